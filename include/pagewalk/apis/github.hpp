@@ -1,0 +1,83 @@
+#pragma once
+
+#include <pagewalk/cursor/by_link.hpp>
+#include <pagewalk/cursor/reanchor.hpp>
+#include <pagewalk/source/api.hpp>
+#include <pagewalk/source/changes.hpp>
+#include <pagewalk/watermark/newest_seen.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace pagewalk::apis {
+
+struct github_settings {
+    std::string token{};
+    std::string base_url = "https://api.github.com";
+    std::string scope{}; ///< Set it if two accounts that see different rows share a store.
+    duration margin = std::chrono::minutes(5);
+    pagewalk::headers headers{};
+    pagewalk::traffic traffic{};
+};
+
+/// GitHub's REST API.
+class github {
+public:
+    github(any_transport http, github_settings settings)
+        : margin_(settings.margin), api_(std::move(http), common(std::move(settings))) {}
+
+    /// Any list that is a bare array of rows with an `id`, such as `repos/octocat/hello-world/issues`.
+    [[nodiscard]] http_source list(std::string path, std::vector<name_value> query = {}) const {
+        return api_.list({.path = std::move(path), .query = std::move(query)}, links());
+    }
+
+    /// The rows changed since the checkpoint, of a list that takes `since` and `sort=updated`: issues, and
+    /// comments. The links are page numbers underneath, so it re-anchors and follows them only inside a tie.
+    [[nodiscard]] http_source changes(std::string path,
+                                      std::vector<name_value> query = {{"state", "all"}}) const {
+        query.insert(query.end(), {{"sort", "updated"}, {"direction", "asc"}});
+        endpoint where{.path = std::move(path), .query = std::move(query), .since = "since"};
+        return pagewalk::changes(
+            api_.list(std::move(where), reanchor(links()), oldest_first(timestamp("/updated_at"))),
+            newest_seen({.margin = margin_}));
+    }
+
+private:
+    static by_link links() { return by_link({.size_param = "per_page", .size = 100}); }
+
+    /// A rate limit is a 403 or a 429, told from a closed door by its headers or its words.
+    static void judge(const reply& answer, error_details& fault) {
+        const bool spent = answer.headers().find("x-ratelimit-remaining") == "0";
+        const bool secondary = fault.vendor_message.find("secondary rate limit") != std::string::npos;
+        if (fault.status != 429 && (fault.status != 403 || !(fault.retry_after || spent || secondary)))
+            return;
+        fault.kind = error_kind::throttled;
+        fault.passing = true;
+        const auto reset = detail::try_instant(answer.headers().find("x-ratelimit-reset").value_or(""),
+                                               {time_unit::epoch_seconds});
+        const auto now =
+            detail::read_http_date(answer.headers().find("Date").value_or(""), reset.value_or(instant()));
+        if (!fault.retry_after)
+            fault.retry_after =
+                spent && reset && now ? std::max(*reset - *now, duration::zero()) : std::chrono::minutes(1);
+    }
+
+    static api_settings common(github_settings given) {
+        if (!given.headers.find("Accept"))
+            given.headers.add("Accept", "application/vnd.github+json");
+        return {.base_url = std::move(given.base_url),
+                .auth = bearer(given.token),
+                .headers = std::move(given.headers),
+                .scope = std::move(given.scope),
+                .errors = {.judge = judge},
+                .traffic = std::move(given.traffic)};
+    }
+
+    duration margin_;
+    api api_;
+};
+
+} // namespace pagewalk::apis

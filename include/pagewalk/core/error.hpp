@@ -1,0 +1,92 @@
+#pragma once
+
+#include <pagewalk/core/report.hpp>
+#include <pagewalk/core/text.hpp>
+
+#include <cstdint>
+#include <exception>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace pagewalk {
+
+enum class error_kind : std::uint8_t {
+    bad_setting,     ///< The program's description of an API or store cannot work.
+    transport,       ///< No whole reply arrived.
+    denied,          ///< 401, 402 or 403: waiting changes nothing.
+    throttled,       ///< The server asks for a longer wait than is allowed.
+    expired,         ///< 410: the saved token is no longer honoured.
+    page_size,       ///< The server refuses the page size, and no smaller one can be asked for.
+    refused,         ///< Any other error from the server, inside a 200 too.
+    bad_reply,       ///< A body that is broken, cut or of the wrong shape.
+    bad_row,         ///< A key, version or field that is missing or unusable.
+    no_progress,     ///< A cursor that is stuck or cycles, or a list that outruns its reader.
+    broken_contract, ///< The server ignores the position or the filter, or sorts otherwise than declared.
+    foreign_origin,  ///< A link or redirect leads to an origin that is not allowed.
+    limit,           ///< A limit was passed; the message names its setting.
+    bad_checkpoint,  ///< A checkpoint or position that is damaged, too new or another stream's.
+    conflict,        ///< Someone else holds the stream or has moved its checkpoint.
+    store,           ///< The store failed.
+    cancelled,       ///< The caller's `cancellation` was triggered.
+    outcome_unknown, ///< A send may or may not have taken effect, and cannot safely be repeated.
+};
+
+/// What is known of a failure. A member that does not apply is empty or zero. None holds a secret.
+struct error_details {
+    error_kind kind{};
+    std::string cause{};
+    bool passing = false;         ///< Trying again later may succeed.
+    std::string request{};        ///< Method and URL.
+    int status = 0;               ///< The HTTP status.
+    std::string code{};           ///< The vendor's error code.
+    std::string vendor_message{}; ///< The vendor's own words.
+    std::string path{};           ///< The place in the body, as a JSON Pointer.
+    std::optional<duration> retry_after{};
+    pagewalk::report report{}; ///< What the walk had done before it failed.
+};
+
+/// The base of everything that pagewalk throws.
+class error : public std::exception {
+public:
+    [[gnu::cold, gnu::noinline]] explicit error(error_details details)
+        : state_(std::make_shared<const state>(std::move(details))) {}
+    error(error_kind kind, std::string cause) : error({.kind = kind, .cause = std::move(cause)}) {}
+
+    [[nodiscard]] const char* what() const noexcept override { return state_->message.c_str(); }
+    [[nodiscard]] error_kind kind() const noexcept { return state_->details.kind; }
+    [[nodiscard]] const error_details& details() const noexcept { return state_->details; }
+
+private:
+    struct state {
+        explicit state(error_details&& given) : details(std::move(given)), message(details.cause) {
+            const auto add = [this](const char* before, const std::string& part, const char* after = "") {
+                if (!part.empty())
+                    message = detail::cat({message, before, part, after});
+            };
+            add(" at ", details.path);
+            add(": ", details.code);
+            add(details.code.empty() ? ": " : " ", details.vendor_message);
+            add(" (", details.request, ")");
+        }
+        error_details details;
+        std::string message;
+    };
+    std::shared_ptr<const state> state_; // Shared, so that copying an exception cannot throw.
+};
+
+namespace detail {
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail_at(error_kind kind, std::string_view path,
+                                                           std::initializer_list<piece> cause) {
+    throw error({.kind = kind, .cause = cat(cause), .path = std::string(path)});
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail(error_kind kind, std::initializer_list<piece> cause) {
+    fail_at(kind, {}, cause);
+}
+
+} // namespace detail
+} // namespace pagewalk

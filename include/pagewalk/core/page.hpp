@@ -1,0 +1,84 @@
+#pragma once
+
+#include <pagewalk/core/instant.hpp>
+#include <pagewalk/core/version.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pagewalk {
+
+/// What a row does to a mirror.
+enum class change : std::uint8_t {
+    upsert,  ///< It is the whole row.
+    patch,   ///< It holds only the fields that changed.
+    removal, ///< It announces a deletion.
+};
+
+/// A row as cursors, policies and dedupe see it.
+struct row_id {
+    std::string_view key{}; ///< Empty if the rows have no key.
+    pagewalk::version version{};
+    std::uint64_t content = 0; ///< A hash of the row; 0 if there is none.
+    pagewalk::change change = pagewalk::change::upsert;
+    bool unusable = false; ///< It fills its place in the list, but is set aside.
+};
+
+namespace detail {
+
+/// Differs whenever the version, the content or the kind of change does.
+inline std::uint64_t digest(const row_id& id) {
+    return id.version.hash() + id.content + static_cast<std::uint64_t>(id.change);
+}
+
+/// Stands for one exact read of one row. Fixed by the format of positions.
+inline std::uint64_t fingerprint(const row_id& id) {
+    return combine(hash_bytes(id.key), digest(id));
+}
+
+} // namespace detail
+
+/// What a reply says about the list. Whatever the server does not say stays empty.
+struct page_facts {
+    std::optional<std::string> next{};        ///< The token of the next page.
+    std::optional<bool> more{};               ///< Whether another page follows.
+    std::optional<std::uint64_t> total{};     ///< Rows in the whole list.
+    std::optional<std::uint64_t> pages{};     ///< Pages in the whole list.
+    std::optional<std::uint64_t> remaining{}; ///< Rows after this page.
+    std::optional<std::uint64_t> size{};      ///< The page size that the server used.
+    bool fixed_size = false;                  ///< The request could not choose the size.
+    std::optional<std::string> mark{};        ///< Where the server says that the next run should start.
+    std::optional<instant> time{};            ///< The server's clock.
+};
+
+/// One page, as cursors and policies see it. The rows are valid during the call only.
+struct page_info : page_facts {
+    std::span<const row_id> rows{};
+};
+
+/// What a function source returns: its rows, and those of `page_facts` that it knows.
+template <std::movable Row>
+struct page {
+    std::vector<Row> rows{};
+    std::optional<std::string> next{};
+    std::optional<bool> more{};
+    std::optional<std::uint64_t> total{};
+    std::optional<std::string> mark{};
+    std::optional<instant> time{};
+};
+
+/// How a list is sorted by its rows' versions.
+enum class order : std::uint8_t { other, oldest_first, newest_first };
+
+/// What a source's type promises.
+struct source_traits {
+    pagewalk::order order = pagewalk::order::other;
+    version_kind versions = version_kind::none;
+    bool durable = false; ///< Its cursor's token outlives the walk.
+};
+
+} // namespace pagewalk

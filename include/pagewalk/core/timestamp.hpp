@@ -1,0 +1,235 @@
+#pragma once
+
+#include <pagewalk/core/error.hpp>
+#include <pagewalk/core/hash.hpp>
+#include <pagewalk/core/instant.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace pagewalk {
+
+/// How an API spells instants.
+enum class time_unit : std::uint8_t { rfc3339, epoch_seconds, epoch_millis, epoch_micros, epoch_nanos };
+
+namespace detail {
+
+enum class time_fault : std::uint8_t { none, malformed, impossible, no_zone };
+
+/// Eight bytes of a fixed layout, checked at once. Each byte of `pairs` holds the two digits that start
+/// there.
+struct digit_word {
+    /// `layout` has '0' at each digit, the separators as they stand, and '?' at a byte that is not checked.
+    constexpr digit_word(std::uint64_t word, std::string_view layout) {
+        std::uint64_t expected = 0;
+        std::uint64_t checked = 0;
+        std::uint64_t headroom = 0;
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; ++i) {
+            expected |= std::uint64_t{static_cast<unsigned char>(layout[i])} << (8 * i);
+            checked |= std::uint64_t{layout[i] == '?' ? 0x00U : 0xFFU} << (8 * i);
+            headroom |= std::uint64_t{layout[i] == '0' ? 0x76U : 0x7FU} << (8 * i);
+        }
+        const std::uint64_t digits = (word ^ expected) & checked;
+        valid = ((digits | (digits + headroom)) & 0x8080808080808080) == 0;
+        pairs = (digits * 10) + (digits >> 8U);
+    }
+    [[nodiscard]] constexpr unsigned pair(unsigned at) const { return (pairs >> (8 * at)) & 0xFFU; }
+
+    bool valid = false;
+    std::uint64_t pairs = 0;
+};
+
+/// Reads digits as a fraction of a second. Those past the 18th are dropped.
+inline std::uint64_t read_fraction(const char*& at, const char* end) {
+    static constexpr auto scale = [] {
+        std::array<std::uint64_t, 19> powers{};
+        std::uint64_t power = instant::attoseconds_per_second;
+        for (std::uint64_t& each : powers) {
+            each = power;
+            power /= 10;
+        }
+        return powers;
+    }();
+    std::uint64_t value = 0;
+    std::size_t digits = 0;
+    for (; at != end && is_digit(*at); ++at) {
+        if (digits < 18) {
+            value = (value * 10) + static_cast<std::uint64_t>(*at - '0');
+            ++digits;
+        }
+    }
+    return value * scale[digits];
+}
+
+/// Reads `Z`, `UTC`, `+02`, `+0200` or `+02:00`, after an optional space, as minutes east of UTC.
+inline time_fault read_zone(std::string_view text, std::optional<std::chrono::minutes> fallback, int& east) {
+    if (text.empty()) {
+        east = static_cast<int>(fallback.value_or(std::chrono::minutes(0)).count());
+        return fallback ? time_fault::none : time_fault::no_zone;
+    }
+    text.remove_prefix(text.front() == ' ' ? 1 : 0);
+    if (text == "Z" || text == "z" || text == "UTC" || text == "GMT")
+        return time_fault::none;
+    const bool colon = text.size() == 6 && text[3] == ':';
+    if ((text.size() != 3 && text.size() != 5 && !colon) || (text[0] != '+' && text[0] != '-'))
+        return time_fault::malformed;
+    const auto two = [text](std::size_t at) {
+        return is_digit(text[at]) && is_digit(text[at + 1]) ? ((text[at] - '0') * 10) + text[at + 1] - '0'
+                                                            : -1;
+    };
+    const int hours = two(1);
+    const int minutes = text.size() == 3 ? 0 : two(text.size() - 2);
+    if (hours < 0 || minutes < 0)
+        return time_fault::malformed;
+    east = (text[0] == '-' ? -1 : 1) * ((hours * 60) + minutes);
+    return hours > 23 || minutes > 59 ? time_fault::impossible : time_fault::none;
+}
+
+inline time_fault read_rfc3339(std::string_view text, std::optional<std::chrono::minutes> zone,
+                               instant& out) {
+    if (text.size() < 19)
+        return time_fault::malformed;
+    const digit_word date(load_word(text.data()), "0000-00-");
+    const digit_word middle(load_word(text.data() + 8), "00?00:00");
+    const digit_word time(load_word(text.data() + 11), "00:00:00");
+    if (!date.valid || !middle.valid || !time.valid || (to_lower(text[10]) != 't' && text[10] != ' '))
+        return time_fault::malformed;
+
+    const char* at = text.data() + 19;
+    const char* const end = text.data() + text.size();
+    std::uint64_t fraction = 0;
+    if (end - at >= 2 && (*at == '.' || *at == ',') && is_digit(at[1]))
+        fraction = read_fraction(++at, end);
+    int east = 0;
+    if (end - at != 1 || *at != 'Z') {
+        if (const time_fault fault = read_zone({at, end}, zone, east); fault != time_fault::none)
+            return fault;
+    }
+
+    const std::chrono::year_month_day day(
+        std::chrono::year(static_cast<int>((date.pair(0) * 100) + date.pair(2))),
+        std::chrono::month(date.pair(5)), std::chrono::day(middle.pair(0)));
+    const int minute = static_cast<int>((time.pair(0) * 60) + time.pair(3)) - east;
+    unsigned second = time.pair(6);
+    // A leap second is the last of a day in UTC.
+    if (second == 60 && (minute + 1440) % 1440 == 1439) {
+        second = 59;
+        fraction += instant::attoseconds_per_second;
+    }
+    if (!day.ok() || time.pair(0) > 23 || time.pair(3) > 59 || second > 59)
+        return time_fault::impossible;
+    out = {std::chrono::sys_days(day) + std::chrono::seconds((std::int64_t{minute} * 60) + second), fraction};
+    return time_fault::none;
+}
+
+constexpr std::int64_t ticks_per_second(time_unit unit) {
+    switch (unit) {
+    case time_unit::epoch_millis: return 1'000;
+    case time_unit::epoch_micros: return 1'000'000;
+    case time_unit::epoch_nanos: return 1'000'000'000;
+    default: return 1;
+    }
+}
+
+/// Reads a decimal number of `unit` since 1970, exactly. It may have a fraction and an exponent.
+[[gnu::noinline]] inline time_fault read_epoch(std::string_view text, time_unit unit, instant& out) {
+    const bool negative = text.starts_with('-');
+    text.remove_prefix(negative ? 1 : 0);
+    std::string_view power = text;
+    const std::string_view digits = take_until(power, text.find('E') == std::string_view::npos ? 'e' : 'E');
+    power.remove_prefix(power.starts_with('+') ? 1 : 0);
+    const auto exponent = digits.size() == text.size() ? std::optional<short>(0) : to_integer<short>(power);
+    const std::size_t point = digits.find('.');
+    if (digits.empty() || !exponent || point == 0 || point + 1 == digits.size())
+        return time_fault::malformed;
+
+    // `place` is the power of ten, in attoseconds, that the next digit stands for.
+    auto place =
+        static_cast<std::int64_t>(point == std::string_view::npos ? digits.size() : point) + 17 + *exponent;
+    for (std::int64_t ticks = ticks_per_second(unit); ticks > 1; ticks /= 10)
+        --place;
+    constexpr __int128_t too_late = static_cast<__int128_t>(1) << 100U;
+    __int128_t attoseconds = 0;
+    for (std::size_t i = 0; i < digits.size() || (place >= 0 && attoseconds != 0); ++i) {
+        const char digit = i < digits.size() ? digits[i] : '0';
+        if (i == point)
+            continue;
+        if (!is_digit(digit))
+            return time_fault::malformed;
+        if (place-- >= 0)
+            attoseconds = (attoseconds * 10) + (digit - '0');
+        if (attoseconds > too_late)
+            return time_fault::impossible;
+    }
+    constexpr __int128_t second = instant::attoseconds_per_second;
+    const __int128_t whole = negative ? -((attoseconds + second - 1) / second) : attoseconds / second;
+    out = {std::chrono::sys_seconds(std::chrono::seconds(static_cast<std::int64_t>(whole))),
+           static_cast<std::uint64_t>((negative ? -attoseconds : attoseconds) - (whole * second))};
+    return out < instant::min() || out > instant::max() ? time_fault::impossible : time_fault::none;
+}
+
+/// Spells `time` in `unit`. An epoch number is rounded down.
+[[gnu::noinline]] inline std::string spell(instant time, time_unit unit) {
+    if (unit == time_unit::rfc3339)
+        return time.to_string();
+    const std::int64_t ticks = ticks_per_second(unit);
+    std::int64_t count = 0;
+    const std::int64_t seconds = time.whole_seconds().time_since_epoch().count();
+    const auto part =
+        time.attoseconds() / (instant::attoseconds_per_second / static_cast<std::uint64_t>(ticks));
+    if (__builtin_mul_overflow(seconds, ticks, &count) || __builtin_add_overflow(count, part, &count))
+        count = seconds < 0 ? INT64_MIN : INT64_MAX;
+    return cat({count});
+}
+
+} // namespace detail
+
+struct time_format {
+    time_unit unit = time_unit::rfc3339;
+    std::optional<std::chrono::minutes> zone{}; ///< East of UTC, for texts that name no zone.
+};
+
+namespace detail {
+
+inline time_fault read_time(std::string_view text, const time_format& format, instant& out) {
+    return format.unit == time_unit::rfc3339 ? read_rfc3339(text, format.zone, out)
+                                             : read_epoch(text, format.unit, out);
+}
+
+/// For paths off the hot one: the instant, if `text` is one.
+[[gnu::noinline]] inline std::optional<instant> try_instant(std::string_view text,
+                                                            const time_format& format = {}) {
+    instant out;
+    return read_time(text, format, out) == time_fault::none ? std::optional(out) : std::nullopt;
+}
+
+/// Says why `text` is no instant.
+[[gnu::cold, gnu::noinline]] inline std::string describe_time(std::string_view text,
+                                                              const time_format& format) {
+    instant unused;
+    const time_fault fault = read_time(text, format, unused);
+    const bool is_text = format.unit == time_unit::rfc3339;
+    const char* problem =
+        is_text ? " is not a possible time" : " is not a possible time; check the `unit` setting";
+    if (fault == time_fault::no_zone)
+        problem = " has no time zone; supply one with the `zone` setting";
+    else if (fault == time_fault::malformed)
+        problem = is_text ? " is not an RFC 3339 time; for an epoch number, declare its `unit`"
+                          : " is not a number, as the `unit` setting says it is";
+    return cat({"\"", excerpt(text), "\"", problem});
+}
+
+} // namespace detail
+
+/// Reads RFC 3339 and its common variants, or an epoch number. Throws `error_kind::bad_row`.
+inline instant parse_instant(std::string_view text, const time_format& format = {}) {
+    const auto time = detail::try_instant(text, format);
+    if (!time)
+        detail::fail(error_kind::bad_row, {detail::describe_time(text, format)});
+    return *time;
+}
+
+} // namespace pagewalk

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <pagewalk/cursor/token_chain.hpp>
+#include <pagewalk/http/reply.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace pagewalk {
+
+struct last_key_settings {
+    pagewalk::param param{}; ///< Carries the value. In a body it keeps its JSON type, so it may be an array.
+    /// Where each row holds it. The list must be sorted by it, and no two rows may share it.
+    std::string last = "/id";
+    pagewalk::param size_param{};
+    std::uint64_t size = 100;
+};
+
+/// Asks for the rows after the last one read, until a page is empty: `by_last_key({.param = "after"})`.
+/// Over a function source, `position::token` is the last row's key.
+class by_last_key {
+public:
+    explicit by_last_key(last_key_settings settings = {})
+        : settings_(std::move(settings)), chain_(detail::token_chain::ending::empty_page, settings_.size) {}
+
+    void start(position& at) { chain_.start(at); }
+
+    step advance(position& at, const page_info& page) {
+        if (page.next || page.rows.empty())
+            return chain_.advance(at, page);
+        if (page.rows.back().key.empty())
+            detail::fail(error_kind::bad_setting, {"by_last_key needs rows with a key; see row_traits"});
+        page_info keyed = page;
+        keyed.next = page.rows.back().key;
+        return chain_.advance(at, keyed);
+    }
+
+    void write(const position& at, request& into) const {
+        if (!settings_.param)
+            detail::fail(error_kind::bad_setting, {"by_last_key over HTTP needs a `param`"});
+        settings_.size_param.write(into, at.size);
+        if (at.token)
+            settings_.param.write_verbatim(into, *at.token);
+    }
+
+    void read(const reply& answer, page_facts& facts) const {
+        const auto value = answer.last_row(settings_.last);
+        facts.next = detail::token_for(settings_.param, value);
+        if (value && !facts.next)
+            detail::fail_at(error_kind::bad_reply, settings_.last,
+                            {"the last row's value to go on from is empty"});
+    }
+
+    std::optional<step> recover(position& at, const error_details& fault) {
+        return chain_.recover(at, fault, settings_.size_param.name());
+    }
+
+private:
+    last_key_settings settings_;
+    detail::token_chain chain_;
+};
+
+} // namespace pagewalk

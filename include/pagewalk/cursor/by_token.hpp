@@ -1,0 +1,75 @@
+#pragma once
+
+#include <pagewalk/cursor/token_chain.hpp>
+#include <pagewalk/http/reply.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace pagewalk {
+
+struct token_settings {
+    field next{};                 ///< Where the reply gives the next token. Missing, null or `""` is the end.
+    pagewalk::param param{};      ///< Carries it back.
+    pagewalk::param size_param{}; ///< Carries the size.
+    std::uint64_t size = 100;     ///< A size that the server refuses is lowered.
+    std::optional<std::string> first{}; ///< The token of the first request, which may be empty.
+    std::string replaces{};             ///< A query parameter to leave out whenever a token is sent.
+    bool until_empty = false;           ///< There is always a token, and an empty page is the end.
+};
+
+namespace detail {
+
+template <bool Durable>
+class token_cursor {
+public:
+    static constexpr bool durable = Durable;
+
+    explicit token_cursor(token_settings settings = {})
+        : settings_(std::move(settings)),
+          chain_(settings_.until_empty ? ending::empty_page : usual_ending, settings_.size) {}
+
+    void start(position& at) { chain_.start(at); }
+    step advance(position& at, const page_info& page) { return chain_.advance(at, page); }
+
+    void write(const position& at, request& into) const {
+        if (!settings_.next || !settings_.param)
+            fail(error_kind::bad_setting, {"a token cursor over HTTP needs both `next` and `param`"});
+        settings_.size_param.write(into, at.size);
+        if (at.token) {
+            into.url = with_query(into.url, settings_.replaces, std::nullopt);
+            settings_.param.write_verbatim(into, *at.token);
+        } else if (settings_.first) {
+            settings_.param.write(into, *settings_.first);
+        }
+    }
+
+    void read(const reply& answer, page_facts& facts) const {
+        auto value = answer.json(settings_.next);
+        if (value != "false") // One more way to say that there is none.
+            facts.next = token_for(settings_.param, std::move(value));
+    }
+
+    std::optional<step> recover(position& at, const error_details& fault) {
+        return chain_.recover(at, fault, settings_.size_param.name());
+    }
+
+private:
+    using ending = token_chain::ending;
+    static constexpr ending usual_ending = Durable ? ending::same_token : ending::no_token;
+
+    token_settings settings_;
+    token_chain chain_;
+};
+
+} // namespace detail
+
+/// Follows an opaque token: `by_token({.next = "/next_cursor", .param = "cursor"})`.
+using by_token = detail::token_cursor<false>;
+
+/// The same, for a token that the server honours in later walks, as a change feed's.
+using by_durable_token = detail::token_cursor<true>;
+
+} // namespace pagewalk

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <pagewalk/cursor/cursor.hpp>
+#include <pagewalk/cursor/page_size.hpp>
+#include <pagewalk/cursor/print_set.hpp>
+
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace pagewalk::detail {
+
+/// Follows tokens that the server hands out, decides where they end, and refuses to go round in circles.
+class token_chain {
+public:
+    enum class ending : std::uint8_t {
+        no_token,   ///< An empty page with a token goes on.
+        empty_page, ///< There is always a token.
+        same_token, ///< As `no_token`, but an empty page that gives back the token it was asked with ends
+                    ///< too.
+    };
+
+    token_chain(ending end, std::uint64_t size) : ending_(end), size_(size) {}
+
+    void start(position& at) {
+        at.size = size_;
+        tokens_.clear();
+        keys_.clear();
+        walk_ = {.steady = at.offset == 0};
+    }
+
+    [[gnu::noinline]] step advance(position& at, const page_info& page) {
+        const bool has_next = page.next && !page.next->empty();
+        at.offset += page.rows.size();
+        const bool last = ends(at, page, has_next);
+        if (!last && !has_next)
+            fail(error_kind::bad_reply,
+                 {"the reply says that more rows follow, but gives no token or link to them"});
+        if (!last)
+            refuse_loops(at, page);
+        if (has_next)
+            at.token = page.next;
+        else
+            at.offset -= page.rows.size();
+        at.page += has_next ? 1 : 0;
+
+        step made{.last = last, .remaining = page.remaining};
+        if (last && walk_.steady && walk_.total > walk_.rows && !says_more(page)) {
+            made.missing = true;
+            made.known = completeness::unproven;
+            made.reason = "the tokens ended before the list's total was reached";
+        } else if (page.total && !made.remaining) {
+            made.remaining = *page.total > at.offset ? *page.total - at.offset : 0;
+        }
+        return made;
+    }
+
+    [[gnu::cold]] std::optional<step> recover(position& at, const error_details& fault,
+                                              std::string_view size_param) {
+        if (!refuses_size(fault, size_param, at.size) ||
+            (fault.kind != error_kind::page_size && walk_.rows > 0))
+            return std::nullopt;
+        at.size = size_ = smaller_size(at.size, fault);
+        return step{.discard = true};
+    }
+
+private:
+    struct walk_state {
+        bool steady = true; // From the top, under totals that never changed.
+        bool distinct = true;
+        std::uint64_t rows = 0;
+        std::optional<std::uint64_t> total{};
+        std::optional<std::uint64_t> pages{};
+        std::uint64_t steps = 0;
+        std::uint64_t landmark = 0;
+        std::uint64_t content = 0;
+        unsigned repeats = 0;
+    };
+
+    /// A total ends the walk before the token does only if it can be shown to be reached. When the list
+    /// moves, the rows read say nothing of those that remain, so then an empty page must follow.
+    bool ends(const position& at, const page_info& page, bool has_next) {
+        walk_.rows += page.rows.size();
+        walk_.total = walk_.total ? walk_.total : page.total;
+        walk_.pages = walk_.pages ? walk_.pages : page.pages;
+        walk_.steady = walk_.steady && (!page.total || page.total == walk_.total) &&
+                       (!page.pages || page.pages == walk_.pages);
+        if (const auto more = says_more(page))
+            return !*more;
+        if (!has_next)
+            return true;
+        const bool reached = (walk_.total && at.offset >= page.total.value_or(*walk_.total)) ||
+                             (walk_.pages && at.page >= page.pages.value_or(*walk_.pages));
+        if (page.rows.empty())
+            return reached || ending_ == ending::empty_page ||
+                   (ending_ == ending::same_token && page.next == at.token);
+        walk_.distinct = walk_.distinct && (walk_.total || walk_.pages) && walk_.rows <= keys_.room();
+        for (auto id = page.rows.begin(); walk_.distinct && id != page.rows.end(); ++id) {
+            walk_.distinct = id->key.empty() || !keys_.contains(hash_bytes(id->key));
+            keys_.insert(hash_bytes(id->key));
+        }
+        return reached && walk_.steady && walk_.distinct && (page.total || page.pages);
+    }
+
+    void refuse_loops(const position& at, const page_info& page) {
+        if (at.token)
+            tokens_.insert(hash_bytes(*at.token));
+        const std::uint64_t next = hash_bytes(page.next.value_or(""));
+        if (tokens_.contains(next) || next == walk_.landmark)
+            fail(error_kind::no_progress, {"the cursor loops: the server hands out a token that was followed "
+                                           "before, and claims more rows"});
+        // Finds a cycle that is longer than the set remembers (Brent's method).
+        if (std::has_single_bit(++walk_.steps))
+            walk_.landmark = next;
+
+        if (page.rows.empty() || page.rows.front().key.empty())
+            return;
+        const std::uint64_t content = combine(fingerprint(page.rows.front()), fingerprint(page.rows.back()));
+        walk_.repeats = content == walk_.content ? walk_.repeats + 1 : 0;
+        walk_.content = content;
+        if (walk_.repeats >= 5)
+            fail(error_kind::broken_contract,
+                 {"the server ignores the position: every token gives the same rows"});
+    }
+
+    ending ending_;
+    std::uint64_t size_;
+    print_set tokens_;
+    print_set keys_;
+    walk_state walk_;
+};
+
+} // namespace pagewalk::detail

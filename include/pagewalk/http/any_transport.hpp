@@ -1,0 +1,52 @@
+#pragma once
+
+#include <pagewalk/http/request.hpp>
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace pagewalk {
+
+/// Any transport. It refers to an lvalue, which must outlive it and all sources made from it,
+/// and takes ownership of an rvalue.
+class any_transport {
+public:
+    /// No transport: enough for sources that only an `http_walk` reads.
+    any_transport() = default;
+
+    template <transport Transport>
+        requires(!std::same_as<std::remove_cvref_t<Transport>, any_transport>)
+    any_transport(Transport&& given) { // NOLINT(bugprone-forwarding-reference-overload): it is constrained
+        if constexpr (std::is_lvalue_reference_v<Transport>)
+            bind(std::addressof(given));
+        else
+            bind(std::make_shared<Transport>(std::forward<Transport>(given)));
+    }
+
+    void operator()(const request& question, response& answer) const {
+        if (!send_)
+            detail::fail(error_kind::bad_setting, {"this source has no transport; drive it with http_walk"});
+        answer.status = 200;
+        answer.headers.clear();
+        answer.body.clear();
+        send_(question, answer);
+    }
+
+private:
+    template <class Pointer>
+    void bind(Pointer target) {
+        send_ = [target = std::move(target)](const request& question, response& answer) {
+            if constexpr (std::invocable<decltype(*target), const request&, response&>)
+                (*target)(question, answer);
+            else
+                answer = (*target)(question);
+        };
+    }
+
+    std::function<void(const request&, response&)> send_;
+};
+
+} // namespace pagewalk

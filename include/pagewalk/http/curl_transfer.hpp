@@ -1,0 +1,189 @@
+#pragma once
+
+#include <pagewalk/http/request.hpp>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <curl/curl.h>
+
+namespace pagewalk {
+
+struct curl_settings {
+    duration connect_timeout = std::chrono::seconds(15);
+    std::string ca_file{}; ///< Trust these certificates instead of the system's. Peers are always verified.
+    /// Called with the handle before each request, for any other libcurl option, such as a proxy.
+    std::function<void(CURL*)> configure{};
+};
+
+/// One libcurl easy handle, for running requests on your own multi handle: `start`, add `handle()`, and
+/// when curl reports it done, remove it and `finish`. It can then be started again.
+class curl_transfer {
+public:
+    explicit curl_transfer(curl_settings settings = {})
+        : settings_(std::move(settings)), easy_(curl_easy_init()) {
+        if (!easy_)
+            detail::fail(error_kind::transport, {"libcurl could not start"});
+    }
+    // The handle points at this object.
+    curl_transfer(const curl_transfer&) = delete;
+    curl_transfer& operator=(const curl_transfer&) = delete;
+    ~curl_transfer() = default;
+
+    [[nodiscard]] CURL* handle() const { return easy_.get(); }
+
+    /// Both must stay alive and in place until `finish`.
+    void start(const request& question, response& answer) {
+        request_ = &question;
+        response_ = &answer;
+        answer.headers.clear();
+        answer.body.clear();
+        header_bytes_ = 0;
+        failure_ = nullptr;
+        message_.front() = '\0';
+
+        curl_easy_reset(handle());
+        set(CURLOPT_URL, question.url.c_str());
+        set(CURLOPT_PROTOCOLS_STR, "http,https");
+        set(CURLOPT_PATH_AS_IS, 1L);
+        set(CURLOPT_NOSIGNAL, 1L);
+        set(CURLOPT_TCP_KEEPALIVE, 1L);
+        set(CURLOPT_ACCEPT_ENCODING, "");
+        set(CURLOPT_TIMEOUT_MS, milliseconds(question.timeout));
+        set(CURLOPT_CONNECTTIMEOUT_MS, milliseconds(settings_.connect_timeout));
+        // libcurl sends a request again, unasked, when a reused connection dies.
+        set(CURLOPT_FRESH_CONNECT, question.replayable ? 0L : 1L);
+        set(CURLOPT_ERRORBUFFER, message_.data());
+        set(CURLOPT_HEADERFUNCTION, &receive<&curl_transfer::take_header>);
+        set(CURLOPT_HEADERDATA, this);
+        set(CURLOPT_WRITEFUNCTION, &receive<&curl_transfer::take_body>);
+        set(CURLOPT_WRITEDATA, this);
+        if (!settings_.ca_file.empty()) {
+            set(CURLOPT_CAINFO, settings_.ca_file.c_str());
+            set(CURLOPT_CAPATH, nullptr);
+        }
+        if (question.method != "GET") {
+            set(CURLOPT_POSTFIELDS, question.body.data());
+            set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(question.body.size()));
+            set(CURLOPT_CUSTOMREQUEST, question.method.c_str());
+        }
+        lines_.reset();
+        for (const name_value& line : question.headers)
+            add_line(detail::cat({line.name, line.value.empty() ? ";" : ": ", line.value}));
+        set(CURLOPT_HTTPHEADER, lines_.get());
+        if (settings_.configure)
+            settings_.configure(handle());
+    }
+
+    /// Completes the response, or throws what a `transport` throws.
+    void finish(CURLcode result) {
+        if (failure_)
+            std::rethrow_exception(failure_);
+        if (result != CURLE_OK) {
+            throw error({.kind = error_kind::transport,
+                         .cause = detail::cat(
+                             {message_.front() != '\0' ? message_.data() : curl_easy_strerror(result),
+                              result == CURLE_OPERATION_TIMEDOUT ? " (`limits.timeout`)" : ""}),
+                         .passing = is_passing(result)});
+        }
+        long status = 0;
+        curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+        response_->status = static_cast<int>(status);
+    }
+
+private:
+    struct cleanup {
+        void operator()(CURL* easy) const { curl_easy_cleanup(easy); }
+        void operator()(curl_slist* list) const { curl_slist_free_all(list); }
+    };
+
+    static long milliseconds(duration time) {
+        // Zero would mean no limit.
+        return std::max<long>(1, std::chrono::ceil<std::chrono::milliseconds>(time).count());
+    }
+
+    static bool is_passing(CURLcode result) {
+        switch (result) {
+        case CURLE_COULDNT_RESOLVE_PROXY:
+        case CURLE_COULDNT_RESOLVE_HOST:
+        case CURLE_COULDNT_CONNECT:
+        case CURLE_WEIRD_SERVER_REPLY:
+        case CURLE_PARTIAL_FILE:
+        case CURLE_OPERATION_TIMEDOUT:
+        case CURLE_SSL_CONNECT_ERROR:
+        case CURLE_GOT_NOTHING:
+        case CURLE_SEND_ERROR:
+        case CURLE_RECV_ERROR:
+        case CURLE_BAD_CONTENT_ENCODING:
+        case CURLE_HTTP2:
+        case CURLE_HTTP2_STREAM: return true;
+        default: return false;
+        }
+    }
+
+    template <class Value>
+    void set(CURLoption option, Value value) {
+        if (const CURLcode result = curl_easy_setopt(handle(), option, value); result != CURLE_OK)
+            detail::fail(error_kind::transport, {"libcurl refused a setting: ", curl_easy_strerror(result)});
+    }
+
+    void add_line(const std::string& line) {
+        curl_slist* longer = curl_slist_append(lines_.get(), line.c_str());
+        if (longer == nullptr)
+            throw std::bad_alloc();
+        if (!lines_)
+            lines_.reset(longer);
+    }
+
+    /// An exception must not pass through libcurl, so it waits for `finish`.
+    template <void (curl_transfer::*Take)(std::string_view)>
+    static std::size_t receive(char* data, std::size_t /*always 1*/, std::size_t size,
+                               void* object) noexcept {
+        auto& self = *static_cast<curl_transfer*>(object);
+        try {
+            detail::stop_if(self.request_->cancel);
+            (self.*Take)({data, size});
+            return size;
+        } catch (...) {
+            self.failure_ = std::current_exception();
+            return size + 1;
+        }
+    }
+
+    void take_header(std::string_view line) {
+        header_bytes_ += line.size();
+        if (header_bytes_ > request_->max_header_bytes)
+            detail::fail_too_large("header", request_->max_header_bytes);
+        if (line.starts_with("HTTP/")) {
+            response_->headers.clear(); // What came before was a proxy's answer, or a 100.
+        } else if (line.find(':') != std::string_view::npos) {
+            const std::string_view name = detail::take_until(line, ':');
+            response_->headers.add(name, detail::trimmed(line));
+        }
+    }
+
+    void take_body(std::string_view bytes) {
+        if (response_->body.size() + bytes.size() > request_->max_body_bytes)
+            detail::fail_too_large("body", request_->max_body_bytes);
+        response_->body.append(bytes);
+    }
+
+    curl_settings settings_;
+    std::array<char, CURL_ERROR_SIZE> message_{};
+    std::unique_ptr<curl_slist, cleanup> lines_;
+    std::unique_ptr<CURL, cleanup> easy_;
+    const request* request_ = nullptr;
+    response* response_ = nullptr;
+    std::size_t header_bytes_ = 0;
+    std::exception_ptr failure_;
+};
+
+} // namespace pagewalk

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <pagewalk/core/text.hpp>
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace pagewalk {
+
+/// A header or a query parameter, as plain text.
+struct name_value {
+    std::string name;
+    std::string value;
+};
+
+/// Header lines, in order. Names are compared without case.
+class headers {
+public:
+    headers() = default;
+    headers(std::initializer_list<name_value> lines) : lines_(lines) {}
+
+    [[gnu::noinline]] void add(std::string_view name, std::string_view value) {
+        lines_.push_back({std::string(name), std::string(value)});
+    }
+
+    /// Replaces every line of this name.
+    [[gnu::noinline]] void set(std::string_view name, std::string_view value) {
+        std::erase_if(
+            lines_, [name](const name_value& line) { return detail::equal_ignoring_case(line.name, name); });
+        add(name, value);
+    }
+
+    /// The values of all lines of this name, joined by commas.
+    [[nodiscard, gnu::noinline]] std::optional<std::string> find(std::string_view name) const {
+        std::optional<std::string> joined;
+        for (const name_value& line : lines_) {
+            if (detail::equal_ignoring_case(line.name, name))
+                joined = joined ? detail::cat({*joined, ", ", line.value}) : line.value;
+        }
+        return joined;
+    }
+
+    void clear() { lines_.clear(); }
+    [[nodiscard]] auto begin() const { return lines_.begin(); }
+    [[nodiscard]] auto end() const { return lines_.end(); }
+
+private:
+    std::vector<name_value> lines_;
+};
+
+} // namespace pagewalk

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <pagewalk/core/error.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pagewalk::detail {
+
+/// Takes a parameter's value, quoted or bare, off the front of `rest`.
+inline std::string take_link_value(std::string_view& rest) {
+    if (!rest.starts_with('"')) {
+        const std::string_view bare = rest.substr(0, rest.find_first_of(";,"));
+        rest.remove_prefix(bare.size());
+        return std::string(trimmed(bare));
+    }
+    std::string value;
+    std::size_t i = 1;
+    for (; i < rest.size() && rest[i] != '"'; ++i)
+        value += rest[rest[i] == '\\' && i + 1 < rest.size() ? ++i : i];
+    if (i == rest.size())
+        fail(error_kind::bad_reply, {"the Link header ends inside a quoted string"});
+    rest.remove_prefix(i + 1);
+    return value;
+}
+
+/// The target of the first link with this relation in a `Link` header (RFC 8288). A broken header is an
+/// error, since taking it for one without the link would end a walk early.
+inline std::optional<std::string> find_link(std::string_view rest, std::string_view relation) {
+    while (!(rest = trimmed(rest)).empty()) {
+        if (rest.front() == ',' || rest.front() == ';') {
+            rest.remove_prefix(1);
+            continue;
+        }
+        if (rest.front() != '<' || rest.find('>') == std::string_view::npos)
+            fail(error_kind::bad_reply, {"the Link header is broken: expected a target in <>"});
+        const std::string_view target = take_until(rest, '>').substr(1);
+        std::optional<std::string> relations;
+        while ((rest = trimmed(rest)).starts_with(';')) {
+            const std::string_view name = rest.substr(1, rest.find_first_of("=;,", 1) - 1);
+            rest.remove_prefix(1 + name.size());
+            if (!rest.starts_with('='))
+                continue;
+            std::string value = take_link_value(rest = trimmed(rest.substr(1)));
+            if (!relations && equal_ignoring_case(trimmed(name), "rel"))
+                relations = std::move(value);
+        }
+        std::string words = relations.value_or("");
+        std::replace(words.begin(), words.end(), '\t', ' ');
+        for (std::string_view left = words; !left.empty();) {
+            if (equal_ignoring_case(take_until(left, ' '), relation))
+                return std::string(target);
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace pagewalk::detail

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <pagewalk/core/error.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pagewalk {
+
+namespace detail {
+
+/// The parts of a URL or relative reference (RFC 3986, appendix B), without its fragment.
+struct url_parts {
+    std::string_view scheme;
+    std::optional<std::string_view> authority;
+    std::string_view path;
+    std::optional<std::string_view> query;
+
+    [[gnu::noinline]] explicit url_parts(std::string_view text) {
+        text = text.substr(0, text.find('#'));
+        if (const std::size_t mark = text.find('?'); mark != std::string_view::npos) {
+            query = text.substr(mark + 1);
+            text = text.substr(0, mark);
+        }
+        if (const std::size_t colon = text.find(':'); colon != 0 && colon < text.find('/'))
+            scheme = take_until(text, ':');
+        if (text.starts_with("//")) {
+            authority = text.substr(2, text.find('/', 2) - 2);
+            text.remove_prefix(2 + authority->size());
+        }
+        path = text;
+    }
+
+    [[nodiscard, gnu::noinline]] std::string to_string() const {
+        return cat({scheme, scheme.empty() ? "" : ":", authority ? "//" : "", authority.value_or(""), path,
+                    query ? "?" : "", query.value_or("")});
+    }
+};
+
+inline std::string without_dot_segments(std::string_view path) {
+    if (!path.starts_with('/'))
+        return std::string(path);
+    std::string out;
+    while (!path.empty()) {
+        const std::string_view segment = path.substr(0, path.find('/', 1));
+        path.remove_prefix(segment.size());
+        if (segment == "/..")
+            out.resize(out.empty() ? 0 : out.rfind('/'));
+        if (segment != "/." && segment != "/..")
+            out += segment;
+        else if (path.empty())
+            out += '/';
+    }
+    return out;
+}
+
+/// Escapes what may stand nowhere in a URL, such as a space, and leaves the rest as it is.
+inline std::string legal_url(std::string_view text) {
+    return percent_encoded(text, "%:/?#[]@!$&'()*+,;=|{}");
+}
+
+/// Resolves `reference` against the absolute URL `base` (RFC 3986, section 5.2).
+[[gnu::noinline]] inline std::string resolve_url(std::string_view base, std::string_view reference) {
+    const std::string legal = legal_url(trimmed(reference));
+    const url_parts from(base);
+    url_parts to(legal);
+    std::string path(to.path);
+    if (to.scheme.empty()) {
+        to.scheme = from.scheme;
+        if (!to.authority) {
+            to.authority = from.authority;
+            if (path.empty()) {
+                path = from.path;
+                to.query = to.query ? to.query : from.query;
+            } else if (path.front() != '/') {
+                path = cat({from.path.empty() ? "/" : from.path.substr(0, from.path.rfind('/') + 1), path});
+            }
+        }
+    }
+    path = without_dot_segments(path);
+    to.path = path;
+    return to.to_string();
+}
+
+/// `scheme://host:port` in lower case. Empty for all but a plain http or https URL, so that no URL
+/// that a transport might read otherwise, such as one with a user name, passes for a known origin.
+[[gnu::noinline]] inline std::string origin_of(std::string_view url) {
+    const url_parts parts(url);
+    const std::string scheme = lowered(parts.scheme);
+    std::string_view host = parts.authority.value_or("");
+    std::optional<std::uint16_t> port = scheme == "https" ? 443 : 80;
+    if (const std::size_t colon = host.rfind(':'); colon != std::string_view::npos && !host.ends_with(']')) {
+        if (colon + 1 < host.size())
+            port = to_integer<std::uint16_t>(host.substr(colon + 1));
+        host = host.substr(0, colon);
+    }
+    const bool bracketed = host.starts_with('[') && host.ends_with(']');
+    if ((scheme != "http" && scheme != "https") || host.empty() || !port ||
+        percent_encoded(host, bracketed ? "[]:" : "") != host)
+        return {};
+    return cat({scheme, "://", lowered(host), ":", *port});
+}
+
+/// `url` without the parameter `name`, and then with it at the end if `value` is given.
+[[gnu::noinline]] inline std::string with_query(std::string_view url, std::string_view name,
+                                                std::optional<std::string_view> value) {
+    url_parts parts(url);
+    std::string query;
+    bool changed = value.has_value();
+    for (std::string_view rest = parts.query.value_or(""); !rest.empty();) {
+        const std::string_view pair = take_until(rest, '&');
+        if (percent_decoded(pair.substr(0, pair.find('='))) == name)
+            changed = true;
+        else
+            query += cat({query.empty() ? "" : "&", pair});
+    }
+    if (value)
+        query += cat({query.empty() ? "" : "&", percent_encoded(name, "$"), "=", percent_encoded(*value)});
+    if (changed)
+        parts.query = query.empty() ? std::nullopt : std::optional<std::string_view>(query);
+    return parts.to_string();
+}
+
+/// `path` below `base`, whose own path and query are kept.
+[[gnu::noinline]] inline std::string join_url(std::string_view base, std::string_view path) {
+    url_parts parts(base);
+    std::string_view query = path;
+    path = take_until(query, '?');
+    path.remove_prefix(path.starts_with('/') ? 1 : 0);
+    const std::string joined = cat({parts.path, path.empty() || parts.path.ends_with('/') ? "" : "/", path});
+    const std::string both = cat({parts.query.value_or(""), parts.query && !query.empty() ? "&" : "", query});
+    parts.path = joined;
+    parts.query = both.empty() ? std::nullopt : std::optional<std::string_view>(both);
+    return legal_url(parts.to_string());
+}
+
+[[gnu::noinline]] inline std::string path_segment(std::string_view text) {
+    if (text.empty())
+        fail(error_kind::bad_setting, {"a path segment is empty"});
+    if (text == "." || text == "..")
+        return text == "." ? "%2E" : "%2E%2E";
+    return percent_encoded(text);
+}
+
+} // namespace detail
+
+/// Text or an integer.
+template <class T>
+concept path_part = std::integral<T> || std::convertible_to<const T&, std::string_view>;
+
+/// Joins segments with slashes. Each stays one segment whatever it holds: `path("users", id, "orders")`.
+template <path_part First, path_part... Rest>
+std::string path(const First& first, const Rest&... rest) {
+    std::string out = detail::path_segment(detail::cat({first}));
+    ((out += '/', out += detail::path_segment(detail::cat({rest}))), ...);
+    return out;
+}
+
+} // namespace pagewalk

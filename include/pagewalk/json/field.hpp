@@ -1,0 +1,87 @@
+#pragma once
+
+#include <pagewalk/json/scan.hpp>
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace pagewalk {
+
+/// Where a value stands: at a JSON Pointer, or in a header of the reply. `{}` is nowhere.
+class field {
+public:
+    field() = default;
+    field(const char* pointer) : field(std::string_view(pointer)) {}
+    field(const std::string& pointer) : field(std::string_view(pointer)) {}
+    [[gnu::noinline]] field(std::string_view pointer) {
+        detail::require_pointer(pointer);
+        places_.emplace_back(pointer);
+    }
+
+    /// A header of the reply. A row's fields cannot be in one.
+    static field header(std::string_view name) {
+        if (name.empty() || name.front() == '/')
+            detail::fail(error_kind::bad_setting, {"\"", name, "\" is not a header's name"});
+        field made;
+        made.places_.emplace_back(name);
+        return made;
+    }
+
+    /// This field, or `fallback` where this one is missing or null.
+    [[nodiscard, gnu::noinline]] field or_else(const field& fallback) const {
+        field both = *this;
+        for (const std::string& place : fallback.places_)
+            both.places_.push_back(place);
+        return both;
+    }
+
+    explicit operator bool() const { return !places_.empty(); }
+
+    /// The pointers and header names, in the order that they are tried.
+    [[nodiscard]] const std::vector<std::string>& places() const { return places_; }
+
+private:
+    std::vector<std::string> places_;
+};
+
+/// The field that identifies a row, or several: `{"/region", "/number"}` gives keys such as `eu/17`,
+/// each part escaped as a name in a JSON Pointer is. The pointer `""` makes the whole row its key.
+class key_fields {
+public:
+    key_fields(const char* pointer) : key_fields(field(pointer)) {}
+    key_fields(const std::string& pointer) : key_fields(field(pointer)) {}
+    key_fields(const field& only) : parts_(1, only) {}
+    key_fields(std::initializer_list<field> parts) : parts_(parts) {}
+
+    [[nodiscard]] const std::vector<field>& parts() const { return parts_; }
+
+private:
+    std::vector<field> parts_;
+};
+
+/// A test of one field: that it equals the given text or, if none is given, that it is there and
+/// is not null, false, 0, `""` or `[]`.
+struct marker {
+    field at{};
+    std::string equals{}; ///< A string's text, or any other value's JSON.
+};
+
+namespace detail {
+
+inline bool is_header(std::string_view place) {
+    return !place.empty() && place.front() != '/';
+}
+
+[[gnu::noinline]] inline bool matches(const marker& test, std::string_view value) {
+    if (!test.equals.empty())
+        return value.starts_with('"') ? has_name(value, test.equals) : value == test.equals;
+    if (value.starts_with('['))
+        return json_children(value).next();
+    return !value.empty() && value != "null" && value != "false" && value != "0" && value != "\"\"";
+}
+
+} // namespace detail
+} // namespace pagewalk

@@ -1,0 +1,212 @@
+#pragma once
+
+#include <pagewalk/core/hash.hpp>
+#include <pagewalk/json/scan.hpp>
+#include <pagewalk/json/token_index.hpp>
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pagewalk::detail {
+
+/// Checks a document's tokens against JSON's grammar, which On-Demand does not do for what it skips:
+/// unchecked, one stray bracket hides whole rows. The zero byte after the text fits no rule, so
+/// nothing here tests for the end.
+///
+/// Each function takes the first token of a value and returns the one after it. `room` is how many
+/// more levels may open.
+class grammar {
+public:
+    grammar(std::string_view text, token first) : text_(text.data()), size_(text.size()), first_(first) {}
+
+    [[nodiscard]] const char* at(token t) const { return text_ + *t; }
+    [[nodiscard]] bool at_end(token t) const { return *t >= size_; }
+
+    /// The text from one token up to another, without the white space before that one.
+    [[nodiscard]] std::string_view span(token from, token to) const {
+        const char* end = at(to);
+        while (static_cast<unsigned char>(end[-1]) <= ' ')
+            --end;
+        return {at(from), static_cast<std::size_t>(end - at(from))};
+    }
+
+    [[nodiscard, gnu::always_inline]] token value(token t, std::size_t room) const {
+        const char first = *at(t);
+        if (first == '"')
+            return t + 1;
+        if (first == '{' || first == '[')
+            return container(t, room);
+        if (!is_scalar(at(t)))
+            refuse(t, "a value");
+        return t + 1;
+    }
+
+    /// Calls `member(name, room)` with the token of each name; its value is two further.
+    template <class Visitor>
+    [[gnu::always_inline]] token object(token t, std::size_t room, Visitor member) const {
+        if (room == 0)
+            too_deep(t);
+        if (*at(++t) == '}')
+            return t + 1;
+        for (;; ++t) {
+            if (*at(t) != '"')
+                refuse(t, "a member's name");
+            if (*at(t + 1) != ':')
+                refuse(t + 1, "':'");
+            t = member(t, room - 1);
+            if (*at(t) != ',')
+                break;
+        }
+        if (*at(t) != '}')
+            refuse(t, "',' or '}'");
+        return t + 1;
+    }
+
+    /// Calls `element(first token, room)` for each element.
+    template <class Visitor>
+    [[gnu::always_inline]] token array(token t, std::size_t room, Visitor element) const {
+        if (room == 0)
+            too_deep(t);
+        if (*at(++t) == ']')
+            return t + 1;
+        for (;; ++t) {
+            t = element(t, room - 1);
+            if (*at(t) != ',')
+                break;
+        }
+        if (*at(t) != ']')
+            refuse(t, "',' or ']'");
+        return t + 1;
+    }
+
+    /// Checks every escape in the text, and returns whether there is one. Strings need no other check,
+    /// and a backslash outside a string fails as a value.
+    [[nodiscard]] bool check_escapes() const {
+        const std::string_view text(text_, size_);
+        std::size_t i = text.find('\\');
+        const bool any = i != std::string_view::npos;
+        for (; i != std::string_view::npos; i = text.find('\\', i + 2)) {
+            const char* escape = text_ + i + 1;
+            const bool good = *escape == 'u' ? is(escape[1], hex) && is(escape[2], hex) &&
+                                                   is(escape[3], hex) && is(escape[4], hex)
+                                             : is(*escape, short_escape);
+            if (!good) {
+                token t = first_;
+                while (t[1] <= i)
+                    ++t;
+                fail_at(error_kind::bad_reply, path_to(t),
+                        {"the body is not valid JSON: a bad escape (byte ", i, ")"});
+            }
+        }
+        return any;
+    }
+
+    [[noreturn, gnu::cold, gnu::noinline]] void refuse(token t, const char* expected) const {
+        if (at_end(t))
+            fail_at(error_kind::bad_reply, path_to(t), {"the body is cut: it ends after ", size_, " bytes"});
+        fail_at(error_kind::bad_reply, path_to(t),
+                {"the body is not valid JSON: expected ", expected, " (byte ", *t, ")"});
+    }
+
+    /// The JSON Pointer of the place where `target` stands.
+    [[nodiscard, gnu::cold, gnu::noinline]] std::string path_to(token target) const {
+        struct level {
+            token name; // Null in an array, and before an object's first name.
+            std::size_t index;
+            bool is_array;
+        };
+        std::vector<level> open;
+        for (token t = first_; t != target; ++t) {
+            const char c = *at(t);
+            if (c == '{' || c == '[')
+                open.push_back({nullptr, 0, c == '['});
+            else if (open.empty())
+                continue;
+            else if (c == '}' || c == ']')
+                open.pop_back();
+            else if (c == ',')
+                open.back() = {nullptr, open.back().index + 1, open.back().is_array};
+            else if (c == ':' && t != first_)
+                open.back().name = t - 1;
+        }
+        std::string path;
+        for (const level& each : open) {
+            if (each.is_array)
+                path += cat({"/", each.index});
+            else if (each.name != nullptr)
+                append_pointer_name(path += '/', decoded_name(span(each.name, each.name + 1)));
+        }
+        return excerpt(path, 200);
+    }
+
+private:
+    enum byte_class : std::uint8_t { ends_scalar = 1, hex = 2, short_escape = 4 };
+
+    static bool is(char c, byte_class which) {
+        static constexpr auto classes = [] {
+            std::array<std::uint8_t, 256> table{};
+            const auto mark = [&table](std::string_view bytes, byte_class as) {
+                for (const char byte : bytes)
+                    table[static_cast<unsigned char>(byte)] |= as;
+            };
+            mark(",]} \t\r\n", ends_scalar);
+            mark("0123456789abcdefABCDEF", hex);
+            mark("\"\\/bfnrt", short_escape);
+            return table;
+        }();
+        return (classes[static_cast<unsigned char>(c)] & which) != 0;
+    }
+
+    /// The end of the number at `p`, or null. Any size is valid: it is checked, not converted.
+    [[gnu::always_inline]] static const char* number_end(const char* p) {
+        const auto digits = [&p] {
+            const char* const begin = p;
+            while (is_digit(*p))
+                ++p;
+            return p != begin;
+        };
+        p += *p == '-' ? 1 : 0;
+        if (*p == '0')
+            ++p;
+        else if (!digits())
+            return nullptr;
+        if (*p == '.' && (++p, !digits()))
+            return nullptr;
+        if (*p == 'e' || *p == 'E') {
+            p += p[1] == '+' || p[1] == '-' ? 2 : 1;
+            if (!digits())
+                return nullptr;
+        }
+        return p;
+    }
+
+    [[nodiscard, gnu::always_inline]] bool is_scalar(const char* p) const {
+        const auto word = load_word<std::uint32_t>(p);
+        if (word == load_word<std::uint32_t>("true") || word == load_word<std::uint32_t>("null"))
+            p += 4;
+        else if (word == load_word<std::uint32_t>("fals") && p[4] == 'e')
+            p += 5;
+        else
+            p = number_end(p);
+        return p != nullptr && (is(*p, ends_scalar) || p == text_ + size_);
+    }
+
+    [[nodiscard, gnu::noinline]] token container(token t, std::size_t room) const {
+        if (*at(t) == '{')
+            return object(t, room, [this](token name, std::size_t left) { return value(name + 2, left); });
+        return array(t, room, [this](token element, std::size_t left) { return value(element, left); });
+    }
+
+    [[noreturn, gnu::cold, gnu::noinline]] void too_deep(token t) const {
+        fail_at(error_kind::limit, path_to(t), {"the body is nested deeper than `limits.depth`"});
+    }
+
+    const char* text_;
+    std::size_t size_;
+    token first_;
+};
+
+} // namespace pagewalk::detail

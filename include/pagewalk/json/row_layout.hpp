@@ -1,0 +1,33 @@
+#pragma once
+
+#include <pagewalk/json/field.hpp>
+#include <pagewalk/json/version_field.hpp>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace pagewalk::detail {
+
+/// Where the rows stand in a body, and what identifies each. `endpoint` documents the members.
+struct row_layout {
+    std::string rows{};
+    std::string each{};
+    key_fields key = "/id";
+    version_layout version{};
+    marker removed{};
+    bool partial = false;
+    bool json_lines = false;
+    bool single = false; ///< The value at `rows` is one row, not an array of them.
+    std::size_t max_depth = 0;
+    std::size_t max_key = 0;
+};
+
+/// What a checked body holds. The views point into its page.
+struct parsed_body {
+    std::string_view document;  ///< Empty for JSON Lines.
+    std::string_view rows;      ///< The value at the layout's `rows`; empty if there is none.
+    std::string_view last_item; ///< The last element of the rows, before `each` is applied.
+};
+
+} // namespace pagewalk::detail

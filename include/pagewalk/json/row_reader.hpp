@@ -1,0 +1,183 @@
+#pragma once
+
+#include <pagewalk/json/convert.hpp>
+#include <pagewalk/json/field_finder.hpp>
+#include <pagewalk/json/row_layout.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace pagewalk::detail {
+
+/// Reads one row at a time into a page: its text, key, version, hash and declared fields.
+class row_reader {
+public:
+    /// `layout` must outlive the reader.
+    row_reader(const row_layout& layout, bool set_aside)
+        : layout_(&layout), set_aside_(set_aside), text_(finder_.want(layout.each)) {
+        for (const field& part : layout.key.parts())
+            key_.push_back(want(part));
+        if (key_.empty() || key_.front().empty())
+            fail(error_kind::bad_setting, {"`key` names no field"});
+        version_ = want(layout.version.at);
+        removed_ = want(layout.removed.at);
+    }
+
+    /// Has the values at these pointers noted for every row from now on.
+    void declare(std::shared_ptr<const std::vector<std::string>> pointers) {
+        declared_slots_.clear();
+        for (const std::string& pointer : *pointers)
+            declared_slots_.push_back(finder_.want(cat({layout_->each, pointer})));
+        declared_ = std::move(pointers);
+    }
+
+    void begin(page_bytes& page) const { page.declared = declared_; }
+
+    /// The element last read, before `each` is applied.
+    [[nodiscard]] std::string_view item() const { return finder_[0]; }
+
+    [[gnu::always_inline]] token read(const grammar& json, token t, std::size_t room, page_bytes& page) {
+        const token next = finder_.read(json, t, room, page.has_escapes);
+        const std::string_view text = page.texts.emplace_back(finder_[text_]);
+        for (const std::size_t slot : declared_slots_)
+            page.noted.push_back(finder_[slot]);
+
+        row_id& id = page.ids.emplace_back();
+        id.content = hash_bytes(text) | 1U;
+        id.change = layout_->partial ? change::patch : change::upsert;
+        if (!removed_.empty() && matches(layout_->removed, first_of(removed_)))
+            id.change = change::removal;
+        if (!read_key(page, id) || (!version_.empty() && !read_version(page, id)))
+            reject(page);
+        return next;
+    }
+
+private:
+    using slots = std::vector<std::size_t>; // A field and its fallbacks.
+
+    [[gnu::noinline]] slots want(const field& where) {
+        slots found;
+        for (const std::string& place : where.places()) {
+            require_pointer(place);
+            found.push_back(finder_.want(cat({layout_->each, place})));
+        }
+        return found;
+    }
+
+    [[nodiscard]] std::string_view first_of(const slots& candidates) const {
+        for (const std::size_t slot : candidates) {
+            if (const std::string_view value = finder_[slot]; !value.empty() && value.front() != 'n')
+                return value;
+        }
+        return {};
+    }
+
+    /// The text of a key's part; empty if it is unusable.
+    [[nodiscard]] std::string_view key_text(const slots& part, const page_bytes& page) const {
+        const std::string_view value = first_of(part);
+        if (value.starts_with('"'))
+            return text_of(value, page).value_or(std::string_view());
+        return is_number(value) || part.front() == text_ ? value : std::string_view();
+    }
+
+    bool read_key(page_bytes& page, row_id& id) {
+        id.key = key_.size() == 1 ? key_text(key_.front(), page) : joined_key(page);
+        return id.key.size() - 1 < layout_->max_key || bad_key(page);
+    }
+
+    [[gnu::noinline]] std::string_view joined_key(page_bytes& page) {
+        scratch_.clear();
+        for (const slots& part : key_) {
+            const std::string_view text = key_text(part, page);
+            if (text.empty())
+                return {};
+            if (!scratch_.empty())
+                scratch_ += '/';
+            append_pointer_name(scratch_, text);
+        }
+        return page.keys.keep(scratch_);
+    }
+
+    bool read_version(const page_bytes& page, row_id& id) {
+        const version_layout& layout = layout_->version;
+        const std::string_view value = first_of(version_);
+        if (value.empty())
+            return layout.keep_missing || id.change == change::removal || bad_version(value, page);
+        // Escapes make the text malformed, and are decoded only then.
+        const std::string_view text = value.front() == '"' ? inside_quotes(value) : value;
+        instant time;
+        if (layout.kind == version_kind::time && read_time(text, layout.format, time) == time_fault::none) {
+            id.version = time;
+            return true;
+        }
+        return read_other_version(value, page, id);
+    }
+
+    [[gnu::noinline]] bool read_other_version(std::string_view value, const page_bytes& page, row_id& id) {
+        const std::string_view text = value.front() == '"' ? text_of(value, page).value_or(value) : value;
+        if (layout_->version.kind == version_kind::integer) {
+            if (const auto number = to_integer<std::int64_t>(text))
+                id.version = *number;
+        } else if (const auto time = try_instant(text, layout_->version.format)) {
+            id.version = *time;
+        }
+        return id.version || bad_version(text, page);
+    }
+
+    // These two record the problem for `reject`, and return false.
+    [[gnu::cold, gnu::noinline]] bool bad_key(const page_bytes& page) {
+        for (std::size_t i = 0; i < key_.size(); ++i) {
+            if (!key_text(key_[i], page).empty())
+                continue;
+            const std::string_view value = finder_[key_[i].front()];
+            problem_place_ = layout_->key.parts()[i].places().front();
+            problem_ =
+                cat({"a row has no usable key: found ",
+                     value.starts_with('"') ? "a string that is empty or not Unicode" : type_name(value)});
+            return false;
+        }
+        problem_place_ = layout_->key.parts().front().places().front();
+        problem_ = cat({"a row's key is longer than ", layout_->max_key, " bytes (`limits.key_bytes`)"});
+        return false;
+    }
+
+    [[gnu::cold, gnu::noinline]] bool bad_version(std::string_view text, const page_bytes& page) {
+        const version_layout& layout = layout_->version;
+        std::string why = "it is missing or null; give a fallback field, or set `keep_missing`";
+        if (!first_of(version_).empty() && layout.kind == version_kind::integer)
+            why = cat({"\"", excerpt(text), "\" is not a 64-bit integer"});
+        else if (!first_of(version_).empty())
+            why = describe_time(text, layout.format);
+        problem_place_ = layout.at.places().front();
+        problem_ = cat({"row \"", excerpt(page.ids.back().key), "\" has no usable version: ", why});
+        return false;
+    }
+
+    [[gnu::cold, gnu::noinline]] void reject(page_bytes& page) {
+        const std::string index = layout_->single ? std::string() : cat({"/", page.ids.size() - 1});
+        const std::string path = cat({layout_->rows, index, layout_->each, problem_place_});
+        if (!set_aside_)
+            fail_at(error_kind::bad_row, path, {problem_});
+        page.texts.back() = finder_[0];
+        page.ids.back() = page.unusable_row(hash_bytes(finder_[0]) | 1U, cat({problem_, " at ", path}));
+    }
+
+    const row_layout* layout_;
+    bool set_aside_;
+    field_finder finder_;
+    std::size_t text_;
+    std::vector<slots> key_;
+    slots version_;
+    slots removed_;
+    slots declared_slots_;
+    std::shared_ptr<const std::vector<std::string>> declared_;
+    std::string scratch_;
+    std::string problem_;
+    std::string_view problem_place_;
+};
+
+} // namespace pagewalk::detail

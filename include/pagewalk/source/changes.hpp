@@ -1,0 +1,49 @@
+#pragma once
+
+#include <pagewalk/source/any_source.hpp>
+#include <pagewalk/watermark/policy.hpp>
+
+#include <concepts>
+#include <memory>
+#include <utility>
+
+namespace pagewalk {
+
+/// What `api::list` and `source` return: a source that has no policy yet, and whose type states its traits.
+template <class T>
+concept plain_listing = std::derived_from<T, detail::listing<typename T::erased_type, T::traits>>;
+
+/// A listing and a policy that lose no row together.
+template <class Listing, class Policy>
+concept safe_pairing = plain_listing<Listing> && watermark_policy<Policy> &&
+                       (!detail::needs_of<Policy>().durable || Listing::traits.durable) &&
+                       (detail::needs_of<Policy>().versions == version_kind::none ||
+                        detail::needs_of<Policy>().versions == Listing::traits.versions);
+
+/// The rows of `list` that changed since a checkpoint, which `policy` moves. Only a `safe_pairing` compiles.
+template <plain_listing Listing, watermark_policy Policy>
+typename Listing::erased_type changes(const Listing& list, Policy policy) {
+    constexpr policy_needs needs = detail::needs_of<Policy>();
+    constexpr version_kind has = Listing::traits.versions;
+    static_assert(!needs.durable || Listing::traits.durable,
+                  "pagewalk: this policy saves the cursor, but a page number, offset or one-walk token means "
+                  "something else in the next run. It needs by_durable_token");
+    static_assert(
+        needs.versions == version_kind::none || has != version_kind::none,
+        "pagewalk: this policy follows the rows' versions, but these rows have none. Declare one with "
+        "timestamp(...) or sequence(...), or in row_traits");
+    static_assert(
+        needs.versions == version_kind::none || has == version_kind::none || needs.versions == has,
+        "pagewalk: this policy is for another kind of version. Instants take newest_seen, and integers "
+        "take highest_seen");
+
+    typename Listing::erased_type made = list;
+    auto plan = std::make_shared<detail::walk_plan>(*detail::parts_of(made).plan);
+    if (plan->stream == stream_id{})
+        detail::fail(error_kind::bad_setting, {"a checkpoint names its stream: give `source` a stream_id"});
+    plan->set_policy(std::move(policy));
+    detail::parts_of(made).plan = std::move(plan);
+    return made;
+}
+
+} // namespace pagewalk

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <pagewalk/core/version.hpp>
+#include <pagewalk/http/param.hpp>
+#include <pagewalk/json/field.hpp>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pagewalk {
+
+/// How an endpoint's `since` and `until` filters work.
+struct bound_rules {
+    bool inclusive = true; ///< Rows exactly at a bound are listed. If not, a little more is asked for.
+    version earliest{};    ///< Sent as `since` when there is no watermark yet.
+    /// The finest step that the filter takes, such as a second or a day. Bounds are rounded outwards.
+    duration resolution{};
+    /// Spells a bound. By default it is spelled as the rows' versions are, or as RFC 3339 in UTC.
+    std::function<std::string(const version&)> spell{};
+};
+
+/// One list of an API. Designated initialisers must keep this order.
+struct endpoint {
+    std::string path{};              ///< Below the base URL. Use `pagewalk::path` if a part comes from data.
+    std::vector<name_value> query{}; ///< Plain text; it is escaped for you.
+    pagewalk::headers headers{};
+    std::string body{}; ///< JSON. With one, the list is read by POST.
+
+    std::string rows{};         ///< The JSON Pointer of the array of rows; the root by default.
+    std::string each{};         ///< Where the row stands in each element, such as GraphQL's `/node`.
+    bool rows_optional = false; ///< The server leaves an empty array out, or answers 204.
+    bool json_lines = false;    ///< The body is one row a line.
+    key_fields key = "/id";
+
+    // End signals. Any of them works with any cursor, and a reply that lacks one is an error.
+    // The totals may be in the first reply only.
+    field more{};      ///< A flag: another page follows.
+    field total{};     ///< Rows in the whole list.
+    field pages{};     ///< Pages in the whole list.
+    field remaining{}; ///< Rows after this page.
+
+    param since{}; ///< Filters by version, from below. Without it, old rows are read and dropped.
+    param until{}; ///< Filters by version, from above.
+    bound_rules bounds{};
+
+    marker removed{};     ///< Marks a row as a tombstone.
+    bool partial = false; ///< A row may hold only the fields that changed.
+
+    /// An edit never moves a row: the list is sorted by creation or by key. `reconcile` may then remove by
+    /// it.
+    bool stable_order = false;
+    bool never_deletes = false; ///< `reconcile` and `refresh` remove nothing.
+    std::string item{};         ///< The JSON Pointer of the row in the reply to `{path}/{id}`.
+    /// What sets this stream apart from others of its path. By default the query and the body.
+    std::optional<std::string> filter{};
+};
+
+} // namespace pagewalk

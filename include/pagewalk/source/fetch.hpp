@@ -1,0 +1,38 @@
+#pragma once
+
+#include <pagewalk/source/api.hpp>
+#include <pagewalk/source/single_call.hpp>
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace pagewalk {
+
+namespace detail {
+
+inline std::optional<owned_row> fetch_row(const http_list& list, std::string_view id, const options& settings,
+                                          report& counts) {
+    std::string_view below = list.where().path;
+    below = take_until(below, '?');
+    const bool slash = below.ends_with('/');
+    request question = request_for(list.via().api, cat({below, slash ? "" : "/", path(id), slash ? "/" : ""}),
+                                   settings.cancel);
+    question.headers = list.where().headers;
+    row_layout layout = list.layout();
+    layout.rows = list.where().item;
+    layout.each.clear();
+    layout.partial = false;
+    return get_row(list.via(), std::move(question), std::move(layout), settings, counts);
+}
+
+} // namespace detail
+
+/// The row at `{path}/{id}` of a list, as it is now. Nothing if the server answers 404.
+[[nodiscard]] inline std::optional<owned_row> fetch(const http_source& list, std::string_view id,
+                                                    const options& settings = {}) {
+    report counts;
+    return detail::fetch_row(*detail::access::state(list), id, settings, counts);
+}
+
+} // namespace pagewalk

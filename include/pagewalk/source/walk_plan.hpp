@@ -1,0 +1,132 @@
+#pragma once
+
+#include <pagewalk/core/checkpoint.hpp>
+#include <pagewalk/core/options.hpp>
+#include <pagewalk/cursor/cursor.hpp>
+#include <pagewalk/watermark/policy.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// A cursor and a policy with their types erased. That happens only once `changes` has checked the pairing,
+// and it leaves one walk to compile, however many APIs a program reads.
+namespace pagewalk::detail {
+
+/// What cursors and policies have in common.
+struct wire_hooks {
+    virtual ~wire_hooks() = default;
+    virtual void write(const position&, request&) const = 0;
+    virtual void read(const reply&, page_facts&) const = 0;
+};
+
+struct erased_cursor : wire_hooks {
+    [[nodiscard]] virtual std::unique_ptr<erased_cursor> clone() const = 0;
+    virtual void start(position&) = 0;
+    virtual step advance(position&, const page_info&) = 0;
+    virtual std::optional<step> recover(position&, const error_details&) = 0;
+};
+
+struct erased_policy : wire_hooks {
+    [[nodiscard]] virtual std::unique_ptr<erased_policy> clone() const = 0;
+    virtual void start(const std::optional<std::string>&, position&) = 0;
+    virtual std::optional<std::string> advance(const page_info&, const progress&) = 0;
+};
+
+template <class Interface, class Model>
+struct hooks_of : Interface {
+    explicit hooks_of(Model given) : model(std::move(given)) {}
+
+    void write(const position& at, request& into) const final {
+        if constexpr (requires { model.write(at, into); })
+            model.write(at, into);
+    }
+    void read(const reply& answer, page_facts& facts) const final {
+        if constexpr (requires { model.read(answer, facts); })
+            model.read(answer, facts);
+    }
+
+    Model model;
+};
+
+template <class Cursor>
+struct cursor_of final : hooks_of<erased_cursor, Cursor> {
+    using hooks_of<erased_cursor, Cursor>::hooks_of;
+
+    [[nodiscard]] std::unique_ptr<erased_cursor> clone() const override {
+        return std::make_unique<cursor_of>(this->model);
+    }
+    void start(position& at) override {
+        if constexpr (requires { this->model.start(at); })
+            this->model.start(at);
+    }
+    step advance(position& at, const page_info& page) override { return this->model.advance(at, page); }
+    std::optional<step> recover(position& at, const error_details& fault) override {
+        if constexpr (requires { this->model.recover(at, fault); })
+            return this->model.recover(at, fault);
+        else
+            return std::nullopt;
+    }
+};
+
+template <class Policy>
+struct policy_of final : hooks_of<erased_policy, Policy> {
+    using hooks_of<erased_policy, Policy>::hooks_of;
+
+    [[nodiscard]] std::unique_ptr<erased_policy> clone() const override {
+        return std::make_unique<policy_of>(this->model);
+    }
+    void start(const std::optional<std::string>& saved, position& at) override {
+        this->model.start(saved, at);
+    }
+    std::optional<std::string> advance(const page_info& page, const progress& now) override {
+        return this->model.advance(page, now);
+    }
+};
+
+/// How a source is walked, apart from how its pages are fetched.
+struct walk_plan {
+    stream_id stream{};
+    source_traits traits{};
+    std::shared_ptr<const erased_cursor> cursor{};
+    bool rereads = false;
+    std::shared_ptr<const erased_policy> policy{}; ///< Null for a plain listing.
+    std::string policy_name{};
+    bool saves_midway = false;
+    bool misses_no_change = false; ///< The server's own token brings whatever changes during the walk.
+
+    bool has_content = true;    ///< Rows can be told apart beyond key and version.
+    bool filters_since = false; ///< The server is sent `since`...
+    bool filters_until = false; ///< ...and `until`.
+    duration since_slack{};     ///< How far before `since` an obedient server's rows may lie.
+    bool stable_order = false;  ///< As in `endpoint`.
+    bool never_deletes = false;
+
+    template <class Cursor>
+    void set_cursor(Cursor given) {
+        cursor = std::make_shared<const cursor_of<Cursor>>(std::move(given));
+        rereads = detail::rereads<Cursor>;
+    }
+
+    template <class Policy>
+    void set_policy(Policy given) {
+        policy = std::make_shared<const policy_of<Policy>>(std::move(given));
+        policy_name = Policy::name;
+        saves_midway = requires { requires Policy::saves_midway; };
+        misses_no_change = policy_name == "sync_token" || needs_of<Policy>().durable;
+    }
+};
+
+/// What the reader of one walk wants.
+struct walk_request {
+    pagewalk::options options{};
+    bool as_batches = false; ///< With checkpoints, and with removals and patches set apart.
+    bool dedupe = false;
+    std::optional<checkpoint> saved{};
+    std::shared_ptr<const std::vector<std::string>> declared{}; ///< Fields to note while parsing.
+};
+
+} // namespace pagewalk::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <pagewalk/core/row_traits.hpp>
+#include <pagewalk/store/local_leases.hpp>
+#include <pagewalk/store/store.hpp>
+#include <pagewalk/store/stored_body.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace pagewalk {
+
+/// A JSON `row`, or a keyed struct that can be copied.
+template <class Row>
+concept storable_row = keyed_row<Row> && (std::same_as<Row, row> || std::copyable<Row>);
+
+/// A mirror in memory. JSON rows are kept as their text, and your own as copies. Safe to share among threads.
+template <storable_row Row = row>
+class memory_store {
+    static constexpr bool is_json = std::same_as<Row, row>;
+
+public:
+    using value_type = std::conditional_t<is_json, std::string, Row>;
+    using table = std::map<std::string, value_type, std::less<>>;
+
+    /// A copy of the stream's rows, by key.
+    [[nodiscard]] table rows(const stream_id& stream) const {
+        const std::lock_guard lock(mutex_);
+        return streams_[stream].rows;
+    }
+
+    [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) const {
+        const std::lock_guard lock(mutex_);
+        return streams_[stream].saved;
+    }
+
+    applied commit(const batch<Row>& changes, const std::optional<checkpoint>& expected) {
+        if (!is_json && !changes.patches().empty())
+            detail::fail(error_kind::store, {"memory_store cannot merge a patch into a struct"});
+        const std::lock_guard lock(mutex_);
+        mirror& held = streams_[changes.stream()];
+        detail::require_unmoved(changes.stream(), held.saved, expected);
+        applied done;
+        for (std::size_t i = 0; i < changes.removals().size(); ++i) {
+            if (held.rows.erase(changes.removals()[i]) > 0)
+                done.removed.push_back(i);
+        }
+        const auto given = detail::all_rows(changes);
+        for (std::size_t i = 0; i < given.size(); ++i) {
+            if (auto value = changed_value(held.rows, given[i])) {
+                held.rows.insert_or_assign(key_of(given[i]), std::move(*value));
+                done.written.push_back(i);
+            }
+        }
+        if (changes.checkpoint())
+            held.saved = changes.checkpoint();
+        return done;
+    }
+
+    /// Makes the next run start from the beginning. The rows stay.
+    void forget_checkpoint(const stream_id& stream) {
+        const std::lock_guard lock(mutex_);
+        streams_[stream].saved.reset();
+    }
+
+    [[nodiscard]] detail::lease try_lease(const stream_id& stream) { return leases_.try_take(stream); }
+
+    [[nodiscard]] auto audit(const stream_id& stream) const { return auditor(*this, stream); }
+
+private:
+    struct mirror {
+        table rows;
+        std::optional<checkpoint> saved;
+    };
+
+    class auditor {
+    public:
+        auditor(const memory_store& owner, const stream_id& stream) : mutex_(&owner.mutex_) {
+            const std::lock_guard lock(*mutex_);
+            rows_ = &owner.streams_[stream].rows;
+        }
+
+        differences see(const batch<Row>& listed) {
+            const std::lock_guard lock(*mutex_);
+            differences found;
+            for (const Row& each : detail::all_rows(listed)) {
+                if (seen_.try_emplace(key_of(each)).second && changed_value(*rows_, each))
+                    ++(rows_->contains(key_of(each)) ? found.differing : found.missing);
+            }
+            return found;
+        }
+
+        [[nodiscard]] audit_totals totals() const {
+            const std::size_t left_out = unseen({}, SIZE_MAX).size();
+            const std::lock_guard lock(*mutex_);
+            return {rows_->size(), left_out};
+        }
+
+        [[nodiscard]] std::vector<std::string> unseen(const std::string& after, std::size_t most) const {
+            const std::lock_guard lock(*mutex_);
+            std::vector<std::string> keys;
+            for (auto at = rows_->upper_bound(after); at != rows_->end() && keys.size() < most; ++at) {
+                if (!seen_.contains(at->first))
+                    keys.push_back(at->first);
+            }
+            return keys;
+        }
+
+    private:
+        std::mutex* mutex_;
+        const table* rows_ = nullptr;
+        std::map<std::string, bool> seen_;
+    };
+
+    /// What to store for `read`; nothing if that is stored already.
+    static std::optional<value_type> changed_value(const table& held, const Row& read) {
+        const auto old = held.find(key_of(read));
+        const bool known = old != held.end();
+        if constexpr (is_json) {
+            std::string body = detail::body_after(known ? std::string_view(old->second) : "", read);
+            return known && body == old->second ? std::nullopt : std::optional(std::move(body));
+        } else if constexpr (std::equality_comparable<Row>) {
+            return known && read == old->second ? std::nullopt : std::optional(read);
+        } else {
+            detail::text_arena keys;
+            const bool same = known && detail::has_content<Row> &&
+                              detail::digest(detail::identify(read, keys)) ==
+                                  detail::digest(detail::identify(old->second, keys));
+            return same ? std::nullopt : std::optional(read);
+        }
+    }
+
+    mutable std::mutex mutex_;
+    mutable std::map<stream_id, mirror> streams_; // Looking a stream up makes it, empty.
+    detail::local_leases leases_;
+};
+
+} // namespace pagewalk

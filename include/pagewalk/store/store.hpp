@@ -1,0 +1,108 @@
+#pragma once
+
+#include <pagewalk/core/batch.hpp>
+#include <pagewalk/core/checkpoint.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pagewalk {
+
+/// Which parts of a batch changed a store.
+struct applied {
+    std::vector<std::size_t> written{}; ///< Places in `upserts()`, counted on through `patches()`.
+    std::vector<std::size_t> removed{}; ///< Places in `removals()`.
+};
+
+/// Holds checkpoints, and does something with rows.
+///
+/// - `load(stream)` gives the saved checkpoint, if there is one.
+/// - `commit(batch, expected)` applies the batch and saves its checkpoint, if it has one. The checkpoint
+///   must not outlast the rows in a crash. If the saved one is no longer `expected`, it changes nothing
+///   and throws `error_kind::conflict`. It returns `applied`, or nothing if every row counts as a change.
+///
+/// Shipped: `memory_store`, `checkpoint_file`, `sqlite_store`, `postgres_store`.
+template <class T, class Row = row>
+concept store = requires(T& held, const stream_id& stream, const batch<Row>& changes,
+                         const std::optional<checkpoint>& expected) {
+    { held.load(stream) } -> std::convertible_to<std::optional<checkpoint>>;
+    held.commit(changes, expected);
+};
+
+/// A store that gives a stream to one writer at a time, so that an earlier read never overwrites a later.
+/// `try_lease(stream)` returns an object that is true if it got the stream, and holds it until destroyed.
+template <class T>
+concept leasing_store =
+    requires(T& held, const stream_id& stream) { static_cast<bool>(held.try_lease(stream)); };
+
+/// How a listing's rows compare with a store's.
+struct differences {
+    std::uint64_t missing = 0;
+    std::uint64_t differing = 0;
+};
+
+struct audit_totals {
+    std::uint64_t stored = 0;
+    std::uint64_t unseen = 0;
+};
+
+/// A store that holds rows, and can tell which of them a listing lacks. `audit(stream)` returns an object
+/// with:
+///
+/// - `see(batch)`, called before the batch is committed: notes the keys of its upserts and patches, and
+///   compares those not noted before with the stored rows.
+/// - `totals()`: how many rows are stored, and how many of them were not seen.
+/// - `unseen(after, most)`: the next such keys, in an order of its own, from `after`, which is empty at
+/// first.
+template <class T, class Row = row>
+concept auditable_store = store<T, Row> && requires(T& held, const stream_id& stream,
+                                                    const batch<Row>& listed, const std::string& key) {
+    { held.audit(stream).see(listed) } -> std::convertible_to<differences>;
+    { held.audit(stream).totals() } -> std::convertible_to<audit_totals>;
+    { held.audit(stream).unseen(key, std::size_t{}) } -> std::convertible_to<std::vector<std::string>>;
+};
+
+namespace detail {
+
+inline void require_unmoved(const stream_id& stream, const std::optional<checkpoint>& saved,
+                            const std::optional<checkpoint>& expected) {
+    if (saved != expected) {
+        throw error({.kind = error_kind::conflict,
+                     .cause = cat({"someone else has moved the checkpoint of \"", stream.to_string(), "\""}),
+                     .passing = true});
+    }
+}
+
+/// Reads a stream's stored checkpoint. An error says where it was stored.
+inline std::optional<checkpoint> read_saved(const std::optional<std::string>& text, const stream_id& stream,
+                                            std::string_view place) {
+    if (!text)
+        return std::nullopt;
+    try {
+        // What the store was given, it gives back: `limits.token_bytes` has bounded it.
+        checkpoint saved = checkpoint::parse(*text, text->size());
+        require_stream(saved, stream);
+        return saved;
+    } catch (const error& problem) {
+        fail(problem.kind(), {place, ", stream \"", stream.to_string(), "\": ", problem.what()});
+    }
+}
+
+/// Names a stream's lock, so every version must compute the same.
+inline std::uint64_t hash_of(const stream_id& stream) {
+    return combine(combine(hash_bytes(stream.api), hash_bytes(stream.scope)),
+                   combine(hash_bytes(stream.resource), hash_bytes(stream.filter)));
+}
+
+/// The upserts and then the patches, as `applied::written` counts them.
+template <class Row>
+std::span<const Row> all_rows(const batch<Row>& changes) {
+    return access::rows(changes);
+}
+
+} // namespace detail
+} // namespace pagewalk

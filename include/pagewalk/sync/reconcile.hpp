@@ -1,0 +1,127 @@
+#pragma once
+
+#include <pagewalk/source/page_source.hpp>
+#include <pagewalk/sync/mirror_run.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace pagewalk {
+
+struct reconcile_settings {
+    bool dry_run = false; ///< Count, and change nothing.
+    bool force = false;   ///< Remove even more than half of the stream.
+};
+
+struct reconcile_report {
+    std::uint64_t missing = 0;   ///< On the server, and not in the store.
+    std::uint64_t differing = 0; ///< In both, with another body.
+    std::uint64_t surplus = 0;   ///< In the store, and not listed.
+    /// Why the surplus rows stay, or would. Empty if they go.
+    std::string kept_because{};
+    bool needs_force = false; ///< That reason is only that they are more than half of the stream.
+    pagewalk::report walk{};  ///< Its `written` and `removed` say what was done.
+};
+
+/// `changes`, with `listing` as the list that `reconcile` reads in its place. For a feed in which an edit can
+/// jump behind the reader, where the same rows can also be listed in a `stable_order`.
+template <page_source Changes>
+    requires(!page_function<Changes>)
+[[nodiscard]] Changes with_listing(Changes changes, const any_source<typename Changes::row_type>& listing) {
+    detail::parts_of(changes).listing =
+        std::make_shared<const detail::source_parts<typename Changes::row_type>>(detail::parts_of(listing));
+    return changes;
+}
+
+namespace detail {
+
+/// Why rows that `listed` lacks may be alive all the same; empty if they cannot be.
+inline std::string doubt_about(const walk_plan& feed, const walk_plan& listing, const report& listed,
+                               const report& whole) {
+    if (feed.never_deletes || listing.never_deletes)
+        return "this API never deletes";
+    if (listed.completeness == completeness::unproven)
+        return cat({"the listing is unproven: ", listed.reason});
+    if (!listed.caught_up)
+        return "the listing stopped before the end of the list";
+    if (whole.set_aside > 0)
+        return "rows were set aside, and their keys may be among them";
+    if (!listing.stable_order && listing.traits.order != order::oldest_first && !listing.misses_no_change &&
+        listed.requests > listed.retries + 1)
+        return "an edit can move a row behind the reader in this list's order; see `stable_order` and "
+               "`with_listing`";
+    return {};
+}
+
+/// With `restart`, the stored checkpoint has expired and is replaced.
+template <class Row, class Store>
+reconcile_report reconcile_in(mirror_run<Row, Store>& run, const source_parts<Row>& feed,
+                              const reconcile_settings& wanted, bool restart) {
+    reconcile_report result;
+    auto audit = run.target().audit(run.stream());
+    // No checkpoint is saved before the removals: after a restart, nothing else would make up for them.
+    std::optional<checkpoint> latest;
+    const auto repair = [&](batch<Row>& listed) {
+        const differences found = audit.see(listed);
+        result.missing += found.missing;
+        result.differing += found.differing;
+        if (auto given = std::exchange(access::state(listed).checkpoint, std::nullopt))
+            latest = std::move(given);
+        if (!wanted.dry_run)
+            run.commit(listed);
+    };
+    const source_parts<Row>& listing = feed.listing ? *feed.listing : feed;
+    const std::uint64_t held_before = audit.totals().stored;
+    const report listed = run.walk(listing, std::nullopt, repair);
+
+    // Catching up first means that a row that was written during the listing is not taken for deleted.
+    if (feed.listing || (run.stored() && !restart))
+        latest = restart ? std::nullopt : run.stored();
+    if (feed.plan->policy)
+        run.walk(feed, latest, repair);
+
+    result.surplus = audit.totals().unseen;
+    if (result.surplus > 0)
+        result.kept_because = doubt_about(*feed.plan, *listing.plan, listed, run.counts());
+    if (result.kept_because.empty() && result.surplus * 2 > held_before && !wanted.force) {
+        result.needs_force = true;
+        result.kept_because =
+            cat({result.surplus, " of ", held_before, " rows is more than half of the stream; use `force`"});
+    }
+    if (!wanted.dry_run) {
+        constexpr std::size_t keys_per_commit = 1000;
+        batch<Row> gone;
+        std::vector<std::string>& keys = access::state(gone).removals;
+        while (result.kept_because.empty() &&
+               !(keys = audit.unseen(keys.empty() ? "" : keys.back(), keys_per_commit)).empty())
+            run.commit(gone);
+        if (latest != run.stored())
+            access::state(gone).checkpoint = latest;
+        run.commit(gone);
+    }
+    result.walk = run.counts();
+    result.walk.completeness = listed.completeness;
+    result.walk.reason = listed.reason;
+    return result;
+}
+
+} // namespace detail
+
+/// Lists everything, repairs what is missing or differs, catches up on changes, and removes what the
+/// server no longer has. It removes only after a listing that is complete and not unproven, in an order
+/// where an edit cannot jump behind the reader.
+template <page_source Source, auditable_store<detail::row_of<Source>> Store>
+reconcile_report reconcile(Source&& source, Store& target, const reconcile_settings& wanted = {},
+                           const options& settings = {}) {
+    const auto feed = detail::erased(std::forward<Source>(source));
+    [[maybe_unused]] const auto held = detail::take_lease(target, feed.stream(), settings);
+    detail::mirror_run<detail::row_of<Source>, Store> run(target, feed.stream(), settings);
+    return run.reporting([&] { return detail::reconcile_in(run, detail::parts_of(feed), wanted, false); });
+}
+
+} // namespace pagewalk

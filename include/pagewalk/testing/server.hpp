@@ -1,0 +1,221 @@
+#pragma once
+
+#include <pagewalk/testing/dialects.hpp>
+#include <pagewalk/testing/gate.hpp>
+#include <pagewalk/testing/outbox.hpp>
+#include <pagewalk/testing/table.hpp>
+
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace pagewalk::testing {
+
+/// Stands for the death of the process. It is no `pagewalk::error`, so nothing retries it.
+struct crash : std::exception {
+    [[nodiscard]] const char* what() const noexcept override { return "simulated crash"; }
+};
+
+/// The chance of each mishap, for each request.
+struct faults {
+    double gateway = 0;    ///< A 502 with an HTML body.
+    double cut_body = 0;   ///< A 2xx whose body ends early.
+    double lost_reply = 0; ///< The request takes effect, and the connection drops.
+    double crash = 0;      ///< `crash` is thrown; also the chance at each `maybe_crash`.
+};
+
+struct server_settings {
+    testing::vendor vendor = testing::vendor::locco;
+    std::size_t rows = 0; ///< Old rows to begin with.
+    testing::writers writers{};
+    testing::faults faults{};
+    std::uint64_t seed = 1;
+    duration latency =
+        std::chrono::milliseconds(200);           ///< Half passes before the request is served, half after.
+    duration tick = std::chrono::milliseconds(1); ///< The timestamps' resolution.
+    std::uint64_t max_page_size = 0;              ///< The vendor's own by default.
+    std::string token{};                          ///< Any is accepted by default.
+    std::vector<quota_window> quota{};
+    bool sliding_quota = true;                     ///< Otherwise its windows are aligned to the clock.
+    bool sorts_by_creation = false;                ///< eArhiva's guide allows either order for `by=updated`.
+    duration processing = std::chrono::seconds(5); ///< Until a sent document has its `ujp`.
+    std::size_t document_megabytes = 2;
+};
+
+/// Finds a row's JSON by its key, as `memory_store::rows` and `sqlite_store::rows` do.
+template <class T>
+concept mirror_table = requires(const T& mirror, const std::string& key) {
+    { mirror.find(key)->second } -> std::convertible_to<std::string_view>;
+    mirror.find(key) == mirror.end();
+};
+
+/// A stand-in for a vendor, as an in-process transport on virtual time. It serves one table under any base
+/// URL and resource name. The same seed gives the same run. Requests may come from any thread; use the other
+/// members from a hook, or while none is under way.
+class server {
+public:
+    explicit server(server_settings settings = {})
+        : settings_(std::move(settings)),
+          clock_(settings_.seed),
+          table_(clock_, settings_.tick),
+          gate_(settings_.quota, settings_.sliding_quota),
+          outbox_(clock_, settings_.processing, settings_.document_megabytes) {
+        table_.fill(settings_.rows);
+    }
+
+    response operator()(const request& question) {
+        const std::lock_guard lock(mutex_);
+        ++requests_;
+        maybe_crash();
+        clock_.advance(settings_.latency / 2);
+        table_.commit_due();
+        table_.work(settings_.writers);
+        auto scripted = hook_ ? hook_(question) : std::nullopt;
+        response answer = scripted ? std::move(*scripted) : serve(question);
+        answer.headers.set("Date", date());
+        clock_.advance(settings_.latency / 2);
+        if (happens(settings_.faults.lost_reply))
+            throw error(
+                {.kind = error_kind::transport, .cause = "the connection was dropped", .passing = true});
+        if (answer.status / 100 == 2 && !answer.body.empty() && happens(settings_.faults.cut_body))
+            answer.body.resize(clock_.below(answer.body.size()));
+        return answer;
+    }
+
+    /// Called before each request is served. It may change the table, and may answer in the server's place.
+    void before_request(std::function<std::optional<response>(const request&)> hook) {
+        hook_ = std::move(hook);
+    }
+
+    /// Call it inside your sink, wherever the process could die.
+    void maybe_crash() const {
+        if (happens(settings_.faults.crash))
+            throw crash();
+    }
+
+    /// Stops the writers, faults and hook, and lets ten minutes pass, so that one more sync must get
+    /// everything.
+    void settle() {
+        set({}, {});
+        hook_ = nullptr;
+        clock_.advance(std::chrono::minutes(10));
+        table_.commit_due();
+    }
+
+    void set(const writers& at_work, const faults& mishaps) {
+        settings_.writers = at_work;
+        settings_.faults = mishaps;
+    }
+
+    /// Takes a document out of eArhiva's `onlyNotImported` queue.
+    void take(std::string_view key) { taken_.emplace(key); }
+
+    /// How many of the server's rows the mirror lacks, or holds in another state.
+    template <mirror_table Mirror>
+    [[nodiscard]] std::size_t lost(const Mirror& mirror) const {
+        std::size_t count = 0;
+        for (const std::uint64_t id : table_.by_change()) {
+            const auto found = mirror.find(table_.at(id).key());
+            count +=
+                found == mirror.end() || std::string_view(found->second) != json(table_.at(id)) ? 1U : 0U;
+        }
+        return count;
+    }
+
+    [[nodiscard]] std::string json(const record& row) const {
+        return detail::record_json(settings_.vendor, row);
+    }
+    [[nodiscard]] testing::table& table() { return table_; }
+    [[nodiscard]] const virtual_clock& clock() const { return clock_; }
+    /// `options` that run on this server's clock.
+    [[nodiscard]] pagewalk::options options() const { return {.runtime = clock_.runtime()}; }
+    [[nodiscard]] std::uint64_t requests() const { return requests_; }
+    [[nodiscard]] std::uint64_t throttled() const { return throttled_; }
+    [[nodiscard]] std::size_t documents_sent() const { return outbox_.size(); }
+
+private:
+    [[nodiscard]] bool happens(double chance) const { return chance > 0 && clock_.random() < chance; }
+
+    [[nodiscard]] std::string date() const {
+        const auto day = std::chrono::floor<std::chrono::days>(clock_.now().whole_seconds());
+        const std::string iso = clock_.now().to_string();
+        const std::size_t month = static_cast<unsigned>(std::chrono::year_month_day(day).month()) - 1;
+        const std::size_t weekday = std::chrono::weekday(day).c_encoding();
+        return detail::cat({std::string_view("SunMonTueWedThuFriSat").substr(3 * weekday, 3), ", ",
+                            iso.substr(8, 2), " ",
+                            std::string_view("JanFebMarAprMayJunJulAugSepOctNovDec").substr(3 * month, 3),
+                            " ", iso.substr(0, 4), " ", iso.substr(11, 8), " GMT"});
+    }
+
+    response serve(const request& question) {
+        if (happens(settings_.faults.gateway))
+            return {.status = 502, .body = "<html>Bad Gateway</html>"};
+        if (!settings_.token.empty() && question.headers.find("Authorization") != "Bearer " + settings_.token)
+            return detail::error_reply(401, "UNAUTHORIZED", "bad or missing key");
+        headers limits;
+        const duration wait = gate_.admit(clock_.now(), limits);
+        response answer = wait == duration::zero() ? route(question) : refuse(wait);
+        for (const name_value& line : limits)
+            answer.headers.add(line.name, line.value);
+        return answer;
+    }
+
+    response refuse(duration wait) {
+        ++throttled_;
+        response answer = detail::error_reply(
+            429, settings_.vendor == vendor::earhiva ? "EARH-1006" : "RATE_LIMIT_EXCEEDED",
+            "too many requests");
+        answer.headers.add("Retry-After",
+                           detail::cat({std::chrono::ceil<std::chrono::seconds>(wait).count()}));
+        return answer;
+    }
+
+    response route(const request& question) {
+        const std::string_view path = detail::url_parts(question.url).path;
+        const std::string_view last = path.substr(path.rfind('/') + 1);
+        if (question.method == "POST")
+            return outbox_.post(question);
+        if (last.starts_with("sent-"))
+            return outbox_.get(last);
+        if (const auto id = record::id_of(last)) {
+            const record* row = table_.find(*id);
+            return row != nullptr ? response{.body = json(*row)}
+                                  : detail::error_reply(404, "NOT_FOUND", "no such row");
+        }
+        const std::uint64_t usual = settings_.vendor == vendor::earhiva ? 500 : 100;
+        const detail::simulated_list list(table_, question, clock_.now(),
+                                          settings_.max_page_size > 0 ? settings_.max_page_size : usual);
+        try {
+            if (settings_.vendor == vendor::earhiva)
+                return list.earhiva(settings_.sorts_by_creation, [this](std::uint64_t id) {
+                    return taken_.contains(table_.at(id).key());
+                });
+            return settings_.vendor == vendor::locco ? list.locco() : list.afflux();
+        } catch (const error& problem) {
+            return detail::error_reply(400, "VALIDATION_FAILED", problem.what());
+        }
+    }
+
+    server_settings settings_;
+    virtual_clock clock_;
+    testing::table table_;
+    detail::simulated_gate gate_;
+    detail::simulated_outbox outbox_;
+    std::function<std::optional<response>(const request&)> hook_;
+    std::set<std::string, std::less<>> taken_;
+    std::uint64_t requests_ = 0;
+    std::uint64_t throttled_ = 0;
+    std::recursive_mutex mutex_;
+};
+
+} // namespace pagewalk::testing

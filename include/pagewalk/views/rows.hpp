@@ -1,0 +1,52 @@
+#pragma once
+
+#include <pagewalk/views/walk_view.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <utility>
+
+namespace pagewalk {
+
+/// The range that `rows` returns.
+template <std::movable Row = row>
+class row_view : public detail::walk_view<row_view<Row>, Row> {
+public:
+    using value_type = Row;
+
+    explicit row_view(any_source<Row> source, options settings = {})
+        : base(std::move(source), {.options = std::move(settings)}) {}
+
+    /// For `options::from`: a walk from here gives every row that `++` has not passed. If the list has
+    /// changed meanwhile, it may repeat some that it has.
+    [[nodiscard]] pagewalk::position position() const {
+        const auto& walk = this->walk();
+        if (walk.index >= walk.size)
+            return walk.resume;
+        const detail::batch_state& page = detail::access::state(walk.current);
+        pagewalk::position at = page.before;
+        at.passed = page.kept[walk.index];
+        at.passed_hash = detail::hash_of_rows(std::span(page.bytes->ids).first(at.passed));
+        return at;
+    }
+
+private:
+    using base = detail::walk_view<row_view, Row>;
+    friend base;
+
+    static std::size_t measure(const batch<Row>& page) { return page.upserts().size(); }
+    static const Row& read(const detail::walk_state<Row>& walk) {
+        return detail::access::rows(walk.current)[walk.index];
+    }
+};
+
+/// The source's rows, across pages, one page in memory. Nothing is fetched until they are read. A row is
+/// valid until the range moves to the next page. Tombstones and patches are among them: see `row::change`.
+template <page_source Source>
+[[nodiscard]] row_view<detail::row_of<Source>> rows(Source&& source, options settings = {}) {
+    return row_view<detail::row_of<Source>>(detail::erased(std::forward<Source>(source)),
+                                            std::move(settings));
+}
+
+} // namespace pagewalk

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <pagewalk/watermark/policy.hpp>
+#include <pagewalk/watermark/version_mark.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pagewalk {
+
+struct highest_seen_settings {
+    /// How many later changes may become visible before an earlier one does. 0 if they commit in order.
+    std::int64_t margin = 0;
+    std::optional<std::int64_t> from{};  ///< Leave out rows before this.
+    std::optional<std::int64_t> until{}; ///< Leave out rows after this.
+};
+
+/// `newest_seen` for integer versions. No clock says how far the counter stood when the walk began, so
+/// the mark stays the margin behind a version that is known to have existed by then: one on the first
+/// page, one that an earlier run saw, or on an oldest-first list one with a margin of rows behind it.
+/// Where that is all that is known, the mark lags by a run.
+class highest_seen {
+public:
+    static constexpr std::string_view name = "highest_seen";
+    static constexpr policy_needs needs{.versions = version_kind::integer};
+
+    explicit highest_seen(const highest_seen_settings& settings = {}) : settings_(settings) {
+        if (settings.margin < 0)
+            detail::fail(error_kind::bad_setting, {"the `margin` is negative"});
+    }
+
+    void start(const std::optional<std::string>& saved, position& at) {
+        mark_ = detail::version_mark::resume(saved, version_kind::integer,
+                                             settings_.from ? *settings_.from : version());
+        at.since = mark_.since;
+        at.until = settings_.until ? *settings_.until : version();
+        settled_ = mark_.head;
+    }
+
+    std::optional<std::string> advance(const page_info& page, const progress& now) {
+        version in_page;
+        for (const row_id& id : page.rows)
+            in_page = std::max(in_page, id.version);
+        mark_.head = std::max(mark_.head, in_page);
+        if (settling_)
+            settled_ = std::max(settled_, in_page);
+        settling_ = settling_ && now.order == order::oldest_first &&
+                    now.remaining.value_or(0) >= static_cast<std::uint64_t>(settings_.margin);
+        if (!now.gap_free || (!now.caught_up && now.order != order::oldest_first))
+            return std::nullopt;
+
+        version next = detail::earlier(settled_, {}, settings_.margin);
+        if (!now.caught_up)
+            next = std::min(next, in_page);
+        if (settings_.until)
+            next = std::min<version>(next, *settings_.until);
+        mark_.since = std::max(mark_.since, next);
+        return mark_.since ? std::optional(mark_.to_string()) : std::nullopt;
+    }
+
+private:
+    highest_seen_settings settings_;
+    detail::version_mark mark_;
+    version settled_;
+    bool settling_ = true;
+};
+
+} // namespace pagewalk

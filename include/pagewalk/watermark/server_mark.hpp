@@ -1,0 +1,73 @@
+#pragma once
+
+#include <pagewalk/http/reply.hpp>
+#include <pagewalk/watermark/policy.hpp>
+#include <pagewalk/watermark/version_mark.hpp>
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace pagewalk {
+
+struct server_mark_settings {
+    field at{};           ///< Where the reply gives the instant. A function source sets `page::mark`.
+    time_format format{}; ///< How it is spelled there.
+    /// A mark that is nearer than this to the walk's start, or after it, is moved back to there.
+    duration margin{};
+    std::optional<instant> from{};  ///< Where the first run starts.
+    std::optional<instant> until{}; ///< Where every run ends.
+};
+
+/// The server names the instant that the next run starts from. The first page's value is saved, after the
+/// last page: a later page's would pass the rows that were edited during the walk.
+class server_mark {
+public:
+    static constexpr std::string_view name = "server_mark";
+
+    explicit server_mark(server_mark_settings settings = {}) : settings_(std::move(settings)) {}
+
+    void start(const std::optional<std::string>& saved, position& at) {
+        mark_ = detail::version_mark::resume(saved, version_kind::time,
+                                             settings_.from ? *settings_.from : version());
+        at.since = mark_.since;
+        at.until = settings_.until ? *settings_.until : version();
+    }
+
+    void read(const reply& answer, page_facts& facts) const { facts.mark = answer.text(settings_.at); }
+
+    std::optional<std::string> advance(const page_info& page, const progress& now) {
+        if (std::exchange(first_page_, false))
+            given_ = first_value(page, now);
+        if (!now.caught_up || !given_ || given_ <= mark_.since)
+            return std::nullopt;
+        return detail::version_mark{given_, mark_.from, {}}.to_string();
+    }
+
+private:
+    [[nodiscard]] version first_value(const page_info& page, const progress& now) const {
+        const std::string place = settings_.at ? settings_.at.places().front() : "";
+        const std::string text = page.mark.value_or("");
+        if (text.empty() && !page.rows.empty())
+            detail::fail_at(error_kind::bad_reply, place,
+                            {"the first page does not say where the next run starts"});
+        if (text.empty())
+            return {};
+        auto value = detail::try_instant(text, settings_.format);
+        if (!value)
+            detail::fail_at(error_kind::bad_reply, place, {detail::describe_time(text, settings_.format)});
+        // `Date` is in whole seconds, and may be taken a little before the mark is.
+        if (*value > now.started - settings_.margin + std::chrono::seconds(2))
+            value = now.started - settings_.margin;
+        return settings_.until && *settings_.until < *value ? *settings_.until : *value;
+    }
+
+    server_mark_settings settings_;
+    detail::version_mark mark_;
+    version given_;
+    bool first_page_ = true;
+};
+
+} // namespace pagewalk

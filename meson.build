@@ -1,0 +1,18 @@
+project('pagewalk', 'cpp', version: '0.1.0', license: 'MIT', meson_version: '>=1.0.0',
+        default_options: ['cpp_std=c++20', 'buildtype=release', 'optimization=2', 'warning_level=3'])
+
+simdjson = dependency('simdjson', version: '>=3.0.1', include_type: 'system')
+threads = dependency('threads')
+subdir('include')
+
+if get_option('development').disable_auto_if(meson.is_subproject()).allowed()
+  cpp = meson.get_compiler('cpp')
+  add_project_arguments('-Wshadow', '-Wconversion', '-Wsign-conversion', language: 'cpp')
+  curl = dependency('libcurl', version: '>=7.85', include_type: 'system')
+  sqlite = dependency('sqlite3', version: '>=3.24', include_type: 'system')
+  libpq = dependency('libpq', required: false, include_type: 'system')
+  python = find_program('python3')
+  subdir('examples')
+  subdir('tests')
+  subdir('benchmarks')
+endif
