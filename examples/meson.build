@@ -1,0 +1,18 @@
+httplib = dependency('cpp-httplib', include_type: 'system')
+loopback = declare_dependency(
+  include_directories: '.',
+  link_with: static_library('loopback', 'support/loopback.cpp', dependencies: [pagewalk_dep, httplib]),
+  dependencies: httplib.partial_dependency(link_args: true))
+
+mirror = executable('pagewalk-mirror',
+  'mirror/main.cpp', 'mirror/arguments.cpp', 'mirror/console.cpp', 'mirror/keep.cpp', 'mirror/list.cpp',
+  cpp_args: libpq.found() and false ? ['-DMIRROR_HAS_POSTGRES'] : [],
+  dependencies: [pagewalk_dep, curl, sqlite, libpq],
+  override_options: ['unity=on', 'unity_size=100'])
+
+# Each runs against a stand-in, and fails if it does not get what it shows.
+foreach name : [
+]
+  test(name, executable(name, name + '.cpp', dependencies: [pagewalk_dep, curl, sqlite, loopback]),
+       suite: 'examples', env: {'no_proxy': '127.0.0.1'}, timeout: 120)
+endforeach

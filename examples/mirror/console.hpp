@@ -1,0 +1,38 @@
+#pragma once
+
+#include <pagewalk/core/options.hpp>
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace mirror {
+
+/// Rows go to standard output, and everything else to standard error.
+class console {
+public:
+    explicit console(bool print_rows);
+    console(const console&) = delete;
+    console& operator=(const console&) = delete;
+    ~console() { clear_progress(); }
+
+    /// The observer: it keeps a progress line on a terminal, and prints the rows that changed the mirror.
+    void hear(const pagewalk::event& what);
+    /// Writes JSON as one line. Throws if standard output fails.
+    void print(std::string_view json);
+    void flush();
+    void say(std::string_view line);
+    void summarise(const pagewalk::report& done);
+
+private:
+    void clear_progress();
+
+    bool print_rows_;
+    bool on_terminal_;
+    bool progress_shown_ = false;
+    std::chrono::steady_clock::time_point last_shown_;
+    std::string line_;
+    std::size_t buffered_ = 0;
+};
+
+} // namespace mirror

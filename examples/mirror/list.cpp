@@ -1,0 +1,87 @@
+#include "arguments.hpp"
+#include "console.hpp"
+#include "verbs.hpp"
+
+#include <pagewalk/http/curl.hpp>
+#include <pagewalk/pagewalk.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace mirror {
+
+namespace {
+
+pagewalk::any_source<> describe(const arguments& given) {
+    const auto pointer = [&given](std::string_view name) {
+        const auto text = given.find(name);
+        return text ? pagewalk::field(*text) : pagewalk::field();
+    };
+    const pagewalk::api api(
+        pagewalk::curl_transport(),
+        {.base_url = given.rest().front(), .auth = pagewalk::bearer(token()), .headers = given.headers()});
+    const pagewalk::endpoint where{.rows = given.find("--rows").value_or(""),
+                                   .key = given.find("--key").value_or("/id"),
+                                   .more = pointer("--more"),
+                                   .total = pointer("--total")};
+    const std::string paging = given.required("--paging");
+    const pagewalk::param size_param = given.find("--size-param").value_or("");
+    const std::uint64_t size = given.number("--size").value_or(100);
+    if (size == 0)
+        throw usage_error("--size must be at least 1");
+
+    if (paging == "link" || paging == "next-url") {
+        const pagewalk::field next =
+            paging == "link" ? pagewalk::field() : given.find("--next").value_or("/next");
+        return api.list(where, pagewalk::by_link({.next = next, .size_param = size_param, .size = size}));
+    }
+    if (paging == "token") {
+        return api.list(where, pagewalk::by_token({.next = given.required("--next"),
+                                                   .param = given.required("--param"),
+                                                   .size_param = size_param,
+                                                   .size = size}));
+    }
+    if (paging == "last-key") {
+        return api.list(where, pagewalk::by_last_key({.param = given.required("--param"),
+                                                      .last = given.find("--key").value_or("/id"),
+                                                      .size_param = size_param,
+                                                      .size = size}));
+    }
+    const pagewalk::position_settings numbers{
+        .param = given.find("--param").value_or(""), .size_param = size_param, .size = size};
+    if (paging == "offset")
+        return api.list(where, pagewalk::by_offset(numbers));
+    if (paging == "page")
+        return api.list(where, pagewalk::by_page(numbers));
+    if (paging == "single")
+        return api.list(where, pagewalk::single_page());
+    throw usage_error("--paging must be link, next-url, token, last-key, offset, page or single");
+}
+
+} // namespace
+
+int list(std::span<char* const> words, const pagewalk::cancellation& stop) {
+    const arguments given(words,
+                          {"--paging", "--rows", "--key", "--next", "--more", "--total", "--param",
+                           "--size-param", "--size", "--limit", "--header"},
+                          {});
+    if (given.rest().size() != 1)
+        throw usage_error("list takes one URL");
+    console out(true);
+    auto rows =
+        pagewalk::rows(describe(given), {.observer = [&out](const pagewalk::event& what) { out.hear(what); },
+                                         .cancel = stop,
+                                         .remember = 1'000'000}) |
+        pagewalk::dedupe | pagewalk::limit(given.number("--limit").value_or(SIZE_MAX));
+    std::uint64_t printed = 0;
+    for (const pagewalk::row& row : rows) {
+        out.print(row.json());
+        ++printed;
+    }
+    pagewalk::report done = rows.report();
+    done.rows = printed;
+    out.summarise(done);
+    return 0;
+}
+
+} // namespace mirror

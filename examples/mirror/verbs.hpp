@@ -1,0 +1,14 @@
+#pragma once
+
+#include <pagewalk/core/cancellation.hpp>
+
+#include <span>
+
+namespace mirror {
+
+// Each takes the words after its verb, and returns the exit status.
+int sync(std::span<char* const> words, const pagewalk::cancellation& stop);
+int reconcile(std::span<char* const> words, const pagewalk::cancellation& stop);
+int list(std::span<char* const> words, const pagewalk::cancellation& stop);
+
+} // namespace mirror

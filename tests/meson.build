@@ -1,0 +1,31 @@
+cpp.has_header('doctest/doctest.h', required: true)
+doctest = declare_dependency(
+  include_directories: '.',
+  compile_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
+  link_with: static_library('doctest_main', 'support/main.cpp', override_options: 'optimization=0'))
+test_env = {'no_proxy': '127.0.0.1,localhost'}
+test_deps = [pagewalk_dep, doctest, curl, sqlite, loopback]
+
+# Each folder adds its files to a group. A group is one program, compiled as one unit, because the headers
+# cost more than the tests; so each file keeps its names in a namespace of its own.
+unit_options = ['unity=on', 'unity_size=100', 'optimization=0']
+parsing_tests = []
+paging_tests = []
+reading_tests = []
+keeping_tests = []
+foreach folder : ['core', 'json', 'http', 'cursor', 'watermark', 'source', 'views', 'store', 'sync', 'send', 'apis', 'recipes']
+  subdir(folder)
+endforeach
+foreach name, sources : {'parsing': parsing_tests, 'paging': paging_tests, 'reading': reading_tests, 'keeping': keeping_tests}
+  if sources.length() > 0
+    test(name, executable(name, sources, dependencies: test_deps, override_options: unit_options),
+         suite: 'unit', env: test_env, workdir: meson.current_source_dir(), timeout: 300)
+  endif
+endforeach
+
+# These define their own programs. `scripts/test` leaves out the suite 'servers'.
+foreach folder : ['simulation', 'compile', 'mirror', 'postgres', 'integration']
+  subdir(folder)
+endforeach
+
+test('doc-snippets', python, args: [files('../scripts/doc_snippets.py'), '--check'], suite: 'docs')
