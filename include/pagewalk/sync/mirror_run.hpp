@@ -104,6 +104,20 @@ public:
         return walking_;
     }
 
+    /// Walks from the stored checkpoint. Returns false if that has expired, and the user wants a restart.
+    template <class Take>
+    bool walk_on(const source_parts<Row>& feed, Take take) {
+        const bool may_restart = settings_->restart_when_expired && stored_ && feed.plan->policy;
+        try {
+            walk(feed, stored_, take);
+            return true;
+        } catch (const error& problem) {
+            if (problem.kind() != error_kind::expired || !may_restart)
+                throw;
+            return false;
+        }
+    }
+
     void commit(batch<Row>& changes) {
         if (changes.empty())
             return;

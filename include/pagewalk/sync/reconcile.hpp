@@ -80,10 +80,14 @@ reconcile_report reconcile_in(mirror_run<Row, Store>& run, const source_parts<Ro
     const report listed = run.walk(listing, std::nullopt, repair);
 
     // Catching up first means that a row that was written during the listing is not taken for deleted.
-    if (feed.listing || (run.stored() && !restart))
-        latest = restart ? std::nullopt : run.stored();
-    if (feed.plan->policy)
-        run.walk(feed, latest, repair);
+    const std::optional<checkpoint> after_listing = feed.listing ? std::nullopt : latest;
+    bool caught_up = !feed.plan->policy;
+    if (!caught_up && run.stored() && !restart) {
+        latest = run.stored();
+        caught_up = run.walk_on(feed, repair);
+    }
+    if (!caught_up)
+        run.walk(feed, latest = after_listing, repair);
 
     result.surplus = audit.totals().unseen;
     if (result.surplus > 0)

@@ -12,16 +12,10 @@ namespace pagewalk {
 namespace detail {
 
 template <class Row, class Store>
-report sync_in(mirror_run<Row, Store>& run, const source_parts<Row>& feed, const options& settings) {
+report sync_in(mirror_run<Row, Store>& run, const source_parts<Row>& feed) {
     const auto commit = [&run](batch<Row>& changes) { run.commit(changes); };
-    const bool may_restart = settings.restart_when_expired && run.stored() && feed.plan->policy;
-    try {
-        run.walk(feed, run.stored(), commit);
+    if (run.walk_on(feed, commit))
         return run.counts();
-    } catch (const error& problem) {
-        if (problem.kind() != error_kind::expired || !may_restart)
-            throw;
-    }
     // The tombstones since the expired token are gone, so only a full comparison finds the deletions.
     std::string kept_because = "the store cannot be reconciled";
     if constexpr (auditable_store<Store, Row>)
@@ -46,7 +40,7 @@ report sync(Source&& source, Store& target, const options& settings = {}) {
     const auto feed = detail::erased(std::forward<Source>(source));
     [[maybe_unused]] const auto held = detail::take_lease(target, feed.stream(), settings);
     detail::mirror_run<detail::row_of<Source>, Store> run(target, feed.stream(), settings);
-    return run.reporting([&] { return detail::sync_in(run, detail::parts_of(feed), settings); });
+    return run.reporting([&] { return detail::sync_in(run, detail::parts_of(feed)); });
 }
 
 } // namespace pagewalk
