@@ -1,5 +1,6 @@
 project('pagewalk', 'cpp', version: '0.1.0', license: 'MIT', meson_version: '>=1.0.0',
-        default_options: ['cpp_std=c++20', 'buildtype=release', 'optimization=2', 'warning_level=3'])
+        default_options: ['cpp_std=c++20', 'buildtype=release', 'optimization=2', 'warning_level=3',
+                          'pkgconfig.relocatable=true'])
 
 simdjson = dependency('simdjson', version: '>=3.0.1', include_type: 'system')
 threads = dependency('threads')

@@ -1,0 +1,23 @@
+compiler = cpp.cmd_array() + ['-std=' + get_option('cpp_std'), '-fsyntax-only', '-Wall', '-Wextra', '-Wpedantic',
+                              '-Wshadow', '-Wconversion', '-Wsign-conversion', '-Werror',
+                              '-I' + meson.project_source_root() / 'include']
+foreach library : [simdjson, curl, sqlite, libpq]
+  headers = library.found() ? library.get_variable(pkgconfig: 'includedir', default_value: '') : ''
+  # Naming the standard folder again would break the C++ library's `#include_next`.
+  if headers not in ['', '/usr/include']
+    compiler += ['-isystem', headers]
+  endif
+endforeach
+
+test('concepts', find_program('env'), args: [compiler, files('concepts.cpp')], suite: 'unit', timeout: 120)
+test('mistakes', python, args: [files('check_mistakes.py', 'mistakes.cpp'), compiler], suite: 'unit', timeout: 400)
+test('includes', python, args: files('check_includes.py'), suite: 'unit')
+test('each-header-alone', python, suite: 'headers', timeout: 1200,
+     args: [files('check_headers.py'), libpq.found() ? [] : ['--skip', 'postgres'], '--', compiler])
+
+plain = static_library('plain', 'link/plain.cpp', dependencies: pagewalk_dep, override_options: 'optimization=0')
+tuned = static_library('tuned', 'link/tuned.cpp', dependencies: pagewalk_dep, override_options: 'optimization=2',
+                       cpp_args: cpp.get_supported_arguments('-march=native'))
+foreach name, parts : {'link-plain-first': [plain, tuned], 'link-tuned-first': [tuned, plain]}
+  test(name, executable(name, link_whole: parts, dependencies: pagewalk_dep), suite: 'unit')
+endforeach

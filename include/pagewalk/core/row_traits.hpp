@@ -4,6 +4,7 @@
 #include <pagewalk/core/page_bytes.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
@@ -12,13 +13,17 @@
 
 namespace pagewalk {
 
-/// Says which members of your struct identify it. Without a specialisation, members named `key`,
-/// `version`, `content` and `change` are used. Each is optional, and is a pointer to a member or a function:
+/// Says which members of your struct identify it. Each is optional, and is a pointer to a member or a
+/// function of the row. For one that is left out, a member of the same name is used if its type fits.
+///
+/// - `key`: text or an integer.
+/// - `version`: an `instant`, a `sys_time` or an integer, or an optional one.
+/// - `content`: anything that `std::hash` takes, and that differs when the row does.
+/// - `change`: a `pagewalk::change`.
 ///
 ///     template <> struct pagewalk::row_traits<invoice> {
-///         static constexpr auto key = &invoice::number;      // text or an integer
-///         static constexpr auto version = &invoice::changed; // an instant, sys_time or integer, or an
-///         optional one static constexpr auto content = &invoice::body;    // anything that std::hash takes
+///         static constexpr auto key = &invoice::number;
+///         static constexpr auto version = &invoice::changed;
 ///     };
 template <std::movable Row>
 struct row_traits {};
@@ -26,7 +31,22 @@ struct row_traits {};
 namespace detail {
 
 template <class T>
-concept key_value = std::integral<T> || std::convertible_to<const T&, std::string_view>;
+concept text_value = std::convertible_to<const T&, std::string_view>;
+
+template <class T>
+concept integer_value = std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char>;
+
+template <class T>
+concept key_value = integer_value<T> || text_value<T>;
+
+/// The hash of a pointer is that of an address, which says nothing of the row.
+template <class T>
+concept hashable_value =
+    text_value<T> ||
+    (requires(const T& value) { std::hash<T>{}(value); } && !requires(const T& value) { value == nullptr; });
+
+template <class Member, class Row>
+using member_value = std::remove_cvref_t<std::invoke_result_t<Member, const Row&>>;
 
 struct absent {};
 
@@ -58,9 +78,9 @@ template <class Row>
 decltype(auto) content_part(const Row& row) {
     if constexpr (requires { row_traits<Row>::content; })
         return std::invoke(row_traits<Row>::content, row);
-    else if constexpr (requires { std::invoke(&Row::content, row); })
+    else if constexpr (requires { requires hashable_value<member_value<decltype(&Row::content), Row>>; })
         return std::invoke(&Row::content, row);
-    else if constexpr (requires { std::hash<Row>{}(row); })
+    else if constexpr (hashable_value<Row>)
         return row;
     else
         return absent{};
@@ -70,7 +90,7 @@ template <class Row>
 change change_part(const Row& row) {
     if constexpr (requires { row_traits<Row>::change; })
         return std::invoke(row_traits<Row>::change, row);
-    else if constexpr (requires { change{std::invoke(&Row::change, row)}; })
+    else if constexpr (requires { requires std::same_as<member_value<decltype(&Row::change), Row>, change>; })
         return std::invoke(&Row::change, row);
     else
         return change::upsert;
@@ -85,9 +105,9 @@ using content_type = std::remove_cvref_t<decltype(content_part(std::declval<cons
 
 template <class T>
 constexpr version_kind kind_of_value() {
-    if constexpr (requires(const T& value) { value.has_value(); })
+    if constexpr (requires { requires std::same_as<T, std::optional<typename T::value_type>>; })
         return kind_of_value<typename T::value_type>();
-    else if constexpr (std::integral<T>)
+    else if constexpr (integer_value<T>)
         return version_kind::integer;
     else if constexpr (std::convertible_to<T, instant>)
         return version_kind::time;
@@ -115,11 +135,34 @@ std::string key_of(const Row& row) {
 
 namespace detail {
 
+/// A trait that was declared and cannot be used would otherwise count as none, and changes would be dropped.
+template <class Row>
+constexpr void require_usable_traits() {
+    static_assert(
+        !requires { row_traits<Row>::key; } || key_value<key_type<Row>>,
+        "pagewalk: row_traits::key must give text or an integer");
+    static_assert(
+        !requires { row_traits<Row>::version; } || versions_of<Row> != version_kind::none ||
+            std::same_as<version_type<Row>, version>,
+        "pagewalk: row_traits::version must give an instant, a sys_time or an integer. Text does not sort as "
+        "time does: parse it");
+    static_assert(
+        !requires { row_traits<Row>::content; } || hashable_value<content_type<Row>>,
+        "pagewalk: row_traits::content must give text, or a value that std::hash takes and that is no "
+        "pointer");
+}
+
+template <hashable_value T>
+std::size_t hash_value(const T& value) {
+    return std::hash<std::conditional_t<text_value<T>, std::string_view, T>>{}(value);
+}
+
 /// The identity of a user's row. The key is copied to `keys`, because rows move.
 template <class Row>
 row_id identify(const Row& row, text_arena& keys) {
+    require_usable_traits<Row>();
     row_id id{.change = change_part(row)};
-    if constexpr (std::integral<key_type<Row>>)
+    if constexpr (integer_value<key_type<Row>>)
         id.key = keys.keep(key_of(row));
     else if constexpr (keyed_row<Row>)
         id.key = keys.keep(key_part(row));
@@ -130,8 +173,8 @@ row_id identify(const Row& row, text_arena& keys) {
         else
             id.version = value;
     }
-    if constexpr (has_content<Row>)
-        id.content = combine(std::hash<content_type<Row>>{}(content_part(row)), 0) | 1U;
+    if constexpr (hashable_value<content_type<Row>>)
+        id.content = combine(hash_value(content_part(row)), 0) | 1U;
     return id;
 }
 

@@ -41,8 +41,8 @@ template <class Amend>
 
 } // namespace detail
 
-/// Any source of `Row`s, for connectors that are chosen at run time. Every source converts to it.
-/// Copies share their settings, and each walk of one starts afresh.
+/// Any source of `Row`s, for connectors that are chosen at run time. Every source converts to it, and a plain
+/// function once `source` has wrapped it. Copies share their settings, and each walk of one starts afresh.
 template <std::movable Row = row>
 class any_source {
 public:

@@ -7,6 +7,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -30,7 +31,7 @@ struct fetched<std::vector<Row>> {
 };
 
 template <class Function>
-using fetched_by = fetched<std::invoke_result_t<Function&, const position&>>;
+using fetched_by = fetched<std::remove_cvref_t<std::invoke_result_t<Function&, const position&>>>;
 
 } // namespace detail
 
@@ -46,9 +47,10 @@ class function_walker final : public walker<typename fetched_by<Function>::row> 
 public:
     using row_type = typename fetched_by<Function>::row;
 
-    function_walker(std::shared_ptr<Function> fetch, std::shared_ptr<const walk_plan> plan,
+    function_walker(std::shared_ptr<Function> fetch, bool fixed_size, std::shared_ptr<const walk_plan> plan,
                     walk_request wanted)
         : fetch_(std::move(fetch)),
+          fixed_size_(fixed_size),
           plan_(std::move(plan)),
           wanted_(std::move(wanted)),
           steering_(*plan_, wanted_) {}
@@ -82,6 +84,7 @@ private:
         state.facts = {.next = std::move(got.next),
                        .more = got.more,
                        .total = got.total,
+                       .fixed_size = fixed_size_,
                        .mark = std::move(got.mark),
                        .time = got.time};
         page_bytes& bytes = state.reuse();
@@ -97,6 +100,7 @@ private:
     }
 
     std::shared_ptr<Function> fetch_;
+    bool fixed_size_;
     std::shared_ptr<const walk_plan> plan_;
     walk_request wanted_;
     steering steering_;
@@ -108,14 +112,19 @@ struct source_settings {
     stream_id stream{};         ///< Needed for checkpoints.
     bool stable_order = false;  ///< As in `endpoint`.
     bool never_deletes = false; ///< As in `endpoint`.
+    /// The function cannot choose how many rows it gets. Otherwise it must honour `position::size`, which
+    /// `by_page` varies to make pages overlap.
+    bool fixed_size = false;
 };
 
 /// A source of your own rows, with no HTTP or JSON. The function reads the members of `position` that the
 /// cursor moves, and may narrow by `since`. `source<order::oldest_first>(...)` declares the order.
+/// All copies and walks of the source share the one function.
 template <order Order = order::other, page_function Function, cursor Cursor>
 auto source(Function fetch, Cursor steer, source_settings settings = {}) {
     using row_type = typename detail::fetched_by<Function>::row;
     constexpr source_traits traits{Order, detail::versions_of<row_type>, detail::is_durable<Cursor>};
+    detail::require_usable_traits<row_type>();
     detail::require_suitable_cursor<Cursor, Order>();
     static_assert(Order == order::other || traits.versions != version_kind::none,
                   "pagewalk: an order is by version, but these rows have none. See row_traits");
@@ -132,9 +141,9 @@ auto source(Function fetch, Cursor steer, source_settings settings = {}) {
                                                               .stable_order = settings.stable_order,
                                                               .never_deletes = settings.never_deletes});
     plan->set_cursor(std::move(steer));
-    auto open = [shared = std::make_shared<Function>(std::move(fetch))](auto walked,
-                                                                        detail::walk_request wanted) {
-        return std::make_unique<detail::function_walker<Function>>(shared, std::move(walked),
+    auto open = [shared = std::make_shared<Function>(std::move(fetch)),
+                 fixed_size = settings.fixed_size](auto walked, detail::walk_request wanted) {
+        return std::make_unique<detail::function_walker<Function>>(shared, fixed_size, std::move(walked),
                                                                    std::move(wanted));
     };
     return detail::listing<any_source<row_type>, traits>(detail::access::make<any_source<row_type>>(

@@ -14,7 +14,7 @@ namespace pagewalk {
 /// `position::token`, until it returns none.
 template <class T>
 concept page_source =
-    page_function<std::decay_t<T>> ||
+    (page_function<std::decay_t<T>> && std::constructible_from<std::decay_t<T>, T>) ||
     std::derived_from<std::remove_cvref_t<T>, any_source<typename std::remove_cvref_t<T>::row_type>>;
 
 namespace detail {

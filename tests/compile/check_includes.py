@@ -1,0 +1,57 @@
+"""Checks that includes point one way, and that each library comes in only where a user asks for it."""
+
+import graphlib
+import re
+import sys
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+LIBRARY = Path(__file__).resolve().parents[2] / "include" / "pagewalk"
+
+# A header may include those of its own folder and of earlier layers.
+LAYERS = ["core", "json", "http", "cursor watermark", "source", "views store", "sync send", "apis testing",
+          "pagewalk.hpp"]
+RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
+
+# The only headers that may pull in each library, directly or not.
+USERS = {
+    "simdjson": ["json/*", "http/*", "source/*", "sync/*", "send/*", "apis/*", "testing/*", "pagewalk.hpp"],
+    "curl": ["http/curl*"],
+    "sqlite3": ["store/sqlite*"],
+    "libpq": ["store/postgres*"],
+}
+
+
+def folder_of(header: str) -> str:
+    return header.partition("/")[0]
+
+
+def faults(includes: dict[str, list[str]]) -> Iterator[str]:
+    own = {header: [name.removeprefix("pagewalk/") for name in names if name.startswith("pagewalk/")]
+           for header, names in includes.items()}
+    libraries: dict[str, set[str]] = {}
+    for header in graphlib.TopologicalSorter(own).static_order():  # Raises on a cycle.
+        here = folder_of(header)
+        libraries[header] = {each for each in USERS for name in includes[header] if each in name.split("/")[0]}
+        for other in own[header]:
+            libraries[header] |= libraries[other]
+            if folder_of(other) != here and RANK[folder_of(other)] >= RANK[here]:
+                yield f"{header} includes {other}, which is not in an earlier layer"
+        for library in sorted(libraries[header]):
+            if not any(fnmatch(header, pattern) for pattern in USERS[library]):
+                yield f"{header} pulls in {library}"
+    if "simdjson" not in libraries.get("pagewalk.hpp", set()):
+        yield "pagewalk.hpp does not seem to pull in simdjson, so this check misreads the headers"
+
+
+def main() -> int:
+    include = re.compile(r'^\s*#\s*include\s*[<"](.+?)[>"]', re.MULTILINE)
+    found = list(faults({str(path.relative_to(LIBRARY)): include.findall(path.read_text(encoding="utf-8"))
+                         for path in LIBRARY.rglob("*.hpp")}))
+    print("\n".join(found) or "includes point one way")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

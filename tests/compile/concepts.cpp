@@ -1,0 +1,167 @@
+// Every public concept, with a type that models it and one that nearly does.
+
+#include <pagewalk/pagewalk.hpp>
+#include <pagewalk/testing/script.hpp>
+#include <pagewalk/testing/server.hpp>
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <vector>
+
+namespace concepts_test {
+
+using namespace pagewalk;
+using std::declval;
+
+// Rows
+
+struct dated {
+    std::string key;
+    instant version;
+};
+struct only_key {
+    int key;
+};
+struct real_key {
+    double key;
+};
+struct pinned {
+    explicit pinned(int number);
+    int key;
+};
+struct unique {
+    int key;
+    std::unique_ptr<int> data;
+};
+
+static_assert(keyed_row<row> && keyed_row<owned_row> && keyed_row<dated> && keyed_row<std::string>);
+static_assert(!keyed_row<real_key> && !keyed_row<double>);
+static_assert(comparable_row<row> && comparable_row<dated> && comparable_row<int>);
+static_assert(!comparable_row<only_key>);
+static_assert(storable_row<row> && storable_row<dated> && !storable_row<unique> && !storable_row<real_key>);
+static_assert(mappable<dated> && !mappable<int> && !mappable<pinned>);
+static_assert(json_readable<int> && json_readable<std::optional<std::string>> && json_readable<instant>);
+static_assert(!json_readable<dated> && !json_readable<int*>);
+static_assert(std::movable<row> && !std::copy_constructible<row> && std::copyable<owned_row>);
+
+static_assert(whole_duration<std::chrono::seconds> && !whole_duration<std::chrono::duration<double>>);
+static_assert(!whole_duration<int>);
+static_assert(path_part<int> && path_part<std::string> && !path_part<double>);
+
+// Cursors and policies
+
+struct own_cursor {
+    step advance(position&, const page_info&);
+};
+struct silent_cursor {
+    void advance(position&, const page_info&);
+};
+
+template <class... Cursors>
+constexpr bool all_http_cursors = (http_cursor<Cursors> && ...);
+static_assert(all_http_cursors<by_page, by_offset, by_token, by_durable_token, by_link, by_last_key,
+                               single_page, reanchor<by_page>>);
+static_assert(cursor<own_cursor> && cursor<reanchor<own_cursor>> && !cursor<silent_cursor>);
+static_assert(!http_cursor<own_cursor> && !http_cursor<reanchor<own_cursor>>);
+
+struct nameless_policy {
+    void start(const std::optional<std::string>&, position&);
+    std::optional<std::string> advance(const page_info&, const progress&);
+};
+struct own_policy : nameless_policy {
+    static constexpr std::string_view name = "own";
+};
+
+template <class... Policies>
+constexpr bool all_policies = (watermark_policy<Policies> && ...);
+static_assert(all_policies<newest_seen, highest_seen, server_mark, sync_token, durable_cursor, own_policy>);
+static_assert(!watermark_policy<nameless_policy> && !watermark_policy<by_token> && !cursor<newest_seen>);
+
+// Sources
+
+using fetcher = page<dated> (*)(const position&);
+struct unique_fetcher {
+    page<dated> operator()(const position&);
+    std::unique_ptr<int> connection;
+};
+
+template <class Cursor, class... Version>
+using list_of = decltype(declval<api>().list({}, declval<Cursor>(), declval<Version>()...));
+using dated_list = list_of<by_page, decltype(timestamp("/at"))>;
+using numbered_list = list_of<by_page, decltype(sequence("/n"))>;
+
+static_assert(page_function<fetcher> && page_function<std::vector<int> (*)(position)>);
+static_assert(!page_function<int (*)(const position&)> && !page_function<page<dated> (*)(int)>);
+static_assert(!page_function<page<dated> (*)(position&)>, "only the cursor moves the position");
+static_assert(page_source<fetcher> && page_source<const http_source&> && page_source<any_source<dated>>);
+static_assert(page_source<unique_fetcher> && !page_source<unique_fetcher&>);
+static_assert(!page_source<api> && !page_source<std::vector<int>> && !page_source<row_view<>>);
+static_assert(plain_listing<dated_list> && !plain_listing<http_source> && !plain_listing<fetcher>);
+static_assert(safe_pairing<dated_list, newest_seen> && safe_pairing<numbered_list, highest_seen>);
+static_assert(!safe_pairing<dated_list, highest_seen> && !safe_pairing<numbered_list, newest_seen>);
+static_assert(safe_pairing<list_of<by_page>, server_mark> && !safe_pairing<list_of<by_page>, newest_seen>);
+static_assert(safe_pairing<list_of<by_durable_token>, durable_cursor>);
+static_assert(!safe_pairing<list_of<by_token>, durable_cursor> && !safe_pairing<dated_list, durable_cursor>);
+static_assert(child_lister<http_source (*)(const row&), row_view<>>);
+static_assert(!child_lister<int (*)(const row&), row_view<>>);
+
+// HTTP
+
+static_assert(transport<testing::script> && transport<testing::server> && transport<any_transport>);
+static_assert(transport<response (*)(const request&)> && transport<void (*)(const request&, response&)>);
+static_assert(!transport<std::string (*)(const request&)> && !transport<response (*)(std::string)>);
+
+struct pauseless_budget {
+    permit acquire(instant, duration);
+    void release(std::uint64_t, instant, const headers&);
+};
+struct own_budget : pauseless_budget {
+    void pause(instant, duration);
+};
+static_assert(request_budget<own_budget> && !request_budget<pauseless_budget>);
+
+// Stores
+
+struct own_store {
+    std::optional<checkpoint> load(const stream_id&);
+    void commit(const batch<dated>&, const std::optional<checkpoint>&);
+};
+struct turn_taker : own_store {
+    bool claim_turn(const stream_id&, duration);
+};
+using file_store = checkpoint_file<void (*)(const batch<>&)>;
+
+static_assert(store<memory_store<>> && store<file_store> && store<own_store, dated>);
+static_assert(!store<own_store> && !store<file_store, dated> && !store<const memory_store<>>);
+static_assert(leasing_store<memory_store<>> && leasing_store<file_store> && !leasing_store<own_store>);
+static_assert(auditable_store<memory_store<dated>, dated> && !auditable_store<file_store>);
+static_assert(turn_taking_store<turn_taker> && !turn_taking_store<own_store>);
+static_assert(testing::mirror_table<memory_store<>::table> &&
+              !testing::mirror_table<std::map<std::string, int>>);
+
+// Ranges
+
+template <class Range, class Reference>
+constexpr bool is_lazy_view =
+    std::ranges::view<Range> && std::ranges::input_range<Range> && !std::ranges::forward_range<Range> &&
+    !std::ranges::borrowed_range<Range> && std::same_as<std::ranges::range_reference_t<Range>, Reference>;
+
+template <class Adaptor>
+using piped = decltype(declval<row_view<>&>() | declval<Adaptor>());
+
+static_assert(is_lazy_view<row_view<>, const row&> && is_lazy_view<row_view<unique>, const unique&>);
+static_assert(is_lazy_view<page_view<>, std::span<const row>>);
+static_assert(is_lazy_view<batch_view<>, batch<>&>);
+static_assert(is_lazy_view<piped<decltype(dedupe)>, const row&>);
+static_assert(is_lazy_view<piped<decltype(limit(1))>, const row&>);
+static_assert(is_lazy_view<piped<decltype(prefetch())>, const row&>);
+static_assert(is_lazy_view<piped<decltype(as(mapping(member("/id", &only_key::key))))>, only_key>);
+static_assert(is_lazy_view<piped<decltype(std::views::filter(declval<bool (*)(const row&)>()))>, const row&>);
+static_assert(is_lazy_view<decltype(children(declval<row_view<>>(), declval<http_source (*)(const row&)>())),
+                           const row&>);
+
+} // namespace concepts_test
