@@ -1,0 +1,28 @@
+#pragma once
+
+#include <pagewalk/pagewalk.hpp>
+
+#include <string>
+#include <utility>
+
+namespace recipes {
+
+using namespace pagewalk;
+
+// [recipe]
+/// An index, sorted by a field `serial` that no two documents share. A search that fails in part is an error.
+inline http_source elasticsearch_hits(any_transport http, std::string base_url, std::string_view index) {
+    const api cluster(std::move(http),
+                      {.base_url = std::move(base_url), .errors = {.failed = {"/timed_out"}}});
+    return cluster.list(
+        {.path = path(index, "_search"),
+         .query = {{"allow_partial_search_results", "false"}},
+         .body = R"({"sort": [{"serial": "asc"}]})",
+         .rows = "/hits/hits",
+         .key = "/_id"},
+        by_last_key(
+            {.param = param::body("/search_after"), .last = "/sort", .size_param = param::body("/size")}));
+}
+// [/recipe]
+
+} // namespace recipes

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <pagewalk/pagewalk.hpp>
+
+#include <string>
+#include <utility>
+
+namespace recipes {
+
+using namespace pagewalk;
+
+// [recipe]
+/// A delta query such as `users/delta`. Sync it with `restart_when_expired`.
+inline http_source graph_delta(any_transport http, std::string base_url, auth user, std::string list) {
+    const api graph(std::move(http), {.base_url = std::move(base_url), .auth = std::move(user)});
+    const endpoint delta{
+        .path = std::move(list), .rows = "/value", .removed = {"/@removed"}, .partial = true};
+    return changes(graph.list(delta, by_link({.next = "/@odata.nextLink"})),
+                   sync_token({.at = "/@odata.deltaLink"}));
+}
+// [/recipe]
+
+} // namespace recipes

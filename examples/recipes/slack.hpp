@@ -1,0 +1,28 @@
+#pragma once
+
+#include <pagewalk/pagewalk.hpp>
+
+#include <string>
+#include <utility>
+
+namespace recipes {
+
+using namespace pagewalk;
+
+// [recipe]
+/// A workspace's channels. Errors come as a 200, and only a few are worth another try.
+inline http_source slack_channels(any_transport http, std::string base_url, std::string_view token) {
+    const auto judge = [](const reply& answer, error_details& fault) {
+        if (answer.status() == 200)
+            fault.passing = fault.code == "ratelimited" || fault.code == "internal_error";
+    };
+    const api slack(std::move(http), {.base_url = std::move(base_url),
+                                      .auth = bearer(token),
+                                      .errors = {.failed = {"/ok", "false"}, .judge = judge}});
+    return slack.list(
+        {.path = "conversations.list", .rows = "/channels"},
+        by_token({.next = "/response_metadata/next_cursor", .param = "cursor", .size_param = "limit"}));
+}
+// [/recipe]
+
+} // namespace recipes

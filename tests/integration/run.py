@@ -1,0 +1,170 @@
+"""Starts one real server on loopback in a temporary folder, runs its tests, and stops it.
+
+Usage: run.py drf|couchdb|gitea PROGRAM. CouchDB and Gitea come from the conda prefix in PAGEWALK_SERVERS.
+"""
+
+import os
+import pwd
+import re
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+USER, PASSWORD = "tester", "only-for-this-run"
+
+
+@dataclass
+class Stage:
+    program: str
+    folder: Path
+    port: int
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    def write(self, name: str, text: str) -> str:
+        (self.folder / name).write_text(re.sub(r"(?m)^ +", "", text))
+        return str(self.folder / name)
+
+    @contextmanager
+    def serving(self, command: list[str], ready_path: str, **how: Any) -> Iterator[None]:
+        log = self.folder / "server.log"
+        with log.open("w") as output:
+            server = subprocess.Popen(
+                command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **how
+            )
+        try:
+            self.wait_for(server, ready_path)
+            yield
+        except BaseException:
+            print("The server's log ends:", *log.read_text(errors="replace").splitlines()[-20:], sep="\n")
+            raise
+        finally:
+            server.terminate()
+            try:
+                server.wait(20)
+            except subprocess.TimeoutExpired:
+                server.kill()
+                server.wait()
+
+    def wait_for(self, server: "subprocess.Popen[bytes]", path: str) -> None:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        deadline = time.monotonic() + 120
+        while server.poll() is None and time.monotonic() < deadline:
+            try:
+                direct.open(self.url + path, timeout=10).close()
+                return
+            except OSError:
+                time.sleep(0.1)
+        sys.exit("the server did not start")
+
+    def test(self, suite: str) -> None:
+        given = {"URL": self.url, "FOLDER": str(self.folder), "USER": USER, "PASSWORD": PASSWORD}
+        env = os.environ | {f"SERVER_{name}": value for name, value in given.items()}
+        done = subprocess.run([self.program, f"--test-suite={suite}"], env=env, stdout=subprocess.PIPE, text=True)
+        print(done.stdout, flush=True)
+        if done.returncode != 0 or not re.search(r"test cases: +[1-9]", done.stdout):
+            sys.exit(f"the suite {suite} failed, or is empty")
+
+
+def installed(name: str) -> str:
+    prefix = os.environ.get("PAGEWALK_SERVERS")
+    if not prefix or not (program := Path(prefix, "bin", name)).exists():
+        sys.exit(f"set PAGEWALK_SERVERS to a conda prefix that holds conda-forge's {name}")
+    return str(program.absolute())
+
+
+def drf(stage: Stage) -> None:
+    site = str(Path(__file__).resolve().with_name("drf_server.py"))
+    # Debian installs Django for its own Python only.
+    with stage.serving(["/usr/bin/python3", site, str(stage.port), "items.db"], "/truth"):
+        stage.test("drf")
+
+
+def couchdb(stage: Stage) -> None:
+    program = installed("couchdb")
+    defaults = Path(program).parent.parent / "lib/couchdb/etc/default.ini"
+    settings = stage.write(
+        "local.ini",
+        f"""[couchdb]
+        database_dir = {stage.folder}/data
+        view_index_dir = {stage.folder}/data
+        single_node = true
+        [smoosh]
+        state_dir = {stage.folder}/data
+        [chttpd]
+        bind_address = 127.0.0.1
+        port = {stage.port}
+        [admins]
+        {USER} = {PASSWORD}
+        """,
+    )
+    env = os.environ | {
+        "HOME": str(stage.folder),
+        "ERL_CRASH_DUMP": str(stage.folder / "crash.dump"),
+        "COUCHDB_INI_FILES": f"{defaults} {settings}",
+        # A node without a name starts no epmd, which would outlive it.
+        "COUCHDB_ARGS_FILE": stage.write("vm.args", "+Bd -noinput +sbwt none +sbwtdcpu none +sbwtdio none\n"),
+    }
+    for suite in ("couchdb", "couchdb restarted"):
+        with stage.serving([program], "/_up", env=env):
+            stage.test(suite)
+
+
+def gitea(stage: Stage) -> None:
+    program = installed("gitea")
+    settings = stage.write(
+        "app.ini",
+        f"""[server]
+        HTTP_ADDR = 127.0.0.1
+        HTTP_PORT = {stage.port}
+        ROOT_URL = {stage.url}/
+        DISABLE_SSH = true
+        OFFLINE_MODE = true
+        [database]
+        DB_TYPE = sqlite3
+        SQLITE_JOURNAL_MODE = WAL
+        [security]
+        INSTALL_LOCK = true
+        [indexer]
+        ISSUE_INDEXER_TYPE = db
+        [cron.update_checker]
+        ENABLED = false
+        """,
+    )
+    home = str(stage.folder)
+    how: dict[str, Any] = {"env": {"HOME": home, "PATH": f"{Path(program).parent}:/usr/bin:/bin"}}
+    account = pwd.getpwuid(os.geteuid())
+    if account.pw_uid == 0:  # Gitea does not run as root, so `nobody` must be able to read the prefix.
+        account = pwd.getpwnam("nobody")
+        for owned in (home, settings):
+            os.chown(owned, account.pw_uid, account.pw_gid)
+        how |= {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+    how["env"]["USER"] = account.pw_name
+    command = [program, "--work-path", home, "--config", settings]
+    add_user = ["admin", "user", "create", "--must-change-password=false", "--email", f"{USER}@example.com"]
+    with stage.serving([*command, "web"], "/api/v1/version", **how):
+        subprocess.run([*command, *add_user, "--username", USER, "--password", PASSWORD], check=True, cwd=home, **how)
+        stage.test("gitea")
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))  # So that the server is stopped too.
+    with tempfile.TemporaryDirectory(prefix="pagewalk-") as scratch:
+        run = {"drf": drf, "couchdb": couchdb, "gitea": gitea}[sys.argv[1]]
+        run(Stage(os.path.abspath(sys.argv[2]), Path(scratch), free_port()))
