@@ -12,6 +12,7 @@ mirror = executable('pagewalk-mirror',
 
 # Each runs against a stand-in, and fails if it does not get what it shows.
 foreach name : [
+  'oauth2',
   'own_parts',
   'own_source',
 ]

@@ -30,7 +30,8 @@ import_module("django.conf").settings.configure(
 application = import_module("django.core.wsgi").get_wsgi_application()
 db, models, http, urls = (import_module(f"django.{name}") for name in ("db", "db.models", "http", "urls"))
 generics, pagination, serializers, throttling = (
-    import_module(f"rest_framework.{name}") for name in ("generics", "pagination", "serializers", "throttling")
+    import_module(f"rest_framework.{name}")
+    for name in ("generics", "pagination", "serializers", "throttling")
 )
 
 
@@ -88,10 +89,11 @@ def truth(_request: Any) -> Any:
 Pages = subclass(
     pagination.PageNumberPagination, page_size=100, page_size_query_param="page_size", max_page_size=100
 )
+Offsets = subclass(pagination.LimitOffsetPagination, default_limit=100, max_limit=100)
 urlpatterns = [
     urls.path("pages/", listing(Pages)),
     urls.path("small-pages/", listing(subclass(Pages, max_page_size=30))),
-    urls.path("offsets/", listing(subclass(pagination.LimitOffsetPagination, default_limit=100, max_limit=100))),
+    urls.path("offsets/", listing(Offsets)),
     urls.path("cursor/", listing(subclass(pagination.CursorPagination, page_size=100), "updated_at")),
     urls.path(
         "throttled/",

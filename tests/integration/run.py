@@ -71,7 +71,8 @@ class Stage:
     def test(self, suite: str) -> None:
         given = {"URL": self.url, "FOLDER": str(self.folder), "USER": USER, "PASSWORD": PASSWORD}
         env = os.environ | {f"SERVER_{name}": value for name, value in given.items()}
-        done = subprocess.run([self.program, f"--test-suite={suite}"], env=env, stdout=subprocess.PIPE, text=True)
+        command = [self.program, f"--test-suite={suite}"]
+        done = subprocess.run(command, env=env, stdout=subprocess.PIPE, text=True)
         print(done.stdout, flush=True)
         if done.returncode != 0 or not re.search(r"test cases: +[1-9]", done.stdout):
             sys.exit(f"the suite {suite} failed, or is empty")
@@ -153,8 +154,9 @@ def gitea(stage: Stage) -> None:
     how["env"]["USER"] = account.pw_name
     command = [program, "--work-path", home, "--config", settings]
     add_user = ["admin", "user", "create", "--must-change-password=false", "--email", f"{USER}@example.com"]
+    add_user += ["--username", USER, "--password", PASSWORD]
     with stage.serving([*command, "web"], "/api/v1/version", **how):
-        subprocess.run([*command, *add_user, "--username", USER, "--password", PASSWORD], check=True, cwd=home, **how)
+        subprocess.run([*command, *add_user], check=True, cwd=home, **how)
         stage.test("gitea")
 
 

@@ -1,0 +1,1 @@
+reading_tests += files('lists.cpp', 'feeds.cpp', 'github.cpp', 'children.cpp')

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/cursor/by_link.hpp>
+#include <pagewalk/cursor/by_position.hpp>
 #include <pagewalk/cursor/reanchor.hpp>
 #include <pagewalk/source/api.hpp>
 #include <pagewalk/source/changes.hpp>
@@ -31,23 +32,22 @@ public:
 
     /// Any list that is a bare array of rows with an `id`, such as `repos/octocat/hello-world/issues`.
     [[nodiscard]] http_source list(std::string path, std::vector<name_value> query = {}) const {
-        return api_.list({.path = std::move(path), .query = std::move(query)}, links());
+        return api_.list({.path = std::move(path), .query = std::move(query)},
+                         by_link({.size_param = "per_page"}));
     }
 
     /// The rows changed since the checkpoint, of a list that takes `since` and `sort=updated`: issues, and
-    /// comments. The links are page numbers underneath, so it re-anchors and follows them only inside a tie.
+    /// comments. Its links can hide a row behind an edit, so this re-anchors, and overlaps inside a tie.
     [[nodiscard]] http_source changes(std::string path,
                                       std::vector<name_value> query = {{"state", "all"}}) const {
         query.insert(query.end(), {{"sort", "updated"}, {"direction", "asc"}});
         endpoint where{.path = std::move(path), .query = std::move(query), .since = "since"};
-        return pagewalk::changes(
-            api_.list(std::move(where), reanchor(links()), oldest_first(timestamp("/updated_at"))),
-            newest_seen({.margin = margin_}));
+        return pagewalk::changes(api_.list(std::move(where), reanchor(by_page({.size_param = "per_page"})),
+                                           oldest_first(timestamp("/updated_at"))),
+                                 newest_seen({.margin = margin_}));
     }
 
 private:
-    static by_link links() { return by_link({.size_param = "per_page", .size = 100}); }
-
     /// A rate limit is a 403 or a 429, told from a closed door by its headers or its words.
     static void judge(const reply& answer, error_details& fault) {
         const bool spent = answer.headers().find("x-ratelimit-remaining") == "0";

@@ -77,7 +77,11 @@ public:
     [[nodiscard]] std::default_sentinel_t end() const { return {}; }
 
     /// The parent of the row in hand.
-    [[nodiscard]] decltype(auto) parent() const { return **state_->parent; }
+    [[nodiscard]] decltype(auto) parent() const {
+        if (!state_->current)
+            fail(error_kind::bad_setting, {"`parent()` was called with no row in hand"});
+        return **state_->parent;
+    }
 
 private:
     std::shared_ptr<state> state_;
@@ -90,6 +94,9 @@ private:
 /// stream with a watermark of its own.
 template <std::ranges::viewable_range Parents, child_lister<Parents> Function>
 [[nodiscard]] auto children(Parents&& parents, Function list, options settings = {}) {
+    if (settings.from)
+        detail::fail(error_kind::bad_setting,
+                     {"`options::from` is a position in one list, so `children` takes none"});
     return detail::child_view<std::views::all_t<Parents>, Function>(
         std::views::all(std::forward<Parents>(parents)), std::move(list), std::move(settings));
 }

@@ -1,0 +1,67 @@
+// OAuth2 client credentials: a token is fetched before the first request, and again when it has expired.
+
+#include <pagewalk/pagewalk.hpp>
+
+#include <iostream>
+#include <string>
+
+#include <simdjson.h>
+
+namespace {
+
+/// A server whose tokens are each good for two pages.
+struct stand_in {
+    pagewalk::response operator()(const pagewalk::request& question) {
+        if (question.url.ends_with("/oauth/token")) {
+            if (question.body != "grant_type=client_credentials&client_id=reports&client_secret=sesame")
+                return {.status = 400, .body = R"({"error":"invalid_client"})"};
+            pages_left = 2;
+            return {.body = R"({"access_token":"token-)" + std::to_string(++issued) + R"("})"};
+        }
+        if (question.headers.find("Authorization") != "Bearer token-" + std::to_string(issued) ||
+            pages_left-- == 0)
+            return {.status = 401, .body = R"({"error":"invalid_token"})"};
+        const std::size_t after = question.url.find("after=");
+        const int id = after == std::string::npos ? 1 : std::stoi(question.url.substr(after + 6)) + 1;
+        return {.body = id > 5 ? "[]" : R"([{"id":)" + std::to_string(id) + "}]"};
+    }
+
+    int issued = 0;
+    int pages_left = 0;
+};
+
+// [credentials]
+/// `form` holds the grant type and the client's id and secret, URL-encoded.
+template <pagewalk::transport Transport>
+pagewalk::auth client_credentials(Transport& http, const std::string& token_url, const std::string& form) {
+    return pagewalk::refreshing_bearer([&http, token_url, form] {
+        const pagewalk::response answer =
+            http({.method = "POST",
+                  .url = token_url,
+                  .headers = {{"Content-Type", "application/x-www-form-urlencoded"}},
+                  .body = form});
+        if (answer.status != 200)
+            throw pagewalk::error(pagewalk::error_kind::denied,
+                                  "no token: status " + std::to_string(answer.status));
+        simdjson::dom::parser parser;
+        return std::string(parser.parse(answer.body)["access_token"].get_string().value());
+    });
+}
+// [/credentials]
+
+} // namespace
+
+int main() {
+    stand_in http; // For a real server, a pagewalk::curl_transport.
+    const pagewalk::auth client =
+        client_credentials(http, "https://login.example/oauth/token",
+                           "grant_type=client_credentials&client_id=reports&client_secret=sesame");
+    const pagewalk::api api(http, {.base_url = "https://api.example", .auth = client});
+
+    std::string keys;
+    for (const pagewalk::row& row :
+         pagewalk::rows(api.list({.path = "reports"}, pagewalk::by_last_key({.param = "after"}))))
+        keys += row.key();
+    std::cout << "Read the rows " << keys << " with " << http.issued << " tokens.\n";
+    return keys == "12345" && http.issued == 3 ? 0 : 1;
+}
