@@ -1,0 +1,14 @@
+google_benchmark = dependency('benchmark', include_type: 'system')
+
+parse_dedupe = executable('parse_dedupe',
+  'parse/main.cpp', 'parse/corpus.cpp', 'parse/with_pagewalk.cpp', 'parse/by_hand.cpp',
+  cpp_args: '-DNDEBUG',
+  dependencies: [pagewalk_dep, google_benchmark])
+
+# Not for its times: every contender checks its result.
+test('contenders-agree', parse_dedupe, suite: 'benchmarks', timeout: 300,
+     args: ['--benchmark_min_time=0', '--benchmark_filter=^(small|business|integer_keys|eight_fields)/'])
+
+executable('end_to_end', 'end_to_end.cpp',
+  cpp_args: '-DMIRROR_PROGRAM="@0@"'.format(mirror.full_path()),
+  dependencies: [pagewalk_dep, google_benchmark, loopback])

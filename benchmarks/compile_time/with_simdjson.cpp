@@ -1,0 +1,10 @@
+#include <simdjson.h>
+
+std::size_t key_bytes(const simdjson::padded_string& body) {
+    simdjson::ondemand::parser parser;
+    simdjson::ondemand::document page = parser.iterate(body);
+    std::size_t total = 0;
+    for (simdjson::ondemand::object row : page["items"])
+        total += row["id"].get_string().value().size();
+    return total;
+}
