@@ -46,7 +46,8 @@ void walk(benchmark::State& state, bool ahead) {
     }
 }
 
-/// Runs a program, and returns its peak resident memory in MB. `rusage` would include ours, from before `exec`.
+/// Runs a program, and returns its peak resident memory in MB. `rusage` would include ours, from before
+/// `exec`.
 double peak_megabytes(std::vector<std::string> words) {
     std::vector<char*> argv;
     argv.reserve(words.size() + 1);
@@ -84,10 +85,12 @@ void mirror(benchmark::State& state, const std::string& verb, versions kind) {
         server.clock().advance(200us);
     }
     const support::loopback http(std::ref(server));
-    const auto folder = std::filesystem::temp_directory_path() / ("pagewalk-bench-" + std::to_string(getpid()));
+    const auto folder =
+        std::filesystem::temp_directory_path() / ("pagewalk-bench-" + std::to_string(getpid()));
     const auto run_mirror = [&](const std::string& which) {
-        return peak_megabytes({MIRROR_PROGRAM, which, "--api", "locco", "--base-url", http.url(), "--resource", "employees",
-                               "--header", "X-Company-Id: bench", "--db", folder / "mirror.db"});
+        return peak_megabytes({MIRROR_PROGRAM, which, "--api", "locco", "--base-url", http.url(),
+                               "--resource", "employees", "--header", "X-Company-Id: bench", "--db",
+                               folder / "mirror.db"});
     };
     for ([[maybe_unused]] auto run : state) {
         std::filesystem::create_directory(folder);
@@ -95,7 +98,8 @@ void mirror(benchmark::State& state, const std::string& verb, versions kind) {
             run_mirror("sync");
         const auto began = std::chrono::steady_clock::now();
         state.counters["peak_mb"] = run_mirror(verb);
-        state.SetIterationTime(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
+        state.SetIterationTime(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
         std::filesystem::remove_all(folder);
     }
 }

@@ -78,7 +78,8 @@ void each_row_on_demand(const corpus& input, Take take) {
     each_page(input, [&](const std::string& body) {
         simdjson::ondemand::document page = parser.iterate(body);
         for (simdjson::ondemand::object row : page["items"]) {
-            const std::string_view key = numbers ? row["id"].raw_json_token().value() : row["id"].get_string().value();
+            const std::string_view key =
+                numbers ? row["id"].raw_json_token().value() : row["id"].get_string().value();
             take(key, row["updatedAt"].get_string().value());
         }
     });
@@ -134,20 +135,24 @@ std::size_t simdjson_ondemand(const corpus& input) {
 
 std::size_t handwritten(const corpus& input) {
     tracker seen(input);
-    each_row_on_demand(input, [&seen](std::string_view key, std::string_view updated) { seen.see(key, updated); });
+    each_row_on_demand(input,
+                       [&seen](std::string_view key, std::string_view updated) { seen.see(key, updated); });
     return seen.fresh();
 }
 
 std::size_t with_rapidjson(const corpus& input) {
     tracker seen(input);
-    const auto text = [](const rapidjson::Value& value) { return std::string_view(value.GetString(), value.GetStringLength()); };
+    const auto text = [](const rapidjson::Value& value) {
+        return std::string_view(value.GetString(), value.GetStringLength());
+    };
     each_page(input, [&](std::string& body) {
         rapidjson::Document page;
         if (page.ParseInsitu(body.data()).HasParseError())
             throw std::runtime_error("bad page");
         for (const rapidjson::Value& row : page["items"].GetArray()) {
             const rapidjson::Value& key = row["id"];
-            seen.see(key.IsString() ? text(key) : std::string_view(std::to_string(key.GetInt64())), text(row["updatedAt"]));
+            seen.see(key.IsString() ? text(key) : std::string_view(std::to_string(key.GetInt64())),
+                     text(row["updatedAt"]));
         }
     });
     return seen.fresh();
@@ -155,12 +160,15 @@ std::size_t with_rapidjson(const corpus& input) {
 
 std::size_t with_nlohmann(const corpus& input) {
     tracker seen(input);
-    const auto text = [](const nlohmann::json& value) { return std::string_view(value.get_ref<const std::string&>()); };
+    const auto text = [](const nlohmann::json& value) {
+        return std::string_view(value.get_ref<const std::string&>());
+    };
     each_page(input, [&](const std::string& body) {
         const nlohmann::json page = nlohmann::json::parse(body);
         for (const nlohmann::json& row : page.at("items")) {
             const nlohmann::json& key = row.at("id");
-            seen.see(key.is_string() ? text(key) : std::string_view(std::to_string(key.get<std::int64_t>())), text(row.at("updatedAt")));
+            seen.see(key.is_string() ? text(key) : std::string_view(std::to_string(key.get<std::int64_t>())),
+                     text(row.at("updatedAt")));
         }
     });
     return seen.fresh();

@@ -4,7 +4,8 @@
 
 #include <cstddef>
 
-// Each reads a whole corpus. Each starts by receiving the page into a buffer that it reuses, as from a socket.
+// Each reads a whole corpus. Each starts by receiving the page into a buffer that it reuses, as from a
+// socket.
 namespace bench {
 
 // These return how many rows were new.

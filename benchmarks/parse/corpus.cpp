@@ -24,13 +24,19 @@ public:
             add(out, {R"(","amount":)", number(100'000), "}"});
             return out;
         }
-        add(out, {R"(,"number":)", number(1'000'000), R"(,"name":")", pick({"Đurđa", "Marko", "Ана", "João", "Ivana"}), " "});
-        add(out, {pick({"Šćepanović", "Horvat", "Петровска", "Gonçalves", R"(O\"Neil)"}), R"(","email":"person)"});
+        add(out, {R"(,"number":)", number(1'000'000), R"(,"name":")",
+                  pick({"Đurđa", "Marko", "Ана", "João", "Ivana"}), " "});
+        add(out,
+            {pick({"Šćepanović", "Horvat", "Петровска", "Gonçalves", R"(O\"Neil)"}), R"(","email":"person)"});
         add(out, {number(100'000), R"(@company.example","active":)", pick({"true", "true", "false"})});
-        add(out, {R"(,"salary":)", number(9'000), ".", number(100), R"(,"unit":{"id":)", number(500), R"(,"name":")"});
-        add(out, {pick({"Računovodstvo", "Sales", "Логистика"}), R"(","manager":null},"address":{"street":"Ulica kralja Tomislava )"});
-        add(out, {number(200), R"(","city":")", pick({"Zagreb", "Скопје", "São Paulo", "Split"}), R"(","zip":")", number(99'999)});
-        add(out, {R"("},"tags":["staff",")", pick({"remote", "on-site", "part-time"}), R"("],"note":")", note(), "\""});
+        add(out, {R"(,"salary":)", number(9'000), ".", number(100), R"(,"unit":{"id":)", number(500),
+                  R"(,"name":")"});
+        add(out, {pick({"Računovodstvo", "Sales", "Логистика"}),
+                  R"(","manager":null},"address":{"street":"Ulica kralja Tomislava )"});
+        add(out, {number(200), R"(","city":")", pick({"Zagreb", "Скопје", "São Paulo", "Split"}),
+                  R"(","zip":")", number(99'999)});
+        add(out, {R"("},"tags":["staff",")", pick({"remote", "on-site", "part-time"}), R"("],"note":")",
+                  note(), "\""});
         if (kind == shape::large)
             add_lines(out);
         add(out, {R"(,"createdAt":")", time(), R"(","updatedAt":")", time(), "\"}"});
@@ -43,19 +49,24 @@ private:
             out += part;
     }
 
-    std::string_view pick(std::initializer_list<std::string_view> choices) { return std::data(choices)[below(choices.size())]; }
+    std::string_view pick(std::initializer_list<std::string_view> choices) {
+        return std::data(choices)[below(choices.size())];
+    }
     std::string number(std::uint64_t limit) { return std::to_string(below(limit)); }
 
     std::string_view note() {
-        return pick({R"(Ugovor \"na neodređeno\"\nprodužen do kraja godine)", R"(Moved from C:\\hr\\2025 \u2014 see the archive)",
+        return pick({R"(Ugovor \"na neodređeno\"\nprodužen do kraja godine)",
+                     R"(Moved from C:\\hr\\2025 \u2014 see the archive)",
                      "Sem observações no último período de avaliação"});
     }
 
     void add_lines(std::string& out) {
         out += R"(,"lines":[)";
         for (int i = 0; i < 20; ++i) {
-            add(out, {i > 0 ? "," : "", R"({"sku":")", uuid(), R"(","description":")", note(), " ", pick({"Office supplies and equipment", "Услуги за одржување"})});
-            add(out, {R"(","quantity":)", number(50), R"(,"price":)", number(1'000), ".", number(100), R"(,"taxed":)", pick({"true", "false"}), R"(,"discount":null})"});
+            add(out, {i > 0 ? "," : "", R"({"sku":")", uuid(), R"(","description":")", note(), " ",
+                      pick({"Office supplies and equipment", "Услуги за одржување"})});
+            add(out, {R"(","quantity":)", number(50), R"(,"price":)", number(1'000), ".", number(100),
+                      R"(,"taxed":)", pick({"true", "false"}), R"(,"discount":null})"});
         }
         out += ']';
     }
@@ -71,7 +82,8 @@ private:
         const auto seconds = static_cast<std::time_t>(1'735'689'600 + below(30'000'000));
         std::tm parts{};
         std::array<char, 32> text{};
-        const std::size_t length = std::strftime(text.data(), text.size(), "%FT%T.", gmtime_r(&seconds, &parts));
+        const std::size_t length =
+            std::strftime(text.data(), text.size(), "%FT%T.", gmtime_r(&seconds, &parts));
         return std::string(text.data(), length) + std::to_string(1000 + below(1000)).substr(1) + 'Z';
     }
 
@@ -94,7 +106,8 @@ corpus::corpus(const corpus_settings& given) : settings(given) {
                 ++distinct;
             }
         }
-        page += done < given.count ? R"(],"next":"page-)" + std::to_string(pages.size() + 1) + "\"}" : R"(],"next":null})";
+        page += done < given.count ? R"(],"next":"page-)" + std::to_string(pages.size() + 1) + "\"}"
+                                   : R"(],"next":null})";
         bytes += page.size();
         pages.push_back(std::move(page));
     }

@@ -13,7 +13,7 @@ struct corpus_settings {
     shape rows = shape::small;
     std::size_t count = 0;
     std::size_t page_size = 500;
-    std::size_t remember = 16'384; ///< What pagewalk does by default.
+    std::size_t remember = 16'384;     ///< What pagewalk does by default.
     std::size_t repeat_within = 5'000; ///< A duplicate repeats one of this many rows before it.
     std::uint64_t seed = 1;
 };
@@ -41,8 +41,8 @@ struct employee {
 
     /// Depends on every field, so that contenders can be held against each other.
     [[nodiscard]] std::size_t sum() const {
-        return id.size() + name.size() + email.size() + city.size() + static_cast<std::size_t>(number + unit) +
-               static_cast<std::size_t>(salary) + (active ? 1 : 0);
+        return id.size() + name.size() + email.size() + city.size() +
+               static_cast<std::size_t>(number + unit) + static_cast<std::size_t>(salary) + (active ? 1 : 0);
     }
 };
 

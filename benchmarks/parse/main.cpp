@@ -24,7 +24,8 @@ private:
 
 using reader = std::size_t (*)(const corpus&);
 
-void add_case(const std::string& name, const std::shared_ptr<lazy_corpus>& data, reader contender, reader expected, bool& wrong) {
+void add_case(const std::string& name, const std::shared_ptr<lazy_corpus>& data, reader contender,
+              reader expected, bool& wrong) {
     benchmark::RegisterBenchmark(name.c_str(), [=, &wrong](benchmark::State& state) {
         const corpus& input = data->get();
         const std::size_t right = expected(input);
@@ -36,13 +37,15 @@ void add_case(const std::string& name, const std::shared_ptr<lazy_corpus>& data,
             }
         }
         state.counters["rows"] = static_cast<double>(input.settings.count);
-        state.counters["row_bytes"] = static_cast<double>(input.bytes) / static_cast<double>(input.settings.count);
+        state.counters["row_bytes"] =
+            static_cast<double>(input.bytes) / static_cast<double>(input.settings.count);
         state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(input.settings.count));
         state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(input.bytes));
     })->Unit(benchmark::kMillisecond);
 }
 
-std::shared_ptr<lazy_corpus> add_corpus(const std::string& name, const bench::corpus_settings& settings, bool& wrong) {
+std::shared_ptr<lazy_corpus> add_corpus(const std::string& name, const bench::corpus_settings& settings,
+                                        bool& wrong) {
     auto data = std::make_shared<lazy_corpus>(settings);
     const reader distinct = [](const corpus& input) { return input.distinct; };
     const reader all = [](const corpus& input) { return input.settings.count; };
@@ -69,9 +72,12 @@ int main(int argc, char** argv) {
     add_corpus("pages_of_100", {.rows = shape::small, .count = 300'000, .page_size = 100}, wrong);
     add_corpus("one_50mb_page", {.rows = shape::business, .count = 106'000, .page_size = 106'000}, wrong);
     add_corpus("integer_keys", {.rows = shape::integer_keys, .count = 300'000}, wrong);
-    add_corpus("million_keys", {.rows = shape::small, .count = 1'200'000, .remember = 1'000'000, .repeat_within = 900'000}, wrong);
+    add_corpus("million_keys",
+               {.rows = shape::small, .count = 1'200'000, .remember = 1'000'000, .repeat_within = 900'000},
+               wrong);
     add_case("eight_fields/pagewalk", business, bench::pagewalk_fields, bench::simdjson_dom_fields, wrong);
-    add_case("eight_fields/simdjson_dom", business, bench::simdjson_dom_fields, bench::pagewalk_fields, wrong);
+    add_case("eight_fields/simdjson_dom", business, bench::simdjson_dom_fields, bench::pagewalk_fields,
+             wrong);
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     return wrong ? 1 : 0;

@@ -10,9 +10,12 @@ namespace {
 
 pagewalk::http_source changes_in(const corpus& input) {
     const pagewalk::api api(
-        [&input, next = std::size_t{0}](const pagewalk::request&, pagewalk::response& out) mutable { out.body.assign(input.pages[next++]); },
+        [&input, next = std::size_t{0}](const pagewalk::request&, pagewalk::response& out) mutable {
+            out.body.assign(input.pages[next++]);
+        },
         {.base_url = "https://bench.example"});
-    return pagewalk::changes(api.list({.path = "rows", .rows = "/items"}, pagewalk::by_token({.next = "/next", .param = "cursor"}),
+    return pagewalk::changes(api.list({.path = "rows", .rows = "/items"},
+                                      pagewalk::by_token({.next = "/next", .param = "cursor"}),
                                       pagewalk::timestamp("/updatedAt")),
                              pagewalk::newest_seen());
 }
@@ -21,7 +24,8 @@ pagewalk::http_source changes_in(const corpus& input) {
 
 std::size_t with_pagewalk(const corpus& input) {
     std::size_t count = 0;
-    for (const pagewalk::row& row : pagewalk::rows(changes_in(input), {.remember = input.settings.remember}) | pagewalk::dedupe) {
+    for (const pagewalk::row& row :
+         pagewalk::rows(changes_in(input), {.remember = input.settings.remember}) | pagewalk::dedupe) {
         benchmark::DoNotOptimize(row.key());
         benchmark::DoNotOptimize(row.version());
         ++count;
@@ -31,10 +35,11 @@ std::size_t with_pagewalk(const corpus& input) {
 
 std::size_t pagewalk_fields(const corpus& input) {
     using pagewalk::member;
-    const pagewalk::mapping to_employee{member("/id", &employee::id),         member("/name", &employee::name),
-                                        member("/email", &employee::email),   member("/number", &employee::number),
-                                        member("/salary", &employee::salary), member("/active", &employee::active),
-                                        member("/unit/id", &employee::unit),  member("/address/city", &employee::city)};
+    const pagewalk::mapping to_employee{
+        member("/id", &employee::id),         member("/name", &employee::name),
+        member("/email", &employee::email),   member("/number", &employee::number),
+        member("/salary", &employee::salary), member("/active", &employee::active),
+        member("/unit/id", &employee::unit),  member("/address/city", &employee::city)};
     std::size_t total = 0;
     for (employee each : pagewalk::rows(changes_in(input)) | pagewalk::as(to_employee)) {
         benchmark::DoNotOptimize(each);

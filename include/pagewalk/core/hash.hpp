@@ -38,22 +38,20 @@ constexpr std::uint64_t combine(std::uint64_t a, std::uint64_t b) {
     return fold(fold(a ^ root2, b ^ root3) ^ a ^ std::rotl(b, 32), root5);
 }
 
-/// Hashes bytes. With seed 0 the result is fixed by the stored formats. Any other seed enters both
-/// factors of every product, so no input that is chosen without knowing it cancels a factor.
-inline std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0) {
-    const char* at = bytes.data();
-    const std::size_t size = bytes.size();
-    const char* const end = at + size;
-    const std::uint64_t salt = seed ^ root2;
-    const auto absorb = [salt](std::uint64_t lane, const char* sixteen) {
+/// The state of `hash_bytes`: two lanes, each of which absorbs 16 bytes with one product.
+struct hash_lanes {
+    explicit hash_lanes(std::uint64_t seed)
+        : salt(seed ^ root2), a(std::rotl(seed, 23) ^ root3), b(std::rotl(seed, 41) ^ root5) {}
+
+    [[nodiscard, gnu::always_inline]] std::uint64_t absorb(std::uint64_t lane, const char* sixteen) const {
         return fold(load_word(sixteen) ^ salt, load_word(sixteen + 8) ^ lane);
-    };
-    std::uint64_t a = std::rotl(seed, 23) ^ root3;
-    std::uint64_t b = std::rotl(seed, 41) ^ root5;
-    if (size > 64) {
+    }
+
+    /// More than 64 bytes, in four lanes.
+    [[gnu::always_inline]] void absorb_long(const char* at, const char* end) {
         std::uint64_t c = a ^ root7;
         std::uint64_t d = b ^ root11;
-        const auto absorb_block = [&](const char* block) {
+        const auto absorb_block = [&](const char* block) __attribute__((always_inline)) {
             a = absorb(a, block);
             b = absorb(b, block + 16);
             c = absorb(c, block + 32);
@@ -64,22 +62,49 @@ inline std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0) 
         absorb_block(end - 64);
         a += std::rotl(c, 17);
         b += std::rotl(d, 29);
-    } else if (size >= 16) {
-        if (size > 32) {
-            a = absorb(a, at + 16);
-            b = absorb(b, end - 32);
-        }
-        a = absorb(a, at);
-        b = absorb(b, end - 16);
-    } else if (size >= 8) {
-        a = fold(load_word(at) ^ salt, load_word(end - 8) ^ a);
-    } else if (size >= 4) {
-        a = fold(load_word<std::uint32_t>(at) ^ salt, load_word<std::uint32_t>(end - 4) ^ a);
-    } else if (size > 0) {
-        const auto byte = [at](std::size_t i) { return std::uint64_t{static_cast<unsigned char>(at[i])}; };
-        a = fold((byte(0) | (byte(size / 2) << 8U) | (byte(size - 1) << 16U)) ^ salt, a);
     }
-    return fold(a ^ root7, b ^ (size * root11));
+
+    /// Fewer than 16 bytes.
+    [[gnu::always_inline]] void absorb_short(const char* at, std::size_t size) {
+        const auto byte = [at](std::size_t i) { return std::uint64_t{static_cast<unsigned char>(at[i])}; };
+        if (size >= 8)
+            a = fold(load_word(at) ^ salt, load_word(at + size - 8) ^ a);
+        else if (size >= 4)
+            a = fold(load_word<std::uint32_t>(at) ^ salt, load_word<std::uint32_t>(at + size - 4) ^ a);
+        else if (size > 0)
+            a = fold((byte(0) | (byte(size / 2) << 8U) | (byte(size - 1) << 16U)) ^ salt, a);
+    }
+
+    std::uint64_t salt;
+    std::uint64_t a;
+    std::uint64_t b;
+};
+
+/// `hash_bytes`, for the two loops in which a call would cost as much as the hash.
+[[gnu::always_inline]] inline std::uint64_t hash_bytes_inline(std::string_view bytes,
+                                                              std::uint64_t seed = 0) {
+    const char* const at = bytes.data();
+    const char* const end = at + bytes.size();
+    hash_lanes state(seed);
+    if (bytes.size() > 64) {
+        state.absorb_long(at, end);
+    } else if (bytes.size() >= 16) {
+        if (bytes.size() > 32) {
+            state.a = state.absorb(state.a, at + 16);
+            state.b = state.absorb(state.b, end - 32);
+        }
+        state.a = state.absorb(state.a, at);
+        state.b = state.absorb(state.b, end - 16);
+    } else {
+        state.absorb_short(at, bytes.size());
+    }
+    return fold(state.a ^ root7, state.b ^ (bytes.size() * root11));
+}
+
+/// With seed 0 the result is fixed by the stored formats. Any other seed enters both factors of every
+/// product, so no input that is chosen without knowing it cancels a factor.
+[[gnu::noinline]] inline std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0) {
+    return hash_bytes_inline(bytes, seed);
 }
 
 /// A value that a server cannot predict, for hash tables and jitter.

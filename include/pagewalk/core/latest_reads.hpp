@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,17 +27,24 @@ public:
         : capacity_(capacity < most_keys ? capacity : most_keys),
           ring_size_(((capacity_ + block_size - 1) / block_size) + 1) {}
 
-    [[nodiscard]] std::uint64_t hash(std::string_view key) const { return hash_bytes(key, seed_); }
+    [[nodiscard, gnu::always_inline]] std::uint64_t hash(std::string_view key) const {
+        return hash_bytes_inline(key, seed_);
+    }
 
-    void prefetch(std::uint64_t hash) const { __builtin_prefetch(&buckets_[hash & (buckets_.size() - 1)]); }
+    void prefetch(std::uint64_t hash) const { __builtin_prefetch(&buckets_[hash & mask_]); }
 
     bool contains(std::string_view key) {
-        return find(key, buckets_[hash(key) & (buckets_.size() - 1)] >> filter_width) != nullptr;
+        return find(key, buckets_[hash_bytes(key, seed_) & mask_] >> filter_width) != nullptr;
     }
 
     /// Records a read. Returns false if it repeats the last one of its key.
-    bool admit(std::string_view key, std::uint64_t hash, std::uint64_t digest) {
-        const std::uint64_t bucket = buckets_[hash & (buckets_.size() - 1)];
+    bool admit(std::string_view key, std::uint64_t digest) {
+        return admit(key, hash_bytes(key, seed_), digest);
+    }
+
+    /// The same, with the key's `hash`.
+    [[gnu::always_inline]] bool admit(std::string_view key, std::uint64_t hash, std::uint64_t digest) {
+        const std::uint64_t bucket = buckets_[hash & mask_];
         if ((bucket & filter_bits(hash)) == filter_bits(hash)) {
             if (entry* known = find(key, bucket >> filter_width)) {
                 const bool differs = known->digest != digest;
@@ -46,9 +54,9 @@ public:
         }
         if (next_ % block_size == 0)
             open_block();
-        newest_->add(next_ % block_size, key, digest);
-        link(newest_->entries[next_ % block_size], next_, hash);
-        ++next_;
+        const std::uint64_t number = next_++;
+        link(newest_->entries[number % block_size], number, hash);
+        newest_->add(number % block_size, key, digest);
         return true;
     }
 
@@ -69,14 +77,15 @@ private:
         std::vector<char> keys;
         std::size_t used = 0;
 
-        void add(std::size_t slot, std::string_view key, std::uint64_t digest) {
+        [[gnu::always_inline]] void add(std::size_t slot, std::string_view key, std::uint64_t digest) {
             // Exact for keys of one length.
             if (keys.size() - used < key.size())
                 grow(used + (key.size() * (block_size - slot)));
-            key.copy(keys.data() + used, key.size());
+            char* const place = keys.data() + used;
             used += key.size();
             entries[slot].digest = digest;
             entries[slot].key_end = static_cast<std::uint32_t>(used);
+            copy_key(place, key);
         }
         [[nodiscard]] std::string_view key(std::size_t slot) const {
             const std::size_t begin = slot == 0 ? 0 : entries[slot - 1].key_end;
@@ -87,6 +96,18 @@ private:
             keys.resize(size);
         }
     };
+
+    /// For keys of the usual lengths, a call to `memcpy` costs more than the copy.
+    [[gnu::always_inline]] static void copy_key(char* to, std::string_view key) {
+        if (key.size() < 16 || key.size() > 48) {
+            key.copy(to, key.size());
+            return;
+        }
+        const auto sixteen_at = [&](std::size_t at) { std::memcpy(to + at, key.data() + at, 16); };
+        sixteen_at(0);
+        sixteen_at((key.size() - 16) / 2);
+        sixteen_at(key.size() - 16);
+    }
 
     static std::uint64_t filter_bits(std::uint64_t hash) {
         const auto bit = [hash](unsigned shift) {
@@ -100,10 +121,12 @@ private:
         return *ring_[behind <= newest_index_ ? newest_index_ - behind : newest_index_ + ring_size_ - behind];
     }
 
-    entry* find(std::string_view key, std::uint64_t number) {
+    [[gnu::noinline]] entry* find(std::string_view key, std::uint64_t number) {
         while (number >= oldest_) {
             block& home = block_of(number);
             entry& candidate = home.entries[number % block_size];
+            __builtin_prefetch(home.keys.data() +
+                               (key.size() * (number % block_size))); // If all keys are as long.
             if (home.key(number % block_size) == key)
                 return &candidate;
             if (candidate.back == 0)
@@ -113,8 +136,8 @@ private:
         return nullptr;
     }
 
-    void link(entry& added, std::uint64_t number, std::uint64_t hash) {
-        std::uint64_t& bucket = buckets_[hash & (buckets_.size() - 1)];
+    [[gnu::always_inline]] void link(entry& added, std::uint64_t number, std::uint64_t hash) {
+        std::uint64_t& bucket = buckets_[hash & mask_];
         const std::uint64_t head = bucket >> filter_width;
         const std::uint64_t alive = head >= oldest_ ? ~std::uint64_t{0} : 0;
         added.back = static_cast<std::uint32_t>((number - head) & alive);
@@ -126,9 +149,11 @@ private:
             *this = latest_reads(capacity_);
         } else if (next_ - oldest_ >= buckets_.size() && buckets_.size() < capacity_) {
             buckets_.assign(buckets_.size() * 2, 0);
+            mask_ = buckets_.size() - 1;
             for (std::uint64_t number = oldest_; number < next_; ++number) {
                 block& home = block_of(number);
-                link(home.entries[number % block_size], number, hash(home.key(number % block_size)));
+                link(home.entries[number % block_size], number,
+                     hash_bytes(home.key(number % block_size), seed_));
             }
         }
         if (ring_.size() < ring_size_) {
@@ -147,6 +172,7 @@ private:
     std::uint64_t seed_ = unpredictable();
     std::vector<std::uint64_t> buckets_ =
         std::vector<std::uint64_t>(block_size); // Entry number, then filter.
+    std::size_t mask_ = block_size - 1;
     std::vector<std::unique_ptr<block>> ring_;
     block* newest_ = nullptr;
     std::size_t newest_index_ = 0;

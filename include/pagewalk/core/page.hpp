@@ -3,6 +3,8 @@
 #include <pagewalk/core/instant.hpp>
 #include <pagewalk/core/version.hpp>
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -32,7 +34,8 @@ namespace detail {
 
 /// Differs whenever the version, the content or the kind of change does.
 inline std::uint64_t digest(const row_id& id) {
-    return id.version.hash() + id.content + static_cast<std::uint64_t>(id.change);
+    const auto [whole, rest] = std::bit_cast<std::array<std::uint64_t, 2>>(id.version);
+    return fold(whole ^ root2, rest ^ root3) + id.content + static_cast<std::uint64_t>(id.change);
 }
 
 /// Stands for one exact read of one row. Fixed by the format of positions.

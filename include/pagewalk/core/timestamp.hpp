@@ -22,7 +22,7 @@ enum class time_fault : std::uint8_t { none, malformed, impossible, no_zone };
 /// there.
 struct digit_word {
     /// `layout` has '0' at each digit, the separators as they stand, and '?' at a byte that is not checked.
-    constexpr digit_word(std::uint64_t word, std::string_view layout) {
+    [[gnu::always_inline]] constexpr digit_word(std::uint64_t word, std::string_view layout) {
         std::uint64_t expected = 0;
         std::uint64_t checked = 0;
         std::uint64_t headroom = 0;
@@ -88,14 +88,98 @@ inline time_fault read_zone(std::string_view text, std::optional<std::chrono::mi
     return hours > 23 || minutes > 59 ? time_fault::impossible : time_fault::none;
 }
 
-inline time_fault read_rfc3339(std::string_view text, std::optional<std::chrono::minutes> zone,
-                               instant& out) {
+/// The first 19 bytes of a timestamp: `2026-04-30T12:00:00`.
+class civil_time {
+public:
+    [[gnu::always_inline]] explicit civil_time(const char* text)
+        : date_(load_word(text), "0000-00-"),
+          day_(load_word(text + 8), "00?00:00"),
+          time_(load_word(text + 11), "00:00:00"),
+          well_formed_(date_.valid && day_.valid && time_.valid &&
+                       (text[10] == 'T' || text[10] == ' ' || text[10] == 't')) {}
+
+    [[nodiscard]] bool well_formed() const { return well_formed_; }
+    [[nodiscard]] unsigned minute_of_day() const { return (time_.pair(0) * 60) + time_.pair(3); }
+    [[nodiscard]] unsigned second() const { return time_.pair(6); }
+
+    /// Whether there is such a day and minute.
+    [[nodiscard, gnu::always_inline]] bool possible() const {
+        if (month() - 1 > 11 || time_.pair(0) > 23 || time_.pair(3) > 59)
+            return false;
+        return day() - 1 < months[month() - 1].days ||
+               (day() == 29 && std::chrono::year(static_cast<int>(year())).is_leap());
+    }
+
+    /// The start of its minute, were it in UTC. The year is taken to begin in March, so that a leap day is
+    /// its last.
+    [[nodiscard, gnu::always_inline]] std::chrono::sys_seconds minute() const {
+        constexpr std::int64_t epoch_day =
+            865'566; // Counted from the year -400, which keeps the divisions unsigned.
+        const unsigned years = year() + 400 - (month() <= 2 ? 1 : 0);
+        const unsigned days = (years * 365) + (years / 4) - (years / 100) + (years / 400) +
+                              months[month() - 1].since_march + day();
+        return std::chrono::sys_seconds(std::chrono::minutes(((days - epoch_day) * 1440) + minute_of_day()));
+    }
+
+private:
+    struct month_facts {
+        unsigned days;
+        unsigned since_march;
+    };
+    static constexpr std::array<month_facts, 12> months{{{31, 306},
+                                                         {28, 337},
+                                                         {31, 0},
+                                                         {30, 31},
+                                                         {31, 61},
+                                                         {30, 92},
+                                                         {31, 122},
+                                                         {31, 153},
+                                                         {30, 184},
+                                                         {31, 214},
+                                                         {30, 245},
+                                                         {31, 275}}};
+
+    [[nodiscard]] unsigned year() const { return (date_.pair(0) * 100) + date_.pair(2); }
+    [[nodiscard]] unsigned month() const { return date_.pair(5); }
+    [[nodiscard]] unsigned day() const { return day_.pair(0); }
+
+    digit_word date_;
+    digit_word day_;
+    digit_word time_;
+    bool well_formed_;
+};
+
+/// The quick way for what most servers send: `Z` or `+00:00`, and at most eight fraction digits. It reads
+/// up to 28 bytes whatever the text's length. Returns false for all else, which `read_rfc3339` then judges.
+[[gnu::always_inline]] inline bool read_plain_utc(std::string_view text, instant& out) {
+    const std::size_t length =
+        text.size() - (text.ends_with('Z')        ? 1
+                       : text.ends_with("+00:00") ? 6
+                                                  : text.size()); // NOLINT(*-nested-conditional-operator)
+    const std::size_t digits = length == 19 ? 0 : length - 20;
+    if (digits > 8 || length == 20)
+        return false;
+    const civil_time civil(text.data());
+    // The digits, filled up with zeros to eight.
+    const std::uint64_t present = digits == 8 ? ~std::uint64_t{0} : (std::uint64_t{1} << (8 * digits)) - 1;
+    const digit_word fraction((load_word(text.data() + 20) & present) | (0x3030303030303030 & ~present),
+                              "00000000");
+    if (!civil.well_formed() || !fraction.valid || (digits > 0 && text[19] != '.') || !civil.possible() ||
+        civil.second() > 59)
+        return false;
+    const std::uint64_t fours =
+        (((fraction.pairs & 0x00FF00FF00FF00FF) * ((100U << 16U) + 1)) >> 16U) & 0x0000FFFF0000FFFF;
+    const std::uint64_t eight = (fours * ((std::uint64_t{10'000} << 32U) + 1)) >> 32U;
+    out = {civil.minute() + std::chrono::seconds(civil.second()), eight * 10'000'000'000};
+    return true;
+}
+
+[[gnu::noinline]] inline time_fault read_rfc3339(std::string_view text,
+                                                 std::optional<std::chrono::minutes> zone, instant& out) {
     if (text.size() < 19)
         return time_fault::malformed;
-    const digit_word date(load_word(text.data()), "0000-00-");
-    const digit_word middle(load_word(text.data() + 8), "00?00:00");
-    const digit_word time(load_word(text.data() + 11), "00:00:00");
-    if (!date.valid || !middle.valid || !time.valid || (to_lower(text[10]) != 't' && text[10] != ' '))
+    const civil_time civil(text.data());
+    if (!civil.well_formed())
         return time_fault::malformed;
 
     const char* at = text.data() + 19;
@@ -104,24 +188,18 @@ inline time_fault read_rfc3339(std::string_view text, std::optional<std::chrono:
     if (end - at >= 2 && (*at == '.' || *at == ',') && is_digit(at[1]))
         fraction = read_fraction(++at, end);
     int east = 0;
-    if (end - at != 1 || *at != 'Z') {
-        if (const time_fault fault = read_zone({at, end}, zone, east); fault != time_fault::none)
-            return fault;
-    }
+    if (const time_fault fault = read_zone({at, end}, zone, east); fault != time_fault::none)
+        return fault;
 
-    const std::chrono::year_month_day day(
-        std::chrono::year(static_cast<int>((date.pair(0) * 100) + date.pair(2))),
-        std::chrono::month(date.pair(5)), std::chrono::day(middle.pair(0)));
-    const int minute = static_cast<int>((time.pair(0) * 60) + time.pair(3)) - east;
-    unsigned second = time.pair(6);
+    unsigned second = civil.second();
     // A leap second is the last of a day in UTC.
-    if (second == 60 && (minute + 1440) % 1440 == 1439) {
+    if (second == 60 && (static_cast<int>(civil.minute_of_day()) - east + 1440) % 1440 == 1439) {
         second = 59;
         fraction += instant::attoseconds_per_second;
     }
-    if (!day.ok() || time.pair(0) > 23 || time.pair(3) > 59 || second > 59)
+    if (!civil.possible() || second > 59)
         return time_fault::impossible;
-    out = {std::chrono::sys_days(day) + std::chrono::seconds((std::int64_t{minute} * 60) + second), fraction};
+    out = {civil.minute() - std::chrono::minutes(east) + std::chrono::seconds(second), fraction};
     return time_fault::none;
 }
 

@@ -40,7 +40,8 @@ concept json_readable = detail::is_readable<T>;
 namespace detail {
 
 /// The text of a JSON string that stands in `page`.
-inline std::optional<std::string_view> text_of(std::string_view string, const page_bytes& page) {
+[[gnu::always_inline]] inline std::optional<std::string_view> text_of(std::string_view string,
+                                                                      const page_bytes& page) {
     const std::string_view inside = inside_quotes(string);
     if (!page.has_escapes || inside.find('\\') == std::string_view::npos)
         return inside;

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <pagewalk/core/hash.hpp>
+#include <pagewalk/json/escapes.hpp>
 #include <pagewalk/json/scan.hpp>
 #include <pagewalk/json/token_index.hpp>
 
-#include <array>
+#include <bit>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -28,7 +29,7 @@ public:
     /// The text from one token up to another, without the white space before that one.
     [[nodiscard]] std::string_view span(token from, token to) const {
         const char* end = at(to);
-        while (static_cast<unsigned char>(end[-1]) <= ' ')
+        while (static_cast<unsigned char>(end[-1]) <= ' ') [[unlikely]]
             --end;
         return {at(from), static_cast<std::size_t>(end - at(from))};
     }
@@ -43,6 +44,9 @@ public:
             refuse(t, "a value");
         return t + 1;
     }
+
+    /// `value`, for where it is too rare to be worth its code.
+    [[nodiscard, gnu::noinline]] token skip(token t, std::size_t room) const { return value(t, room); }
 
     /// Calls `member(name, room)` with the token of each name; its value is two further.
     template <class Visitor>
@@ -86,22 +90,15 @@ public:
     /// and a backslash outside a string fails as a value.
     [[nodiscard]] bool check_escapes() const {
         const std::string_view text(text_, size_);
-        std::size_t i = text.find('\\');
-        const bool any = i != std::string_view::npos;
-        for (; i != std::string_view::npos; i = text.find('\\', i + 2)) {
-            const char* escape = text_ + i + 1;
-            const bool good = *escape == 'u' ? is(escape[1], hex) && is(escape[2], hex) &&
-                                                   is(escape[3], hex) && is(escape[4], hex)
-                                             : is(*escape, short_escape);
-            if (!good) {
-                token t = first_;
-                while (t[1] <= i)
-                    ++t;
-                fail_at(error_kind::bad_reply, path_to(t),
-                        {"the body is not valid JSON: a bad escape (byte ", i, ")"});
-            }
+        const std::size_t any = text.find('\\');
+        if (const std::size_t bad = find_bad_escape(text, any); bad != std::string_view::npos) {
+            token t = first_;
+            while (t[1] <= bad)
+                ++t;
+            fail_at(error_kind::bad_reply, path_to(t),
+                    {"the body is not valid JSON: a bad escape (byte ", bad, ")"});
         }
-        return any;
+        return any != std::string_view::npos;
     }
 
     [[noreturn, gnu::cold, gnu::noinline]] void refuse(token t, const char* expected) const {
@@ -143,55 +140,51 @@ public:
     }
 
 private:
-    enum byte_class : std::uint8_t { ends_scalar = 1, hex = 2, short_escape = 4 };
+    [[gnu::always_inline]] static bool ends_scalar(char c) {
+        return c == ',' || c == '}' || c == ']' || is_space(c);
+    }
 
-    static bool is(char c, byte_class which) {
-        static constexpr auto classes = [] {
-            std::array<std::uint8_t, 256> table{};
-            const auto mark = [&table](std::string_view bytes, byte_class as) {
-                for (const char byte : bytes)
-                    table[static_cast<unsigned char>(byte)] |= as;
-            };
-            mark(",]} \t\r\n", ends_scalar);
-            mark("0123456789abcdefABCDEF", hex);
-            mark("\"\\/bfnrt", short_escape);
-            return table;
-        }();
-        return (classes[static_cast<unsigned char>(c)] & which) != 0;
+    /// Moves past the digits at `p`, and returns whether there were any. It takes eight bytes at a time,
+    /// since a loop over a number's digits ends where no branch predictor expects.
+    [[gnu::always_inline]] static bool skip_digits(const char*& p) {
+        const char* const begin = p;
+        for (int digits = 8; digits == 8; p += digits) {
+            const std::uint64_t word = load_word(p) ^ 0x3030303030303030;
+            digits = std::countr_zero((word | (word + 0x7676767676767676)) & 0x8080808080808080) / 8;
+        }
+        return p != begin;
     }
 
     /// The end of the number at `p`, or null. Any size is valid: it is checked, not converted.
     [[gnu::always_inline]] static const char* number_end(const char* p) {
-        const auto digits = [&p] {
-            const char* const begin = p;
-            while (is_digit(*p))
-                ++p;
-            return p != begin;
-        };
         p += *p == '-' ? 1 : 0;
-        if (*p == '0')
-            ++p;
-        else if (!digits())
+        const char* const first = p;
+        if (!skip_digits(p) || (p - first) * static_cast<int>(*first == '0') > 1)
             return nullptr;
-        if (*p == '.' && (++p, !digits()))
+        if (*p == '.' && !skip_digits(++p))
             return nullptr;
-        if (*p == 'e' || *p == 'E') {
+        if ((*p | ' ') == 'e') {
             p += p[1] == '+' || p[1] == '-' ? 2 : 1;
-            if (!digits())
+            if (!skip_digits(p))
                 return nullptr;
         }
         return p;
     }
 
     [[nodiscard, gnu::always_inline]] bool is_scalar(const char* p) const {
-        const auto word = load_word<std::uint32_t>(p);
-        if (word == load_word<std::uint32_t>("true") || word == load_word<std::uint32_t>("null"))
-            p += 4;
-        else if (word == load_word<std::uint32_t>("fals") && p[4] == 'e')
-            p += 5;
-        else
+        if (*p <= '9') {
             p = number_end(p);
-        return p != nullptr && (is(*p, ends_scalar) || p == text_ + size_);
+            return p != nullptr && (ends_scalar(*p) || p == text_ + size_);
+        }
+        // With no branch between true and false, which alternate at random.
+        const bool is_false = *p == 'f';
+        const auto word = load_word<std::uint32_t>(p += is_false ? 1 : 0);
+        const auto spelled = [word](const char* tail) {
+            return static_cast<int>(word == load_word<std::uint32_t>(tail));
+        };
+        const int good = (spelled("alse") & static_cast<int>(is_false)) |
+                         ((spelled("true") | spelled("null")) & static_cast<int>(!is_false));
+        return good != 0 && (ends_scalar(p[4]) || p + 4 == text_ + size_);
     }
 
     [[nodiscard, gnu::noinline]] token container(token t, std::size_t room) const {

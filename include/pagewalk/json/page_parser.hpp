@@ -26,17 +26,16 @@ public:
     parsed_body check(page_bytes& page) { return run(page, false); }
 
 private:
-    [[gnu::noinline]] parsed_body run(page_bytes& page, bool read_rows) {
+    [[gnu::noinline]] parsed_body run(page_bytes& page, bool with_rows) {
         const std::size_t size = page.body.size();
         page.body.append(json_padding, '\0');
         page.has_escapes = false;
         page_ = &page;
         found_ = {};
-        reader_.begin(page);
 
         std::string_view text(page.body.data(), size);
         text.remove_prefix(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-        const bool lines = read_rows && layout_->json_lines;
+        const bool lines = with_rows && layout_->json_lines;
         if (trimmed(text).empty() && lines)
             return found_;
         if (trimmed(text).starts_with('<'))
@@ -50,21 +49,19 @@ private:
         const grammar json(text, first);
         if (json.check_escapes())
             page.make_room_to_decode();
+        reader_.begin(page);
         if (lines) {
             for (token t = first; !json.at_end(t);)
-                t = one_row(json, t, layout_->max_depth);
+                t = read_rows(json, t, layout_->max_depth, false);
+            note_last_item();
             return found_;
         }
-        const token end = read_rows ? descend(json, first, layout_->max_depth, layout_->rows)
-                                    : skip(json, first, layout_->max_depth);
+        const token end = with_rows ? descend(json, first, layout_->max_depth, layout_->rows)
+                                    : json.skip(first, layout_->max_depth);
         if (!json.at_end(end))
             json.refuse(end, "the end");
         found_.document = json.span(first, end);
         return found_;
-    }
-
-    [[gnu::noinline]] static token skip(const grammar& json, token t, std::size_t room) {
-        return json.value(t, room);
     }
 
     /// Checks the value at `t`, and reads the rows that stand at `pointer` inside it.
@@ -76,15 +73,15 @@ private:
             return json.object(t, room, [&](token member, std::size_t left) {
                 return has_name(json.span(member, member + 1), name)
                            ? descend(json, member + 2, left, pointer)
-                           : skip(json, member + 2, left);
+                           : json.skip(member + 2, left);
             });
         }
         if (*json.at(t) != '[')
-            return skip(json, t, room);
+            return json.skip(t, room);
         std::size_t index = 0;
         return json.array(t, room, [&](token element, std::size_t left) {
             return to_integer<std::size_t>(name) == index++ ? descend(json, element, left, pointer)
-                                                            : skip(json, element, left);
+                                                            : json.skip(element, left);
         });
     }
 
@@ -93,19 +90,30 @@ private:
             fail_at(error_kind::bad_reply, layout_->rows, {"the body has two members of this name"});
         token next = nullptr;
         if (layout_->single && *json.at(t) == '{')
-            next = one_row(json, t, room);
+            next = read_rows(json, t, room, false);
         else if (!layout_->single && *json.at(t) == '[')
-            next = json.array(t, room, [&](token row, std::size_t left) { return one_row(json, row, left); });
+            next = row_array(json, t, room);
         else
-            next = skip(json, t, room);
+            next = json.skip(t, room);
         found_.rows = json.span(t, next);
+        note_last_item();
         return next;
     }
 
-    [[gnu::noinline]] token one_row(const grammar& json, token t, std::size_t room) {
-        const token next = reader_.read(json, t, room, *page_);
-        found_.last_item = reader_.item();
-        return next;
+    void note_last_item() { found_.last_item = page_->ids.empty() ? std::string_view() : reader_.item(); }
+
+    token row_array(const grammar& json, token t, std::size_t room) {
+        return json.array(t, room,
+                          [&](token first, std::size_t left) { return read_rows(json, first, left, true); });
+    }
+
+    /// The hot loop: the row at `t` and, `in_array`, those that follow it after commas.
+    [[gnu::noinline]] token read_rows(const grammar& json, token t, std::size_t room, bool in_array) {
+        for (page_bytes& page = *page_;; ++t) {
+            t = reader_.read(json, t, room, page);
+            if (!in_array || *json.at(t) != ',')
+                return t;
+        }
     }
 
     const row_layout* layout_;

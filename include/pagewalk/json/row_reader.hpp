@@ -25,6 +25,11 @@ public:
             fail(error_kind::bad_setting, {"`key` names no field"});
         version_ = want(layout.version.at);
         removed_ = want(layout.removed.at);
+        if (key_.size() == 1 && removed_.empty() && !layout.partial)
+            usual_key_ = key_.front().front();
+        if (layout.version.kind == version_kind::time && layout.version.format.unit == time_unit::rfc3339 &&
+            !version_.empty())
+            usual_version_ = version_.front();
     }
 
     /// Has the values at these pointers noted for every row from now on.
@@ -35,29 +40,33 @@ public:
         declared_ = std::move(pointers);
     }
 
-    void begin(page_bytes& page) const { page.declared = declared_; }
+    void begin(page_bytes& page) {
+        page.declared = declared_;
+        finder_.begin_page(page.has_escapes);
+    }
 
     /// The element last read, before `each` is applied.
-    [[nodiscard]] std::string_view item() const { return finder_[0]; }
+    [[nodiscard]] std::string_view item() const { return finder_.whole_row(); }
 
     [[gnu::always_inline]] token read(const grammar& json, token t, std::size_t room, page_bytes& page) {
-        const token next = finder_.read(json, t, room, page.has_escapes);
-        const std::string_view text = page.texts.emplace_back(finder_[text_]);
-        for (const std::size_t slot : declared_slots_)
-            page.noted.push_back(finder_[slot]);
+        const token next = finder_.read(json, t, room);
+        const std::string_view text = finder_[text_];
+        page.texts.emplace_back(text.data(), text.size());
+        for (const slot each : declared_slots_) {
+            const std::string_view value = finder_[each];
+            page.noted.emplace_back(value.data(), value.size());
+        }
 
         row_id& id = page.ids.emplace_back();
-        id.content = hash_bytes(text) | 1U;
-        id.change = layout_->partial ? change::patch : change::upsert;
-        if (!removed_.empty() && matches(layout_->removed, first_of(removed_)))
-            id.change = change::removal;
-        if (!read_key(page, id) || (!version_.empty() && !read_version(page, id)))
-            reject(page);
+        id.content = hash_bytes_inline(text) | 1U;
+        if (!read_usual_identity(page, id)) [[unlikely]]
+            read_identity(page, id);
         return next;
     }
 
 private:
-    using slots = std::vector<std::size_t>; // A field and its fallbacks.
+    using slot = field_finder::slot;
+    using slots = std::vector<slot>; // A field and its fallbacks.
 
     [[gnu::noinline]] slots want(const field& where) {
         slots found;
@@ -68,16 +77,46 @@ private:
         return found;
     }
 
-    [[nodiscard]] std::string_view first_of(const slots& candidates) const {
-        for (const std::size_t slot : candidates) {
-            if (const std::string_view value = finder_[slot]; !value.empty() && value.front() != 'n')
+    /// The short way, for a key in one field and a timestamp in UTC, if any. Returns false for all else.
+    [[gnu::always_inline]] bool read_usual_identity(const page_bytes& page, row_id& id) const {
+        if (usual_key_ == nullptr)
+            return false;
+        std::string_view key = finder_[usual_key_];
+        if (key.starts_with('"'))
+            key = text_of(key, page).value_or(std::string_view());
+        else if (!is_number(key))
+            return false;
+        if (key.size() - 1 >= layout_->max_key)
+            return false;
+        id.key = key;
+        if (usual_version_ == nullptr)
+            return version_.empty();
+        const std::string_view value = finder_[usual_version_];
+        instant time;
+        if (!value.starts_with('"') || !read_plain_utc(inside_quotes(value), time))
+            return false;
+        id.version = time;
+        return true;
+    }
+
+    [[gnu::noinline]] void read_identity(page_bytes& page, row_id& id) {
+        id.change = layout_->partial ? change::patch : change::upsert;
+        if (!removed_.empty() && matches(layout_->removed, first_of(removed_)))
+            id.change = change::removal;
+        if (!read_key(page, id) || (!version_.empty() && !read_version(page, id)))
+            reject(page);
+    }
+
+    [[nodiscard, gnu::noinline]] std::string_view first_of(const slots& candidates) const {
+        for (const slot each : candidates) {
+            if (const std::string_view value = finder_[each]; !value.empty() && value.front() != 'n')
                 return value;
         }
         return {};
     }
 
     /// The text of a key's part; empty if it is unusable.
-    [[nodiscard]] std::string_view key_text(const slots& part, const page_bytes& page) const {
+    [[nodiscard, gnu::noinline]] std::string_view key_text(const slots& part, const page_bytes& page) const {
         const std::string_view value = first_of(part);
         if (value.starts_with('"'))
             return text_of(value, page).value_or(std::string_view());
@@ -103,21 +142,9 @@ private:
     }
 
     bool read_version(const page_bytes& page, row_id& id) {
-        const version_layout& layout = layout_->version;
         const std::string_view value = first_of(version_);
         if (value.empty())
-            return layout.keep_missing || id.change == change::removal || bad_version(value, page);
-        // Escapes make the text malformed, and are decoded only then.
-        const std::string_view text = value.front() == '"' ? inside_quotes(value) : value;
-        instant time;
-        if (layout.kind == version_kind::time && read_time(text, layout.format, time) == time_fault::none) {
-            id.version = time;
-            return true;
-        }
-        return read_other_version(value, page, id);
-    }
-
-    [[gnu::noinline]] bool read_other_version(std::string_view value, const page_bytes& page, row_id& id) {
+            return layout_->version.keep_missing || id.change == change::removal || bad_version(value, page);
         const std::string_view text = value.front() == '"' ? text_of(value, page).value_or(value) : value;
         if (layout_->version.kind == version_kind::integer) {
             if (const auto number = to_integer<std::int64_t>(text))
@@ -162,18 +189,21 @@ private:
         const std::string path = cat({layout_->rows, index, layout_->each, problem_place_});
         if (!set_aside_)
             fail_at(error_kind::bad_row, path, {problem_});
-        page.texts.back() = finder_[0];
-        page.ids.back() = page.unusable_row(hash_bytes(finder_[0]) | 1U, cat({problem_, " at ", path}));
+        page.texts.back() = finder_.whole_row();
+        page.ids.back() =
+            page.unusable_row(hash_bytes(finder_.whole_row()) | 1U, cat({problem_, " at ", path}));
     }
 
     const row_layout* layout_;
     bool set_aside_;
     field_finder finder_;
-    std::size_t text_;
+    slot text_;
     std::vector<slots> key_;
     slots version_;
     slots removed_;
     slots declared_slots_;
+    slot usual_key_ = nullptr;
+    slot usual_version_ = nullptr;
     std::shared_ptr<const std::vector<std::string>> declared_;
     std::string scratch_;
     std::string problem_;

@@ -17,7 +17,7 @@ namespace pagewalk::detail {
 using token = const std::uint32_t*;
 
 /// Zero bytes that must follow a text that is indexed.
-inline constexpr std::size_t json_padding = simdjson::SIMDJSON_PADDING;
+inline constexpr std::size_t json_padding = simdjson::SIMDJSON_PADDING < 64 ? 64 : simdjson::SIMDJSON_PADDING;
 
 /// simdjson's On-Demand parser, behind an interface because its size and type follow `-O` and `-march`.
 class token_index {

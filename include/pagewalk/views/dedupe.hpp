@@ -33,7 +33,7 @@ public:
     [[nodiscard]] bool admit(const Row& read) const {
         state_->keys.clear();
         const row_id id = detail::identify(read, state_->keys);
-        return state_->reads.admit(id.key, state_->reads.hash(id.key), detail::digest(id));
+        return state_->reads.admit(id.key, detail::digest(id));
     }
 
 private:
@@ -88,7 +88,12 @@ public:
 
         /// Skips repeats when a row is asked for, and not in `++`, which must not fetch.
         void settle() const {
-            while (view_->memory_ && !view_->admitted_ && at_ != std::ranges::end(view_->base_)) {
+            if (view_->memory_)
+                skip_repeats();
+        }
+
+        [[gnu::noinline]] void skip_repeats() const {
+            while (!view_->admitted_ && at_ != std::ranges::end(view_->base_)) {
                 view_->admitted_ = view_->memory_->admit(*at_);
                 if (!view_->admitted_) {
                     ++view_->dropped_;
