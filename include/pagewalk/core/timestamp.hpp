@@ -4,6 +4,8 @@
 #include <pagewalk/core/hash.hpp>
 #include <pagewalk/core/instant.hpp>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -200,6 +202,11 @@ private:
     if (!civil.possible() || second > 59)
         return time_fault::impossible;
     out = {civil.minute() - std::chrono::minutes(east) + std::chrono::seconds(second), fraction};
+    // An offset can carry the first or last day past the years that four digits spell. Some servers write
+    // "never" so, and it must still sort first or last.
+    if (out.whole_seconds() <= instant::min().whole_seconds() ||
+        out.whole_seconds() >= instant::max().whole_seconds()) [[unlikely]]
+        out = std::clamp(out, instant::min(), instant::max());
     return time_fault::none;
 }
 
@@ -218,7 +225,7 @@ constexpr std::int64_t ticks_per_second(time_unit unit) {
     text.remove_prefix(negative ? 1 : 0);
     std::string_view power = text;
     const std::string_view digits = take_until(power, text.find('E') == std::string_view::npos ? 'e' : 'E');
-    power.remove_prefix(power.starts_with('+') ? 1 : 0);
+    power.remove_prefix(power.starts_with('+') && !power.starts_with("+-") ? 1 : 0);
     const auto exponent = digits.size() == text.size() ? std::optional<short>(0) : to_integer<short>(power);
     const std::size_t point = digits.find('.');
     if (digits.empty() || !exponent || point == 0 || point + 1 == digits.size())
@@ -254,13 +261,16 @@ constexpr std::int64_t ticks_per_second(time_unit unit) {
     if (unit == time_unit::rfc3339)
         return time.to_string();
     const std::int64_t ticks = ticks_per_second(unit);
-    std::int64_t count = 0;
-    const std::int64_t seconds = time.whole_seconds().time_since_epoch().count();
-    const auto part =
-        time.attoseconds() / (instant::attoseconds_per_second / static_cast<std::uint64_t>(ticks));
-    if (__builtin_mul_overflow(seconds, ticks, &count) || __builtin_add_overflow(count, part, &count))
-        count = seconds < 0 ? INT64_MIN : INT64_MAX;
-    return cat({count});
+    // Epoch numbers have no leap second.
+    const std::uint64_t fraction = std::min(time.attoseconds(), instant::attoseconds_per_second - 1);
+    const __int128_t count = (__int128_t{time.whole_seconds().time_since_epoch().count()} * ticks) +
+                             (fraction / (instant::attoseconds_per_second / static_cast<std::uint64_t>(ticks)));
+    if (count >= INT64_MIN && count <= INT64_MAX)
+        return cat({static_cast<std::int64_t>(count)});
+    // Nanoseconds outside the years 1678 to 2262.
+    const auto tail = static_cast<int>(count % 10'000);
+    return cat({static_cast<std::int64_t>(count / 10'000),
+                std::string_view(cat({10'000 + (tail < 0 ? -tail : tail)})).substr(1)});
 }
 
 } // namespace detail

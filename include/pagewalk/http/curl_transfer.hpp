@@ -47,6 +47,8 @@ public:
         answer.headers.clear();
         answer.body.clear();
         header_bytes_ = 0;
+        header_ended_ = false;
+        unfolded_.clear();
         failure_ = nullptr;
         message_.front() = '\0';
 
@@ -87,6 +89,11 @@ public:
     void finish(CURLcode result) {
         if (failure_)
             std::rethrow_exception(failure_);
+        // Newer versions have a code of their own for it, 100.
+        if (header_bytes_ > 0 && !header_ended_ && (result == CURLE_OUT_OF_MEMORY || static_cast<int>(result) == 100))
+            detail::fail(error_kind::limit, {"a line of the reply's header is longer than libcurl's ", CURL_MAX_HTTP_HEADER, " bytes"});
+        if (result == CURLE_OK && !header_ended_)
+            throw error({.kind = error_kind::transport, .cause = "the reply ends inside its header", .passing = true});
         if (result != CURLE_OK) {
             throw error({.kind = error_kind::transport,
                          .cause = detail::cat(
@@ -162,11 +169,22 @@ private:
         header_bytes_ += line.size();
         if (header_bytes_ > request_->max_header_bytes)
             detail::fail_too_large("header", request_->max_header_bytes);
+        if (line.starts_with(' ') || line.starts_with('\t')) {
+            unfolded_.append(" ").append(detail::trimmed(line));
+            return;
+        }
+        if (std::string_view value = unfolded_; value.find(':') != std::string_view::npos) {
+            const std::string_view name = detail::take_until(value, ':');
+            response_->headers.add(name, detail::trimmed(value));
+        }
+        unfolded_ = detail::trimmed(line);
+        header_ended_ = header_ended_ || unfolded_.empty();
         if (line.starts_with("HTTP/")) {
             response_->headers.clear(); // What came before was a proxy's answer, or a 100.
-        } else if (line.find(':') != std::string_view::npos) {
-            const std::string_view name = detail::take_until(line, ':');
-            response_->headers.add(name, detail::trimmed(line));
+            unfolded_.clear();
+            header_ended_ = false;
+        } else if (header_ended_ && !unfolded_.empty()) {
+            take_header("\n"); // A trailer, which no empty line follows.
         }
     }
 
@@ -183,6 +201,8 @@ private:
     const request* request_ = nullptr;
     response* response_ = nullptr;
     std::size_t header_bytes_ = 0;
+    bool header_ended_ = false;
+    std::string unfolded_; // The last header line, which the next may continue.
     std::exception_ptr failure_;
 };
 

@@ -73,6 +73,8 @@ public:
                                                                          : std::string_view();
     }
 
+    [[nodiscard]] std::string_view secret() const { return secret_.size() < 8 ? std::string_view() : secret_; }
+
     /// Says that the request is no longer in flight.
     void landed(const headers& lines) {
         api_->traffic.budget.release(ticket_, options_->runtime.now(), lines);
@@ -86,7 +88,8 @@ public:
         if (status == 401 && at_home_ && credential_ != nullptr && !std::exchange(tries_.refreshed, true))
             return credential_->expire(secret_);
         const bool keeps_method = status == 307 || status == 308 || plain_.method == "GET";
-        if (status < 301 || status > 308 || (!keeps_method && status != 303))
+        const bool moved = status == 301 || status == 302 || status == 307 || status == 308;
+        if (status != 303 && !(moved && keeps_method))
             return false;
         const auto location = answer.headers.find("Location");
         if (!location)
@@ -97,7 +100,7 @@ public:
             plain_.method = "GET";
             plain_.body.clear();
         }
-        go_to(with_query(resolve_url(plain_.url, *location), secret_param(), std::nullopt));
+        go_to(without_params(resolve_url(plain_.url, *location), secret_param(), secret()));
         return true;
     }
 
@@ -110,7 +113,7 @@ public:
         const double jitter = options_->runtime.random();
         duration delay = rules.first_delay;
         for (unsigned i = 1; i < tries_.failed && delay < rules.max_delay; ++i)
-            delay *= 2;
+            delay += std::min(delay, rules.max_delay - delay);
         delay = std::min(delay, rules.max_delay);
         delay -= duration(static_cast<std::int64_t>(static_cast<double>(delay.count()) * jitter / 2));
         delay = std::max(delay, fault.retry_after.value_or(delay));
@@ -146,10 +149,11 @@ public:
     [[nodiscard, gnu::cold, gnu::noinline]] error finish(error_details fault) const {
         if (fault.request.empty() && !plain_.url.empty())
             fault.request = describe();
-        fault.cause = secrets_.hide(std::move(fault.cause));
-        fault.code = excerpt(secrets_.hide(std::move(fault.code)));
-        fault.vendor_message = excerpt(secrets_.hide(std::move(fault.vendor_message)), 500);
-        fault.path = secrets_.hide(std::move(fault.path));
+        fault.request = secrets_.hide(fault.request);
+        fault.cause = secrets_.hide(fault.cause);
+        fault.code = excerpt(secrets_.hide(std::string_view(fault.code).substr(0, 65'536)));
+        fault.vendor_message = excerpt(secrets_.hide(std::string_view(fault.vendor_message).substr(0, 65'536)), 500);
+        fault.path = secrets_.hide(fault.path);
         fault.report = *report_;
         return error(std::move(fault));
     }
@@ -200,6 +204,8 @@ private:
                 wire_.headers.set(line.name, line.value);
             if (credential_ != nullptr)
                 secrets_.add(secret_ = credential_->apply(wire_));
+            if (wire_.method == "GET" && !wire_.body.empty())
+                fail(error_kind::bad_setting, {"the API key goes in the body, but this request is a GET"});
         }
         for (const name_value& line : wire_.headers) {
             if (line.name.empty() || percent_encoded(line.name, "!#$%&'*+^`|") != line.name)

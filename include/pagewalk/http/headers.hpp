@@ -39,7 +39,7 @@ public:
         std::optional<std::string> joined;
         for (const name_value& line : lines_) {
             if (detail::equal_ignoring_case(line.name, name))
-                joined = joined ? detail::cat({*joined, ", ", line.value}) : line.value;
+                (joined ? joined->append(", ") : joined.emplace()).append(line.value);
         }
         return joined;
     }

@@ -2,6 +2,7 @@
 
 #include <pagewalk/core/timestamp.hpp>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstddef>
@@ -53,8 +54,12 @@ inline std::optional<duration> read_seconds(std::string_view text) {
 inline std::optional<duration> read_retry_after(std::string_view text, instant sent) {
     text = trimmed(text);
     // Two lines of it arrive joined.
-    if (const auto seconds = read_seconds(text.substr(0, text.find(','))))
+    std::string_view rest = text;
+    if (auto seconds = read_seconds(take_until(rest, ','))) {
+        while (!rest.empty())
+            seconds = std::max(seconds, read_seconds(trimmed(take_until(rest, ','))));
         return seconds;
+    }
     auto date = read_http_date(text, sent);
     if (!date)
         date = try_instant(text);

@@ -9,12 +9,19 @@
 
 namespace pagewalk::detail {
 
+/// `text`, unless the next link has run into it, where it would be overlooked.
+inline std::string_view without_link(std::string_view text) {
+    if (text.find('<') != std::string_view::npos)
+        fail(error_kind::bad_reply, {"the Link header is broken: a link begins inside another"});
+    return text;
+}
+
 /// Takes a parameter's value, quoted or bare, off the front of `rest`.
 inline std::string take_link_value(std::string_view& rest) {
     if (!rest.starts_with('"')) {
         const std::string_view bare = rest.substr(0, rest.find_first_of(";,"));
         rest.remove_prefix(bare.size());
-        return std::string(trimmed(bare));
+        return std::string(without_link(trimmed(bare)));
     }
     std::string value;
     std::size_t i = 1;
@@ -36,10 +43,10 @@ inline std::optional<std::string> find_link(std::string_view rest, std::string_v
         }
         if (rest.front() != '<' || rest.find('>') == std::string_view::npos)
             fail(error_kind::bad_reply, {"the Link header is broken: expected a target in <>"});
-        const std::string_view target = take_until(rest, '>').substr(1);
+        const std::string_view target = without_link(take_until(rest, '>').substr(1));
         std::optional<std::string> relations;
-        while ((rest = trimmed(rest)).starts_with(';')) {
-            const std::string_view name = rest.substr(1, rest.find_first_of("=;,", 1) - 1);
+        while ((rest = trimmed(rest)).starts_with(';') && !trimmed(rest.substr(1)).starts_with('<')) {
+            const std::string_view name = without_link(rest.substr(1, rest.find_first_of("=;,", 1) - 1));
             rest.remove_prefix(1 + name.size());
             if (!rest.starts_with('='))
                 continue;
@@ -48,7 +55,7 @@ inline std::optional<std::string> find_link(std::string_view rest, std::string_v
                 relations = std::move(value);
         }
         std::string words = relations.value_or("");
-        std::replace(words.begin(), words.end(), '\t', ' ');
+        std::replace_if(words.begin(), words.end(), [](char c) { return c == '\t' || c == '\'' || c == ','; }, ' ');
         for (std::string_view left = words; !left.empty();) {
             if (equal_ignoring_case(take_until(left, ' '), relation))
                 return std::string(target);

@@ -19,6 +19,7 @@ struct reply_state {
     const pagewalk::headers& headers;
     std::string_view url;
     std::string_view secret_param; ///< The query parameter that carries the credential, if one does.
+    std::string_view secret;       ///< The credential, if it is long enough to be told from a page number.
     parsed_body body;
 };
 
@@ -96,8 +97,7 @@ public:
 
     /// A link made absolute, without the credential that the server may have copied into it.
     [[nodiscard]] std::string resolve(std::string_view link) const {
-        const std::string url = detail::resolve_url(state_.url, link);
-        return state_.secret_param.empty() ? url : detail::with_query(url, state_.secret_param, std::nullopt);
+        return detail::without_params(detail::resolve_url(state_.url, link), state_.secret_param, state_.secret);
     }
 
 private:

@@ -35,7 +35,7 @@ public:
         check_limits(answer);
         page.body.swap(answer.body);
         const std::size_t size = page.body.size();
-        reply_state state{answer.status, answer.headers, via.url(), via.secret_param(), {}};
+        reply_state state{answer.status, answer.headers, via.url(), via.secret_param(), via.secret(), {}};
         if (answer.status == 204 && !layout_->single && size == 0)
             return state;
 
@@ -50,7 +50,12 @@ public:
             }
             broken = problem;
         }
-        const auto seen = access::make<reply>(state);
+        // In JSON Lines an error comes as a last line, which is no row.
+        reply_state judged = state;
+        if (layout_->json_lines && !page.ids.empty() &&
+            (broken ? broken->kind() == error_kind::bad_row : page.ids.back().unusable))
+            judged.body.document = page.texts.back();
+        const auto seen = access::make<reply>(judged);
         const marker& failed = api_->errors.failed;
         // One row on its own may well have a member that is named like an error.
         const bool is_the_row = layout_->single && layout_->rows.empty() && !broken;

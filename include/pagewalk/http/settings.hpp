@@ -22,7 +22,7 @@ struct retry_settings {
     duration max_total = std::chrono::minutes(15);      ///< For one request, from its first fault.
 };
 
-/// Passing one gives `error_kind::limit`; a time-out is a passing fault.
+/// Passing one gives `error_kind::limit`, but a time-out is a passing fault and a long key a `bad_row`.
 struct limits {
     duration timeout =
         detail::default_timeout; ///< For one whole exchange, so it also ends a reply that trickles.

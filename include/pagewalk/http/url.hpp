@@ -58,14 +58,14 @@ inline std::string without_dot_segments(std::string_view path) {
     return out;
 }
 
-/// Escapes what may stand nowhere in a URL, such as a space, and leaves the rest as it is.
+/// Escapes what may stand nowhere in a request's URL, such as a space, and leaves the rest as it is.
 inline std::string legal_url(std::string_view text) {
-    return percent_encoded(text, "%:/?#[]@!$&'()*+,;=|{}");
+    return percent_encoded(text, "%:/?[]@!$&'()*+,;=|{}");
 }
 
 /// Resolves `reference` against the absolute URL `base` (RFC 3986, section 5.2).
 [[gnu::noinline]] inline std::string resolve_url(std::string_view base, std::string_view reference) {
-    const std::string legal = legal_url(trimmed(reference));
+    const std::string legal = legal_url(trimmed(reference.substr(0, reference.find('#'))));
     const url_parts from(base);
     url_parts to(legal);
     std::string path(to.path);
@@ -105,24 +105,37 @@ inline std::string legal_url(std::string_view text) {
     return cat({scheme, "://", lowered(host), ":", *port});
 }
 
-/// `url` without the parameter `name`, and then with it at the end if `value` is given.
-[[gnu::noinline]] inline std::string with_query(std::string_view url, std::string_view name,
-                                                std::optional<std::string_view> value) {
+/// `url` without the parameters that have this name or this value. An empty one matches none.
+[[gnu::noinline]] inline std::string without_params(std::string_view url, std::string_view name,
+                                                    std::string_view value = {}) {
     url_parts parts(url);
     std::string query;
-    bool changed = value.has_value();
+    bool changed = false;
     for (std::string_view rest = parts.query.value_or(""); !rest.empty();) {
         const std::string_view pair = take_until(rest, '&');
-        if (percent_decoded(pair.substr(0, pair.find('='))) == name)
+        std::string_view its_value = pair;
+        const std::string its_name = percent_decoded(take_until(its_value, '='));
+        if ((!name.empty() && its_name == name) || (!value.empty() && percent_decoded(its_value) == value))
             changed = true;
         else
             query += cat({query.empty() ? "" : "&", pair});
     }
-    if (value)
-        query += cat({query.empty() ? "" : "&", percent_encoded(name, "$"), "=", percent_encoded(*value)});
     if (changed)
         parts.query = query.empty() ? std::nullopt : std::optional<std::string_view>(query);
     return parts.to_string();
+}
+
+/// `url` without the parameter `name`, and then with it at the end if `value` is given.
+[[gnu::noinline]] inline std::string with_query(std::string_view url, std::string_view name,
+                                                std::optional<std::string_view> value) {
+    std::string out = without_params(url, name);
+    if (!value)
+        return out;
+    if (out.find('?') == std::string::npos)
+        out += '?';
+    else if (!url_parts(out).query->empty() && !out.ends_with('&'))
+        out += '&';
+    return cat({out, percent_encoded(name, "$"), "=", percent_encoded(*value)});
 }
 
 /// `path` below `base`, whose own path and query are kept.

@@ -16,7 +16,7 @@ namespace pagewalk::detail {
 inline std::size_t string_length(std::string_view text) {
     for (std::size_t at = text.find('"', 1); at != std::string_view::npos; at = text.find('"', at + 1)) {
         std::size_t backslashes = 0;
-        while (text[at - backslashes - 1] == '\\')
+        while (backslashes < at && text[at - backslashes - 1] == '\\')
             ++backslashes;
         if (backslashes % 2 == 0)
             return at + 1;
