@@ -1,0 +1,2 @@
+parsing_tests += files(
+  'edit.cpp', 'mapping.cpp', 'page_parser.cpp', 'row.cpp', 'row_reader.cpp')

@@ -9,14 +9,27 @@
 
 namespace pagewalk::detail {
 
+inline field field_at(const std::string& place) {
+    return is_header(place) ? field::header(place) : field(place);
+}
+
 /// The first of the field's places that holds text or a number.
 [[gnu::cold]] inline std::string first_scalar(const reply& answer, const field& where) {
     for (const std::string& place : where.places()) {
-        const auto value = answer.json(is_header(place) ? field::header(place) : field(place));
+        const auto value = answer.json(field_at(place));
         if (value && (value->starts_with('"') || is_number(*value)))
             return value->starts_with('"') ? decoded_name(*value) : *value;
     }
     return {};
+}
+
+/// Whether any of the marker's places marks the reply as an error.
+inline bool is_marked(const reply& answer, const marker& failed) {
+    for (const std::string& place : failed.at.places()) { // NOLINT(readability-use-anyofallof)
+        if (matches(failed, answer.json(field_at(place)).value_or("")))
+            return true;
+    }
+    return false;
 }
 
 /// What an error reply means. `body` is quoted when the rules find nothing in it.

@@ -56,10 +56,9 @@ public:
             (broken ? broken->kind() == error_kind::bad_row : page.ids.back().unusable))
             judged.body.document = page.texts.back();
         const auto seen = access::make<reply>(judged);
-        const marker& failed = api_->errors.failed;
         // One row on its own may well have a member that is named like an error.
         const bool is_the_row = layout_->single && layout_->rows.empty() && !broken;
-        if (answer.status / 100 != 2 || (!is_the_row && matches(failed, seen.json(failed.at).value_or(""))))
+        if (answer.status / 100 != 2 || (!is_the_row && is_marked(seen, api_->errors.failed)))
             throw error(classify(seen, api_->errors, std::string_view(page.body).substr(0, size),
                                  server_time_.value_or(now)));
         if (broken)

@@ -1,0 +1,179 @@
+#include "support/capped.hpp"
+#include "support/loopback.hpp"
+#include "support/raw_server.hpp"
+#include "support/replies.hpp"
+
+#include <pagewalk/http/curl.hpp>
+
+#include <atomic>
+#include <cstdlib>
+#include <fstream>
+#include <iterator>
+#include <thread>
+
+namespace curl_test {
+using namespace check;
+
+using pagewalk::curl_transport;
+using pagewalk::request;
+
+void run(const std::string& command) {
+    REQUIRE(std::system(command.c_str()) == 0); // NOLINT(concurrency-mt-unsafe): no other thread runs yet
+}
+
+/// What a shell command prints, compressed.
+std::string gzipped(const std::string& command) {
+    const folder scratch;
+    run(command + " | gzip >" + scratch / "out");
+    std::ifstream file(scratch / "out", std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+}
+
+std::string gzip_reply(const std::string& bytes) {
+    return "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Encoding: gzip\r\n\r\n" + bytes;
+}
+
+pagewalk::response client_port(const request& seen) {
+    return ok(seen.headers.find("REMOTE_PORT").value());
+}
+
+pagewalk::error get_failure(const request& question, const curl_transport& http = curl_transport()) {
+    return failure([&] { return http(question); });
+}
+
+TEST_CASE("curl keeps its connection alive") {
+    const support::loopback server(client_port);
+    const curl_transport http;
+    CHECK(http({.url = server.url()}).body == http({.url = server.url()}).body);
+}
+
+TEST_CASE("curl sends a POST, and then a clean GET") {
+    const support::loopback server([](const request& seen) {
+        return status(201, {{"X-Seen", seen.headers.find("X-Sent").value_or("none")}},
+                      seen.method + ' ' + seen.url.substr(seen.url.find("/a")) + ' ' + seen.body);
+    });
+    const curl_transport http;
+    const pagewalk::response posted = http({.method = "POST", .url = server.url() + "/a/%2E%2E?q=%2B",
+        .headers = {{"X-Sent", "1"}, {"Content-Type", "application/json"}}, .body = "{}"});
+    CHECK(posted.status == 201);
+    CHECK(posted.body == "POST /a/%2E%2E?q=%2B {}");
+    CHECK(posted.headers.find("x-seen") == "1");
+    const pagewalk::response got = http({.url = server.url() + "/a"});
+    CHECK(got.body == "GET /a ");
+    CHECK(got.headers.find("x-seen") == "none");
+}
+
+TEST_CASE("curl follows no redirect itself") {
+    const support::loopback server(always(status(302, {{"Location", "/elsewhere"}})));
+    CHECK(curl_transport()({.url = server.url()}).status == 302);
+}
+
+TEST_CASE("a compressed page gives the same rows") {
+    const raw_server server(gzip_reply(gzipped(R"(echo '{"rows":[{"id":1},{"id":2}]}')")));
+    CHECK(walk(token_list(curl_transport(), {.base_url = server.url()})) == "1 2");
+}
+
+TEST_CASE("curl verifies the server's certificate and its name") {
+    const folder scratch;
+    const auto certify = [&scratch](const std::string& name, const std::string& subject) {
+        run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=test "
+            "-addext subjectAltName=" + subject + " -out " + scratch / name + " -keyout " + scratch / name + ".key 2>/dev/null");
+        return support::loopback_settings{scratch / name, scratch / name + ".key"};
+    };
+    const auto right = certify("right", "IP:127.0.0.1");
+    const auto misnamed = certify("misnamed", "DNS:other.example");
+    const support::loopback server(always(ok("hello")), right);
+    CHECK(curl_transport({.ca_file = right.certificate_file})({.url = server.url()}).body == "hello");
+    const pagewalk::error untrusted = get_failure({.url = server.url()});
+    is_error(untrusted, error_kind::transport, "certificate");
+    CHECK(!untrusted.details().passing);
+    const support::loopback other(always(ok("hello")), misnamed);
+    is_error(get_failure({.url = other.url()}, curl_transport({.ca_file = misnamed.certificate_file})),
+             error_kind::transport, "name");
+}
+
+TEST_CASE("a reply that is cut anywhere is a passing fault") {
+    for (const std::string bytes : {"", "HTTP/1.1 200 OK\r\nDate: x\r\n", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n[]",
+                                    "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n[]\r\n"}) {
+        CAPTURE(bytes);
+        const raw_server server(bytes);
+        const pagewalk::error problem = get_failure({.url = server.url()});
+        is_error(problem, error_kind::transport);
+        CHECK(problem.details().passing);
+    }
+}
+
+TEST_CASE("curl gives the final header, unfolded, with its trailers") {
+    const raw_server server("HTTP/1.1 103 Early Hints\r\nLink: </early>\r\n\r\nHTTP/1.1 200 OK\r\nLink: </a>;\r\n"
+                            "\trel=prev\r\nTransfer-Encoding: chunked\r\nlink: </b>\r\n\r\n2\r\n[]\r\n0\r\nX-Next: t\r\n\r\n");
+    const pagewalk::response answer = curl_transport()({.url = server.url()});
+    CHECK(answer.headers.find("Link") == "</a>; rel=prev, </b>");
+    CHECK(answer.headers.find("X-Next") == "t");
+    CHECK(answer.body == "[]");
+}
+
+TEST_CASE("a silent server is a time-out, which is passing") {
+    const raw_server server([](peer client) { client.wait_for_close(); });
+    const pagewalk::error problem = get_failure({.url = server.url(), .timeout = 50ms});
+    is_error(problem, error_kind::transport, "`limits.timeout`");
+    CHECK(problem.details().passing);
+}
+
+TEST_CASE("cancelling ends a transfer") {
+    const pagewalk::cancellation cancel;
+    const raw_server server([&cancel](peer client) {
+        cancel.cancel();
+        client.wait_for_close();
+    });
+    is_error(get_failure({.url = server.url(), .cancel = cancel}), error_kind::cancelled);
+}
+
+TEST_CASE("a request that may not be replayed is sent once, even if a kept connection would die") {
+    std::atomic<int> received = 0;
+    const raw_server server([&received](peer client) {
+        // The first connection stays open after its reply. Any later request is read and dropped.
+        if (++received > 1 || !client.write("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"))
+            return;
+        const timeval patience{.tv_sec = 0, .tv_usec = 300'000};
+        ::setsockopt(client.socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+        received += client.read_request() ? 1 : 0;
+    });
+    const curl_transport http;
+    CHECK(http({.url = server.url()}).status == 200);
+    is_error(get_failure({.method = "POST", .url = server.url(), .replayable = false}, http), error_kind::transport);
+    CHECK(received == 2);
+}
+
+/// Walks a server that sends `start`, and then `again` until the client leaves.
+void endless_reply_is_refused(const std::string& start, const std::string& again, pagewalk::duration pause,
+                              const pagewalk::limits& most, error_kind kind, std::string_view words) {
+    is_refused_under_caps(kind, words, [&] {
+        const raw_server server([&](peer client) {
+            for (bool open = client.write(start); open; open = client.write(again))
+                std::this_thread::sleep_for(pause);
+        });
+        return walk(token_list(curl_transport(), {.base_url = server.url(), .traffic = {.retry = {.attempts = 2}, .limits = most}}));
+    });
+}
+
+TEST_CASE("an endless body is refused") {
+    endless_reply_is_refused("HTTP/1.1 200 OK\r\n\r\n", std::string(65'536, ' '), 0s, {.body_bytes = 4'000'000},
+                             error_kind::limit, "`limits.body_bytes`");
+}
+
+TEST_CASE("a small body that inflates past the limit is refused") {
+    const std::string bytes = gzipped("head -c 20000000 /dev/zero");
+    REQUIRE(bytes.size() < 100'000);
+    endless_reply_is_refused(gzip_reply(bytes), " ", 10ms, {.body_bytes = 1'000'000}, error_kind::limit, "`limits.body_bytes`");
+}
+
+TEST_CASE("an endless header is refused, in many lines or in one") {
+    endless_reply_is_refused("HTTP/1.1 200 OK\r\n", "X: " + std::string(1000, 'x') + "\r\n", 0s, {}, error_kind::limit, "`limits.header_bytes`");
+    endless_reply_is_refused("HTTP/1.1 200 OK\r\nX: ", std::string(1000, 'x'), 0s, {}, error_kind::limit, "header");
+}
+
+TEST_CASE("a reply that trickles is refused") {
+    endless_reply_is_refused("HTTP/1.1 200 OK\r\n\r\n", " ", 5ms, {.timeout = 100ms}, error_kind::transport, "`limits.timeout`");
+}
+
+} // namespace curl_test
