@@ -7,7 +7,9 @@ using namespace check;
 using pagewalk::checkpoint;
 
 checkpoint sample() {
-    return {{"shop", "tenant 7", "orders", "state=new&q=é"}, "durable_cursor", std::string("a b\n=%\0 sum=1", 13)};
+    return {{"shop", "tenant 7", "orders", "state=new&q=é"},
+            "durable_cursor",
+            std::string("a b\n=%\0 sum=1", 13)};
 }
 
 TEST_CASE("a checkpoint survives its text, and a line break after it") {
@@ -22,7 +24,8 @@ TEST_CASE("every cut and every changed byte of a checkpoint is seen") {
         std::string changed = text;
         changed[i] ^= 2;
         is_error(failure([&] { return checkpoint::parse(changed); }), error_kind::bad_checkpoint);
-        is_error(failure([&] { return checkpoint::parse(text.substr(0, i)); }), error_kind::bad_checkpoint, "damaged");
+        is_error(failure([&] { return checkpoint::parse(text.substr(0, i)); }), error_kind::bad_checkpoint,
+                 "damaged");
     }
 }
 

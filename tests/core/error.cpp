@@ -4,8 +4,12 @@ namespace error_test {
 using namespace check;
 
 TEST_CASE("an error's message joins the cause, the place, the vendor's words and the request") {
-    const pagewalk::error problem({.kind = error_kind::refused, .cause = "no", .request = "GET /r", .code = "E1",
-                                   .vendor_message = "closed", .path = "/rows/0"});
+    const pagewalk::error problem({.kind = error_kind::refused,
+                                   .cause = "no",
+                                   .request = "GET /r",
+                                   .code = "E1",
+                                   .vendor_message = "closed",
+                                   .path = "/rows/0"});
     CHECK(std::string(problem.what()) == "no at /rows/0: E1 closed (GET /r)");
     CHECK(std::string(pagewalk::error(error_kind::store, "full").what()) == "full");
 }

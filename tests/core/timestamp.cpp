@@ -15,8 +15,9 @@ TEST_CASE("every spelling of a moment is one instant") {
     const instant expected = std::chrono::sys_days(std::chrono::year(2026) / 3 / 1) + 7h;
     for (const std::string text :
          {"2026-03-01T07:00:00Z", "2026-03-01T09:00:00+02:00", "2026-03-01T07:00:00.000 +00:00",
-          "2026-03-01T07:00:00+0000", "2026-03-01 07:00:00Z", "2026-03-01t07:00:00z", "2026-03-01 07:00:00+00",
-          "2026-02-28T23:30:00-07:30", "2026-03-01T07:00:00,0-00:00", "2026-03-01 07:00:00 UTC"}) {
+          "2026-03-01T07:00:00+0000", "2026-03-01 07:00:00Z", "2026-03-01t07:00:00z",
+          "2026-03-01 07:00:00+00", "2026-02-28T23:30:00-07:30", "2026-03-01T07:00:00,0-00:00",
+          "2026-03-01 07:00:00 UTC"}) {
         CAPTURE(text);
         CHECK(parse_instant(text) == expected);
     }
@@ -29,7 +30,9 @@ TEST_CASE("a time with no zone needs the zone setting") {
 }
 
 TEST_CASE("an epoch number is read exactly, in the declared unit") {
-    const auto read = [](const char* text, time_unit unit) { return parse_instant(text, {unit}).to_string(); };
+    const auto read = [](const char* text, time_unit unit) {
+        return parse_instant(text, {unit}).to_string();
+    };
     CHECK(read("1772348400", time_unit::epoch_seconds) == "2026-03-01T07:00:00Z");
     CHECK(read("1772348400", time_unit::epoch_millis) == "1970-01-21T12:19:08.4Z");
     CHECK(read("1772348400.000001", time_unit::epoch_seconds) == "2026-03-01T07:00:00.000001Z");
@@ -41,13 +44,19 @@ TEST_CASE("an epoch number is read exactly, in the declared unit") {
 TEST_CASE("a wrong unit is named as the likely cause") {
     is_error(failure([] { return parse_instant("1772348400"); }), error_kind::bad_row, "`unit`");
     for (const char* text : {"1772348400000", "2026-03-01T07:00:00Z", "", "1e+-2", "1.", "0x10"})
-        is_error(failure([&] { return parse_instant(text, {time_unit::epoch_seconds}); }), error_kind::bad_row, "`unit`");
+        is_error(failure([&] { return parse_instant(text, {time_unit::epoch_seconds}); }),
+                 error_kind::bad_row, "`unit`");
 }
 
 TEST_CASE("far years, leap seconds and long fractions are read and ordered") {
-    const std::vector<std::string> rising{"0001-01-01T00:00:00Z", "1500-06-01T00:00:00Z",
-        "2016-12-31T23:59:59.999999999999998Z", "2016-12-31T23:59:59.999999999999999Z", "2016-12-31T23:59:60Z",
-        "2016-12-31T23:59:60.5Z", "2017-01-01T00:00:00Z", "9999-12-31T23:59:59Z"};
+    const std::vector<std::string> rising{"0001-01-01T00:00:00Z",
+                                          "1500-06-01T00:00:00Z",
+                                          "2016-12-31T23:59:59.999999999999998Z",
+                                          "2016-12-31T23:59:59.999999999999999Z",
+                                          "2016-12-31T23:59:60Z",
+                                          "2016-12-31T23:59:60.5Z",
+                                          "2017-01-01T00:00:00Z",
+                                          "9999-12-31T23:59:59Z"};
     for (std::size_t i = 0; i < rising.size(); ++i) {
         CHECK(parse_instant(rising[i]).to_string() == rising[i]);
         CHECK((i == 0 || parse_instant(rising[i - 1]) < parse_instant(rising[i])));

@@ -92,7 +92,8 @@ inline void compare_rows(const pagewalk::detail::page_bytes& page, const json& r
         require(page.ids[i].unusable != (usable && (read || time.is_null())), "just bad rows are set aside");
         if (page.ids[i].unusable)
             continue;
-        require(id.is_string() ? page.ids[i].key == id.get<std::string>() : json::parse(page.ids[i].key) == id,
+        require(id.is_string() ? page.ids[i].key == id.get<std::string>()
+                               : json::parse(page.ids[i].key) == id,
                 "the key is the id");
         require(page.ids[i].version == (read ? pagewalk::version(*read) : pagewalk::version()),
                 "the version is the field's");

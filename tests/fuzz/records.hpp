@@ -26,7 +26,8 @@ void write_record(const Record& record, std::size_t damage) {
     require(std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c < '\x7f'; }),
             "the text is one line of ASCII");
     require(Record::parse(text) == record, "any value survives");
-    require(refusal([&] { Record::parse(text.substr(0, damage % text.size())); }).has_value(), "a cut is seen");
+    require(refusal([&] { Record::parse(text.substr(0, damage % text.size())); }).has_value(),
+            "a cut is seen");
     text[damage % text.size()] ^= 1;
     require(refusal([&] { Record::parse(text); }).has_value(), "a changed bit is seen");
 }

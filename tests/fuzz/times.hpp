@@ -28,6 +28,9 @@ inline void compare_with_libc(std::string_view input, pagewalk::instant time) {
 
 inline void timestamp(std::string_view input) {
     using namespace pagewalk;
+    const std::string padded = detail::cat({input, std::string(28, '7')});
+    if (instant quick; detail::read_plain_utc(std::string_view(padded).substr(0, input.size()), quick))
+        require(detail::try_instant(input) == quick, "the quick way agrees with the full one");
     if (const auto time = detail::try_instant(input, {.zone = std::chrono::minutes(0)})) {
         if (*time != instant::min() && *time != instant::max())
             compare_with_libc(input, *time);
@@ -61,16 +64,19 @@ inline void retry_after(std::string_view input) {
         require(wait.has_value(), "any count of seconds is read");
     if (const auto seconds = detail::read_seconds(input)) {
         const long double asked = std::min(std::strtold(text.c_str(), nullptr), 1e11L);
-        require(static_cast<long double>(seconds->count()) >= (asked * 1e6L) - 0.5L, "it is at least as long");
+        require(static_cast<long double>(seconds->count()) >= (asked * 1e6L) - 0.5L,
+                "it is at least as long");
         require(wait >= seconds, "and is what Retry-After means");
     }
     if (const auto date = detail::read_http_date(input, sent)) {
         const std::time_t whole = date->whole_seconds().time_since_epoch().count();
         std::tm parts{};
         std::array<char, 64> usual{};
-        require(std::strftime(usual.data(), usual.size(), "%a, %d %b %Y %T GMT", ::gmtime_r(&whole, &parts)) > 0,
+        require(std::strftime(usual.data(), usual.size(), "%a, %d %b %Y %T GMT", ::gmtime_r(&whole, &parts)) >
+                    0,
                 "strftime spells it");
-        require(parts.tm_year < -900 || detail::read_http_date(usual.data(), sent) == instant(date->whole_seconds()),
+        require(parts.tm_year < -900 ||
+                    detail::read_http_date(usual.data(), sent) == instant(date->whole_seconds()),
                 "a date survives the usual spelling");
     }
 }

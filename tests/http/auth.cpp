@@ -15,23 +15,28 @@ TEST_CASE("each kind of credential goes to its place") {
     CHECK(first_request(pagewalk::basic("a", "b")).headers.find("Authorization") == "Basic YTpi");
     CHECK(first_request(pagewalk::basic("ab", "c")).headers.find("Authorization") == "Basic YWI6Yw==");
     CHECK(first_request(pagewalk::basic("ab", "é")).headers.find("Authorization") == "Basic YWI6w6k=");
-    CHECK(first_request(pagewalk::api_key(pagewalk::param::header("X-Key"), "k")).headers.find("x-key") == "k");
+    CHECK(first_request(pagewalk::api_key(pagewalk::param::header("X-Key"), "k")).headers.find("x-key") ==
+          "k");
     CHECK(first_request(pagewalk::api_key("k", "a+b")).url == base_url + "/r?k=a%2Bb");
 }
 
 TEST_CASE("a key that goes in the body needs a POST") {
     const pagewalk::auth how = pagewalk::api_key(pagewalk::param::body("/key"), "k");
     script http{ok("[]")};
-    walk(pagewalk::api(http, {.base_url = base_url, .auth = how}).list({.body = "{}"}, pagewalk::single_page()));
+    walk(pagewalk::api(http, {.base_url = base_url, .auth = how})
+             .list({.body = "{}"}, pagewalk::single_page()));
     CHECK(http.requests().at(0).body == R"({"key":"k"})");
     is_error(failure([&] { return first_request(how); }), error_kind::bad_setting, "GET");
 }
 
 TEST_CASE("a line break in a header is refused before anything is sent") {
     script http;
-    is_error(walk_failure(token_list(http, {.headers = {{"X-A", "1\r\nX-B: 2"}}})), error_kind::bad_setting, "line break");
-    is_error(walk_failure(token_list(http, {.headers = {{"X-A: 1\n", "2"}}})), error_kind::bad_setting, "name");
-    is_error(walk_failure(token_list(http, {.auth = pagewalk::bearer("a\nb")})), error_kind::bad_setting, "line break");
+    is_error(walk_failure(token_list(http, {.headers = {{"X-A", "1\r\nX-B: 2"}}})), error_kind::bad_setting,
+             "line break");
+    is_error(walk_failure(token_list(http, {.headers = {{"X-A: 1\n", "2"}}})), error_kind::bad_setting,
+             "name");
+    is_error(walk_failure(token_list(http, {.auth = pagewalk::bearer("a\nb")})), error_kind::bad_setting,
+             "line break");
 }
 
 pagewalk::auth counting_tokens() {
@@ -54,7 +59,8 @@ TEST_CASE("a second 401 for one page fails") {
 }
 
 TEST_CASE("what the refresh hook throws reaches the caller") {
-    const auto list = token_list(script(), {.auth = pagewalk::refreshing_bearer([]() -> std::string { throw std::domain_error("no"); })});
+    const auto list = token_list(script(), {.auth = pagewalk::refreshing_bearer(
+                                                []() -> std::string { throw std::domain_error("no"); })});
     CHECK_THROWS_AS(walk(list), std::domain_error);
 }
 

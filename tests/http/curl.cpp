@@ -53,8 +53,11 @@ TEST_CASE("curl sends a POST, and then a clean GET") {
                       seen.method + ' ' + seen.url.substr(seen.url.find("/a")) + ' ' + seen.body);
     });
     const curl_transport http;
-    const pagewalk::response posted = http({.method = "POST", .url = server.url() + "/a/%2E%2E?q=%2B",
-        .headers = {{"X-Sent", "1"}, {"Content-Type", "application/json"}}, .body = "{}"});
+    const pagewalk::response posted =
+        http({.method = "POST",
+              .url = server.url() + "/a/%2E%2E?q=%2B",
+              .headers = {{"X-Sent", "1"}, {"Content-Type", "application/json"}},
+              .body = "{}"});
     CHECK(posted.status == 201);
     CHECK(posted.body == "POST /a/%2E%2E?q=%2B {}");
     CHECK(posted.headers.find("x-seen") == "1");
@@ -76,8 +79,10 @@ TEST_CASE("a compressed page gives the same rows") {
 TEST_CASE("curl verifies the server's certificate and its name") {
     const folder scratch;
     const auto certify = [&scratch](const std::string& name, const std::string& subject) {
-        run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=test "
-            "-addext subjectAltName=" + subject + " -out " + scratch / name + " -keyout " + scratch / name + ".key 2>/dev/null");
+        run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj "
+            "/CN=test "
+            "-addext subjectAltName=" +
+            subject + " -out " + scratch / name + " -keyout " + scratch / name + ".key 2>/dev/null");
         return support::loopback_settings{scratch / name, scratch / name + ".key"};
     };
     const auto right = certify("right", "IP:127.0.0.1");
@@ -93,8 +98,9 @@ TEST_CASE("curl verifies the server's certificate and its name") {
 }
 
 TEST_CASE("a reply that is cut anywhere is a passing fault") {
-    for (const std::string bytes : {"", "HTTP/1.1 200 OK\r\nDate: x\r\n", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n[]",
-                                    "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n[]\r\n"}) {
+    for (const std::string bytes :
+         {"", "HTTP/1.1 200 OK\r\nDate: x\r\n", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n[]",
+          "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n[]\r\n"}) {
         CAPTURE(bytes);
         const raw_server server(bytes);
         const pagewalk::error problem = get_failure({.url = server.url()});
@@ -104,8 +110,9 @@ TEST_CASE("a reply that is cut anywhere is a passing fault") {
 }
 
 TEST_CASE("curl gives the final header, unfolded, with its trailers") {
-    const raw_server server("HTTP/1.1 103 Early Hints\r\nLink: </early>\r\n\r\nHTTP/1.1 200 OK\r\nLink: </a>;\r\n"
-                            "\trel=prev\r\nTransfer-Encoding: chunked\r\nlink: </b>\r\n\r\n2\r\n[]\r\n0\r\nX-Next: t\r\n\r\n");
+    const raw_server server(
+        "HTTP/1.1 103 Early Hints\r\nLink: </early>\r\n\r\nHTTP/1.1 200 OK\r\nLink: </a>;\r\n"
+        "\trel=prev\r\nTransfer-Encoding: chunked\r\nlink: </b>\r\n\r\n2\r\n[]\r\n0\r\nX-Next: t\r\n\r\n");
     const pagewalk::response answer = curl_transport()({.url = server.url()});
     CHECK(answer.headers.find("Link") == "</a>; rel=prev, </b>");
     CHECK(answer.headers.find("X-Next") == "t");
@@ -140,7 +147,8 @@ TEST_CASE("a request that may not be replayed is sent once, even if a kept conne
     });
     const curl_transport http;
     CHECK(http({.url = server.url()}).status == 200);
-    is_error(get_failure({.method = "POST", .url = server.url(), .replayable = false}, http), error_kind::transport);
+    is_error(get_failure({.method = "POST", .url = server.url(), .replayable = false}, http),
+             error_kind::transport);
     CHECK(received == 2);
 }
 
@@ -152,28 +160,33 @@ void endless_reply_is_refused(const std::string& start, const std::string& again
             for (bool open = client.write(start); open; open = client.write(again))
                 std::this_thread::sleep_for(pause);
         });
-        return walk(token_list(curl_transport(), {.base_url = server.url(), .traffic = {.retry = {.attempts = 2}, .limits = most}}));
+        return walk(token_list(curl_transport(), {.base_url = server.url(),
+                                                  .traffic = {.retry = {.attempts = 2}, .limits = most}}));
     });
 }
 
 TEST_CASE("an endless body is refused") {
-    endless_reply_is_refused("HTTP/1.1 200 OK\r\n\r\n", std::string(65'536, ' '), 0s, {.body_bytes = 4'000'000},
-                             error_kind::limit, "`limits.body_bytes`");
+    endless_reply_is_refused("HTTP/1.1 200 OK\r\n\r\n", std::string(65'536, ' '), 0s,
+                             {.body_bytes = 4'000'000}, error_kind::limit, "`limits.body_bytes`");
 }
 
 TEST_CASE("a small body that inflates past the limit is refused") {
     const std::string bytes = gzipped("head -c 20000000 /dev/zero");
     REQUIRE(bytes.size() < 100'000);
-    endless_reply_is_refused(gzip_reply(bytes), " ", 10ms, {.body_bytes = 1'000'000}, error_kind::limit, "`limits.body_bytes`");
+    endless_reply_is_refused(gzip_reply(bytes), " ", 10ms, {.body_bytes = 1'000'000}, error_kind::limit,
+                             "`limits.body_bytes`");
 }
 
 TEST_CASE("an endless header is refused, in many lines or in one") {
-    endless_reply_is_refused("HTTP/1.1 200 OK\r\n", "X: " + std::string(1000, 'x') + "\r\n", 0s, {}, error_kind::limit, "`limits.header_bytes`");
-    endless_reply_is_refused("HTTP/1.1 200 OK\r\nX: ", std::string(1000, 'x'), 0s, {}, error_kind::limit, "header");
+    endless_reply_is_refused("HTTP/1.1 200 OK\r\n", "X: " + std::string(1000, 'x') + "\r\n", 0s, {},
+                             error_kind::limit, "`limits.header_bytes`");
+    endless_reply_is_refused("HTTP/1.1 200 OK\r\nX: ", std::string(1000, 'x'), 0s, {}, error_kind::limit,
+                             "header");
 }
 
 TEST_CASE("a reply that trickles is refused") {
-    endless_reply_is_refused("HTTP/1.1 200 OK\r\n\r\n", " ", 5ms, {.timeout = 100ms}, error_kind::transport, "`limits.timeout`");
+    endless_reply_is_refused("HTTP/1.1 200 OK\r\n\r\n", " ", 5ms, {.timeout = 100ms}, error_kind::transport,
+                             "`limits.timeout`");
 }
 
 } // namespace curl_test

@@ -18,8 +18,9 @@ TEST_CASE("Retry-After in seconds is rounded up") {
 }
 
 TEST_CASE("Retry-After as a date is read in every form") {
-    for (const char* text : {"Sun, 03 May 2026 10:01:30 GMT", "Sunday, 03-May-26 10:01:30 GMT",
-                             "Sun May  3 10:01:30 2026", "2026-05-03T10:01:30Z", "Sun, 3 May 2026 12:01:30 +0200"})
+    for (const char* text :
+         {"Sun, 03 May 2026 10:01:30 GMT", "Sunday, 03-May-26 10:01:30 GMT", "Sun May  3 10:01:30 2026",
+          "2026-05-03T10:01:30Z", "Sun, 3 May 2026 12:01:30 +0200"})
         CHECK(wait(text) == 90s);
     CHECK(wait("Monday, 03-May-99 10:01:30 GMT") == 0s);
 }

@@ -15,13 +15,16 @@ pagewalk::api_settings limited(const pagewalk::limits& most) {
 TEST_CASE("a body or header past its limit is refused, whatever the transport") {
     const pagewalk::response page = one_row(1);
     CHECK(walk(token_list(always(page), limited({.body_bytes = page.body.size()}))) == "1");
-    is_refused(token_list(script{page}, limited({.body_bytes = page.body.size() - 1})), error_kind::limit, "`limits.body_bytes`");
-    is_refused(token_list(script{ok(page.body, {{"X", std::string(300'000, 'x')}})}), error_kind::limit, "`limits.header_bytes`");
+    is_refused(token_list(script{page}, limited({.body_bytes = page.body.size() - 1})), error_kind::limit,
+               "`limits.body_bytes`");
+    is_refused(token_list(script{ok(page.body, {{"X", std::string(300'000, 'x')}})}), error_kind::limit,
+               "`limits.header_bytes`");
 }
 
 TEST_CASE("deep nesting is refused before the stack runs out") {
     for (const std::string start : {R"({"rows":[{"id":1,"x":)", R"({"other":)"})
-        is_refused(token_list(script{ok(start + std::string(2'000'000, '[') + "}")}), error_kind::limit, "`limits.depth`");
+        is_refused(token_list(script{ok(start + std::string(2'000'000, '[') + "}")}), error_kind::limit,
+                   "`limits.depth`");
     const auto page = always(ok(R"({"rows":[{"id":1,"x":[]}]})"));
     CHECK(walk(token_list(page, limited({.depth = 4}))) == "1");
     is_refused(token_list(page, limited({.depth = 3})), error_kind::limit, "at /rows/0/x");

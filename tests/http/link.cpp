@@ -9,7 +9,8 @@ std::string next(const std::string& header) {
 
 TEST_CASE("the next link is found in any spelling") {
     for (const std::string header :
-         {R"(</n?a=1,2;3>; rel="next")", "</n?a=1,2;3>;REL = Next", R"(</p>; rel=prev,</n?a=1,2;3>; rel="last next")",
+         {R"(</n?a=1,2;3>; rel="next")", "</n?a=1,2;3>;REL = Next",
+          R"(</p>; rel=prev,</n?a=1,2;3>; rel="last next")",
           R"(</p>; title="x, </q>; rel=next \""; rel=prev, , </n?a=1,2;3>; flag; rel=next)",
           R"(</p>; rel="prev"; </n?a=1,2;3>; rel="next")", "</n?a=1,2;3>; rel='next'"}) {
         CAPTURE(header);
@@ -18,7 +19,8 @@ TEST_CASE("the next link is found in any spelling") {
 }
 
 TEST_CASE("other relations are not the next link") {
-    for (const char* header : {"", "</a>", "</a>; rel=nextpage", "</a>; title=next", "</a>; rel=prev; rel=next"})
+    for (const char* header :
+         {"", "</a>", "</a>; rel=nextpage", "</a>; title=next", "</a>; rel=prev; rel=next"})
         CHECK(next(header) == "none");
 }
 

@@ -8,23 +8,28 @@ pagewalk::response moved(int code, const std::string& to) {
 }
 
 pagewalk::api_settings signed_in(pagewalk::origin_rules rules = {}) {
-    return {.auth = pagewalk::bearer("s3cret-token"), .headers = {{"X-Tenant", "7"}}, .traffic = {.origins = std::move(rules)}};
+    return {.auth = pagewalk::bearer("s3cret-token"),
+            .headers = {{"X-Tenant", "7"}},
+            .traffic = {.origins = std::move(rules)}};
 }
 
 TEST_CASE("a link or redirect to another origin is refused and never asked") {
-    for (const std::string url : {"https://other.example/r", "http://api.example/r", "https://api.example:8443/r",
-                                  "//other.example/r", "https://api.example@other.example/r",
-                                  "https://api.example.other.example/r", "ftp://api.example/r"}) {
+    for (const std::string url :
+         {"https://other.example/r", "http://api.example/r", "https://api.example:8443/r",
+          "//other.example/r", "https://api.example@other.example/r", "https://api.example.other.example/r",
+          "ftp://api.example/r"}) {
         for (const pagewalk::response& first : {one_row(1, url), moved(302, url)}) {
             script http{first};
-            is_error(walk_failure(link_list(http, signed_in())), error_kind::foreign_origin, "`origins.allowed`");
+            is_error(walk_failure(link_list(http, signed_in())), error_kind::foreign_origin,
+                     "`origins.allowed`");
             CHECK(http.requests().size() == 1);
         }
     }
 }
 
 TEST_CASE("an allowed origin gets no credentials, and home gets them again") {
-    script http{moved(307, "https://cdn.example/a"), one_row(1, "b"), one_row(2, base_url + "/c"), one_row(3)};
+    script http{moved(307, "https://cdn.example/a"), one_row(1, "b"), one_row(2, base_url + "/c"),
+                one_row(3)};
     CHECK(walk(link_list(http, signed_in({.allowed = {"https://cdn.example"}}))) == "1 2 3");
     CHECK(http.requests().at(2).url == "https://cdn.example/b");
     for (const pagewalk::request& sent : http.requests()) {
@@ -34,11 +39,13 @@ TEST_CASE("an allowed origin gets no credentials, and home gets them again") {
 }
 
 TEST_CASE("a key that the server copies into a link does not follow it away") {
-    for (const pagewalk::auth& how : {pagewalk::api_key("k", "s3cret-token"), pagewalk::bearer("s3cret-token")}) {
+    for (const pagewalk::auth& how :
+         {pagewalk::api_key("k", "s3cret-token"), pagewalk::bearer("s3cret-token")}) {
         const std::string url = "https://cdn.example/a?k=s3cret-token&p=2";
         for (const pagewalk::response& first : {one_row(1, url), moved(302, url)}) {
             script http{first, one_row(2)};
-            walk(link_list(http, {.auth = how, .traffic = {.origins = {.allowed = {"https://cdn.example"}}}}));
+            walk(
+                link_list(http, {.auth = how, .traffic = {.origins = {.allowed = {"https://cdn.example"}}}}));
             CHECK(http.requests().at(1).url == "https://cdn.example/a?p=2");
         }
     }
@@ -68,7 +75,8 @@ TEST_CASE("a redirect at home is followed with the credentials") {
 
 TEST_CASE("a redirect never drops a POST's body, unless it is a 303") {
     const auto post = [](script& http) {
-        return pagewalk::api(http, {.base_url = base_url}).list({.body = R"({"q":1})"}, pagewalk::single_page());
+        return pagewalk::api(http, {.base_url = base_url})
+            .list({.body = R"({"q":1})"}, pagewalk::single_page());
     };
     script kept{moved(308, "/b"), moved(303, "/c"), ok("[]")};
     walk(post(kept));

@@ -55,7 +55,8 @@ TEST_CASE("after a bad page the checkpoint stays, and the next run completes the
                 .list({.rows = "/rows"}, pagewalk::by_durable_token({.next = "/next", .param = "c"})),
             pagewalk::durable_cursor());
         pagewalk::memory_store store;
-        is_error(failure([&] { return pagewalk::sync(feed, store, on_virtual_time()); }), each.kind, each.words);
+        is_error(failure([&] { return pagewalk::sync(feed, store, on_virtual_time()); }), each.kind,
+                 each.words);
         CHECK(store.load(feed.stream())->mark() == "t1");
         CHECK(store.rows(feed.stream()).size() == 1);
         healed = true;
@@ -65,18 +66,21 @@ TEST_CASE("after a bad page the checkpoint stays, and the next run completes the
 }
 
 TEST_CASE("an empty error member is no error") {
-    for (const std::string member : {R"("error":null)", R"("error":false)", R"("error":"")", R"("errors":[])"})
+    for (const std::string member :
+         {R"("error":null)", R"("error":false)", R"("error":"")", R"("errors":[])"})
         CHECK(walk(token_list(always(ok(R"({"rows":[{"id":1}],)" + member + "}")))) == "1");
 }
 
 TEST_CASE("an empty error member hides no other") {
-    is_error(walk_failure(token_list(always(ok(R"({"rows":[],"error":false,"errors":[{"message":"partial"}]})")))),
-             error_kind::refused, "partial");
+    is_error(
+        walk_failure(token_list(always(ok(R"({"rows":[],"error":false,"errors":[{"message":"partial"}]})")))),
+        error_kind::refused, "partial");
 }
 
 TEST_CASE("an API can say what marks an error inside a 200") {
-    const pagewalk::error problem = walk_failure(token_list(always(ok(R"({"ok":false,"why":"closed","rows":[]})")),
-        {.errors = {.failed = {"/ok", "false"}, .code = "/why"}}));
+    const pagewalk::error problem =
+        walk_failure(token_list(always(ok(R"({"ok":false,"why":"closed","rows":[]})")),
+                                {.errors = {.failed = {"/ok", "false"}, .code = "/why"}}));
     is_error(problem, error_kind::refused);
     CHECK(problem.details().code == "closed");
 }
@@ -91,16 +95,18 @@ TEST_CASE("an error in the last of JSON Lines is not set aside as a row") {
 
 TEST_CASE("rows may be left out only where the endpoint says so") {
     CHECK(walk(whole_list("{}", {.rows = "/rows", .rows_optional = true})).empty());
-    is_error(walk_failure(whole_list("\"busy\"", {.rows = "/rows", .rows_optional = true})), error_kind::bad_reply);
+    is_error(walk_failure(whole_list("\"busy\"", {.rows = "/rows", .rows_optional = true})),
+             error_kind::bad_reply);
     is_error(walk_failure(token_list(always(status(204)))), error_kind::bad_reply, "expected an array");
 }
 
 TEST_CASE("a paging field that is missing or of another type names its place") {
     const pagewalk::endpoint where{.rows = "/rows", .more = "/page/more"};
     is_error(walk_failure(whole_list(R"({"rows":[]})", where)), error_kind::bad_reply, "at /page/more");
-    is_error(walk_failure(whole_list(R"({"rows":[],"page":{"more":"no"}})", where)), error_kind::bad_reply, "true or false");
-    is_error(walk_failure(whole_list(R"({"rows":[],"n":-1})", {.rows = "/rows", .total = "/n"})), error_kind::bad_reply,
-             "expected a count, found -1 at /n");
+    is_error(walk_failure(whole_list(R"({"rows":[],"page":{"more":"no"}})", where)), error_kind::bad_reply,
+             "true or false");
+    is_error(walk_failure(whole_list(R"({"rows":[],"n":-1})", {.rows = "/rows", .total = "/n"})),
+             error_kind::bad_reply, "expected a count, found -1 at /n");
 }
 
 TEST_CASE("an error reply carries the status, the vendor's words and the report so far") {
@@ -111,7 +117,8 @@ TEST_CASE("an error reply carries the status, the vendor's words and the report 
     CHECK(fault.vendor_message == "bad cursor");
     CHECK(fault.request == "GET " + base_url + "/r?cursor=t");
     CHECK(fault.report.rows == 1);
-    is_error(walk_failure(token_list(always(status(400, {}, "plain words")))), error_kind::refused, "plain words");
+    is_error(walk_failure(token_list(always(status(400, {}, "plain words")))), error_kind::refused,
+             "plain words");
 }
 
 } // namespace reply_reader_test

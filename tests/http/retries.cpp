@@ -11,7 +11,9 @@ using waits = std::vector<pagewalk::duration>;
 pagewalk::options noting(waits& slept, double luck = 0) {
     pagewalk::options settings = on_virtual_time();
     settings.runtime.random = [luck] { return luck; };
-    settings.runtime.sleep = [&slept](pagewalk::duration time, const auto& /*cancel*/) { slept.push_back(time); };
+    settings.runtime.sleep = [&slept](pagewalk::duration time, const auto& /*cancel*/) {
+        slept.push_back(time);
+    };
     return settings;
 }
 
@@ -24,11 +26,13 @@ TEST_CASE("a passing fault repeats the same request") {
 }
 
 TEST_CASE("a closed door or a wrong request is not repeated") {
-    const std::vector<std::pair<int, error_kind>> cases{{401, error_kind::denied}, {402, error_kind::denied},
-        {403, error_kind::denied}, {400, error_kind::refused}, {404, error_kind::refused}, {304, error_kind::refused},
+    const std::vector<std::pair<int, error_kind>> cases{
+        {401, error_kind::denied},  {402, error_kind::denied},  {403, error_kind::denied},
+        {400, error_kind::refused}, {404, error_kind::refused}, {304, error_kind::refused},
         {410, error_kind::expired}, {501, error_kind::refused}};
     for (const auto& [code, kind] : cases) {
-        const pagewalk::error problem = walk_failure(token_list(always(status(code, {{"Retry-After", "1"}}))));
+        const pagewalk::error problem =
+            walk_failure(token_list(always(status(code, {{"Retry-After", "1"}}))));
         is_error(problem, kind, std::to_string(code));
         CHECK(problem.details().report.requests == 1);
         CHECK(!problem.details().passing);
@@ -37,8 +41,8 @@ TEST_CASE("a closed door or a wrong request is not repeated") {
 
 TEST_CASE("back-off doubles up to its cap, and then the walk gives up") {
     waits slept;
-    const pagewalk::error problem =
-        walk_failure(token_list(always(status(503)), {.traffic = {.retry = {.max_delay = 3s}}}), noting(slept));
+    const pagewalk::error problem = walk_failure(
+        token_list(always(status(503)), {.traffic = {.retry = {.max_delay = 3s}}}), noting(slept));
     CHECK(slept == waits{500ms, 1s, 2s, 3s, 3s});
     is_error(problem, error_kind::refused, "gave up after 6 attempts");
     CHECK(problem.details().passing);
@@ -56,7 +60,8 @@ TEST_CASE("jitter shortens a wait, and each page starts its back-off afresh") {
 TEST_CASE("Retry-After is waited in full, and a date by the server's clock") {
     waits slept;
     script http{status(429, {{"retry-after", "2.75"}}),
-                status(503, {{"Date", "Mon, 01 Jan 2001 00:00:00 GMT"}, {"Retry-After", "Mon, 01 Jan 2001 00:00:40 GMT"}}),
+                status(503, {{"Date", "Mon, 01 Jan 2001 00:00:00 GMT"},
+                             {"Retry-After", "Mon, 01 Jan 2001 00:00:40 GMT"}}),
                 status(429, {{"Retry-After", "soon"}}), one_row(1)};
     CHECK(walk(token_list(http), noting(slept, 0.5)) == "1");
     CHECK(slept == waits{2750ms, 40s, 1500ms});
@@ -64,9 +69,10 @@ TEST_CASE("Retry-After is waited in full, and a date by the server's clock") {
 
 TEST_CASE("a Retry-After that is too long is an error that carries it") {
     waits slept;
-    const pagewalk::error problem = walk_failure(
-        token_list(always(status(429, {{"Retry-After", "1900000000"}})), {.traffic = {.retry = {.max_retry_after = 60s}}}),
-        noting(slept));
+    const pagewalk::error problem =
+        walk_failure(token_list(always(status(429, {{"Retry-After", "1900000000"}})),
+                                {.traffic = {.retry = {.max_retry_after = 60s}}}),
+                     noting(slept));
     is_error(problem, error_kind::throttled, "1900000000 s where `retry.max_retry_after` allows 60 s");
     CHECK(problem.details().retry_after == 1'900'000'000s);
     CHECK(slept.empty());

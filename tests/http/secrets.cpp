@@ -12,7 +12,8 @@ std::string all_told(pagewalk::any_transport http, pagewalk::api_settings api) {
     settings.observer = [&told](const pagewalk::event& heard) { told.append(heard.text).append("\n"); };
     const pagewalk::error problem = walk_failure(link_list(std::move(http), std::move(api)), settings);
     const pagewalk::error_details& fault = problem.details();
-    return told + problem.what() + fault.cause + fault.request + fault.code + fault.vendor_message + fault.path;
+    return told + problem.what() + fault.cause + fault.request + fault.code + fault.vendor_message +
+           fault.path;
 }
 
 void is_masked(const std::string& told) {
@@ -23,14 +24,15 @@ void is_masked(const std::string& told) {
 
 TEST_CASE("a secret that the server echoes reaches no error or event, in any spelling") {
     const std::vector<pagewalk::api_settings> apis{
-        {.auth = pagewalk::bearer(secret)}, {.auth = pagewalk::api_key("k", secret)}, {.auth = pagewalk::basic("me", secret)},
-        {.auth = pagewalk::refreshing_bearer([] { return secret; })}, {.headers = {{"Authorization", "Token " + secret}}}};
+        {.auth = pagewalk::bearer(secret)},
+        {.auth = pagewalk::api_key("k", secret)},
+        {.auth = pagewalk::basic("me", secret)},
+        {.auth = pagewalk::refreshing_bearer([] { return secret; })},
+        {.headers = {{"Authorization", "Token " + secret}}}};
     const std::vector<pagewalk::response> echoes{
         status(503, {}, R"({"code":"Zq81/xK+w9=","message":"bad key Zq81\/xK+w9="})"),
-        status(503, {}, R"({"odd":"Zq81\/xK\u002Bw9\u003d"})"),
-        status(400, {}, "no /r?k=Zq81%2fxK%2bw9%3d"),
-        status(400, {}, std::string(495, '.') + secret),
-        one_row(1, "https://other.example/" + secret)};
+        status(503, {}, R"({"odd":"Zq81\/xK\u002Bw9\u003d"})"), status(400, {}, "no /r?k=Zq81%2fxK%2bw9%3d"),
+        status(400, {}, std::string(495, '.') + secret), one_row(1, "https://other.example/" + secret)};
     for (const pagewalk::api_settings& api : apis) {
         for (const pagewalk::response& echo : echoes)
             is_masked(all_told(always(echo), api));
@@ -39,7 +41,8 @@ TEST_CASE("a secret that the server echoes reaches no error or event, in any spe
 
 TEST_CASE("a secret in a transport's own error is masked") {
     const auto http = [](const pagewalk::request& sent) -> pagewalk::response {
-        throw pagewalk::error({.kind = error_kind::transport, .cause = "no route to " + sent.url, .request = sent.url});
+        throw pagewalk::error(
+            {.kind = error_kind::transport, .cause = "no route to " + sent.url, .request = sent.url});
     };
     is_masked(all_told(http, {.auth = pagewalk::api_key("k", secret)}));
 }
@@ -52,9 +55,9 @@ TEST_CASE("a secret in a sync link reaches no checkpoint, and is sent again all 
     for (const pagewalk::auth& how : {pagewalk::api_key("k", secret), pagewalk::bearer(secret)}) {
         script http;
         http.then(ok(R"({"rows":[],"delta":"/d?k=Zq81%2FxK%2Bw9%3D&t=5"})"), 2);
-        const auto feed = pagewalk::changes(
-            pagewalk::api(http, {.base_url = base_url, .auth = how}).list({.rows = "/rows"}, pagewalk::by_link()),
-            pagewalk::sync_token({.at = "/delta"}));
+        const auto feed = pagewalk::changes(pagewalk::api(http, {.base_url = base_url, .auth = how})
+                                                .list({.rows = "/rows"}, pagewalk::by_link()),
+                                            pagewalk::sync_token({.at = "/delta"}));
         pagewalk::memory_store store;
         pagewalk::sync(feed, store, on_virtual_time());
         CHECK(!contains(store.load(feed.stream())->to_string(), "Zq81"));

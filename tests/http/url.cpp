@@ -6,7 +6,9 @@ using namespace check;
 using pagewalk::detail::origin_of;
 
 TEST_CASE("references resolve against the request's URL") {
-    const auto resolve = [](const char* reference) { return pagewalk::detail::resolve_url("https://h/a/b?q=1", reference); };
+    const auto resolve = [](const char* reference) {
+        return pagewalk::detail::resolve_url("https://h/a/b?q=1", reference);
+    };
     CHECK(resolve("c") == "https://h/a/c");
     CHECK(resolve("?p=2") == "https://h/a/b?p=2");
     CHECK(resolve("../../../c/./d/..") == "https://h/c/");
@@ -18,7 +20,8 @@ TEST_CASE("references resolve against the request's URL") {
 TEST_CASE("an origin ignores case and the default port, and nothing else") {
     CHECK(origin_of("HTTPS://Api.Example:443/x") == origin_of("https://api.example"));
     CHECK(origin_of("http://[::1]:81?x") == "http://[::1]:81");
-    for (const char* url : {"ftp://h", "https:///x", "https://u@h", "https://h:99999", "https://h%2Eg", "h/x"})
+    for (const char* url :
+         {"ftp://h", "https:///x", "https://u@h", "https://h:99999", "https://h%2Eg", "h/x"})
         CHECK(origin_of(url).empty());
 }
 
@@ -48,7 +51,8 @@ TEST_CASE("a next link is requested as it is, with nothing appended") {
 }
 
 TEST_CASE("a token is sent back exactly") {
-    script http{one_row(1, R"(a+b\/c=\u0026)"), ok(R"({"rows":[],"next":123456789012345678901234567890})"), one_row(2)};
+    script http{one_row(1, R"(a+b\/c=\u0026)"), ok(R"({"rows":[],"next":123456789012345678901234567890})"),
+                one_row(2)};
     CHECK(walk(token_list(http)) == "1 2");
     CHECK(http.requests().at(1).url == base_url + "/r?cursor=a%2Bb%2Fc%3D%26");
     CHECK(http.requests().at(2).url == base_url + "/r?cursor=123456789012345678901234567890");

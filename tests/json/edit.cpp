@@ -7,10 +7,12 @@ using pagewalk::detail::merged;
 using pagewalk::detail::with_value;
 
 TEST_CASE("setting a value leaves all other bytes") {
-    CHECK(with_value(R"({"n":1e999, "v":{"after":null}})", "/v/after", "7") == R"({"n":1e999, "v":{"after":7}})");
+    CHECK(with_value(R"({"n":1e999, "v":{"after":null}})", "/v/after", "7") ==
+          R"({"n":1e999, "v":{"after":7}})");
     CHECK(with_value(R"({"q":1})", "/v/a~1b", "7") == R"({"q":1,"v":{"a/b":7}})");
     CHECK(with_value("", "/a", "7") == R"({"a":7})");
-    is_error(failure([] { return with_value(R"({"v":3})", "/v/a", "7"); }), error_kind::bad_setting, "a number");
+    is_error(failure([] { return with_value(R"({"v":3})", "/v/a", "7"); }), error_kind::bad_setting,
+             "a number");
 }
 
 TEST_CASE("a patch merges objects and replaces everything else") {

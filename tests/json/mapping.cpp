@@ -15,13 +15,16 @@ struct employee {
 };
 
 auto to_employee() {
-    return pagewalk::mapping{pagewalk::member("/id", &employee::id), pagewalk::member("/unit/name", &employee::unit),
-                             pagewalk::member("/rate", &employee::rate), pagewalk::member("/tags", &employee::tags)};
+    return pagewalk::mapping{
+        pagewalk::member("/id", &employee::id), pagewalk::member("/unit/name", &employee::unit),
+        pagewalk::member("/rate", &employee::rate), pagewalk::member("/tags", &employee::tags)};
 }
 
 TEST_CASE("a mapping fills the same struct in the parser's pass and from a kept row") {
-    const auto list = whole_list(R"([{"node":{"id":1,"unit":{"name":"R\u0026D"},"rate":1.5,"tags":["a","b\n"]}},
-                                     {"node":{"tags":[],"\u0075nit":{"name":"Ops"},"id":2}}])", {.each = "/node"});
+    const auto list =
+        whole_list(R"([{"node":{"id":1,"unit":{"name":"R\u0026D"},"rate":1.5,"tags":["a","b\n"]}},
+                                     {"node":{"tags":[],"\u0075nit":{"name":"Ops"},"id":2}}])",
+                   {.each = "/node"});
     const std::vector<employee> expected{{1, "R&D", 1.5, {"a", "b\n"}}, {2, "Ops", {}, {}}};
     std::vector<employee> in_pass;
     for (employee each : pagewalk::rows(list) | pagewalk::as(to_employee()))
@@ -38,7 +41,8 @@ TEST_CASE("a mapping does not take a missing field from the row before") {
     is_error(failure([&] {
                  for (const employee& each : pagewalk::rows(list) | pagewalk::as(to_employee()))
                      CHECK(each.id == 1);
-             }), error_kind::bad_row, "row \"2\": expected a string, found nothing at /unit/name");
+             }),
+             error_kind::bad_row, "row \"2\": expected a string, found nothing at /unit/name");
 }
 
 } // namespace mapping_test

@@ -7,9 +7,11 @@ namespace row_test {
 using namespace check;
 
 pagewalk::owned_row sample() {
-    return owned_rows(whole_list(R"([{"id":"k\n1","n":-12,"big":18446744073709551615,"f":2.5,"whole":12.0,"yes":true,
+    return owned_rows(
+               whole_list(R"([{"id":"k\n1","n":-12,"big":18446744073709551615,"f":2.5,"whole":12.0,"yes":true,
         "none":null,"s":"a\"b\u00e9","t":"\tz","at":"2026-03-01T09:00:00+02:00","list":[1, 2 ,3],"half":"\ud800",
-        "deep":{"a/b":[{"x":"]}"}]},"\u0065sc":1}])")).at(0);
+        "deep":{"a/b":[{"x":"]}"}]},"\u0065sc":1}])"))
+        .at(0);
 }
 
 TEST_CASE("a row's fields are read as the type that is asked for") {
@@ -54,7 +56,8 @@ TEST_CASE("a decoded string stays valid while other fields are read") {
 }
 
 TEST_CASE("an owned row outlives its page and its walk") {
-    script http{ok(R"({"rows":[{"id":"\u0061","s":"x\ty"}],"next":"t"})"), ok(R"({"rows":[{"id":"\u0062","s":"z\tw"}]})")};
+    script http{ok(R"({"rows":[{"id":"\u0061","s":"x\ty"}],"next":"t"})"),
+                ok(R"({"rows":[{"id":"\u0062","s":"z\tw"}]})")};
     const auto kept = owned_rows(token_list(http));
     REQUIRE(kept.size() == 2);
     CHECK(kept[0].key() == "a");

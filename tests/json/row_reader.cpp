@@ -38,7 +38,8 @@ TEST_CASE("a key may fall back, stand in an array, or be the row itself") {
 TEST_CASE("a row with no usable key is an error that names its place") {
     for (const std::string row : {"{}", R"({"id":null})", R"({"id":""})", R"({"id":{}})", R"({"id":true})",
                                   R"({"id":"\ud800"})", "7", "null"}) {
-        const pagewalk::error problem = walk_failure(whole_list(R"({"d":[{"id":1},)" + row + "]}", {.rows = "/d"}));
+        const pagewalk::error problem =
+            walk_failure(whole_list(R"({"d":[{"id":1},)" + row + "]}", {.rows = "/d"}));
         is_error(problem, error_kind::bad_row, "no usable key");
         CHECK(problem.details().path == "/d/1/id");
     }
@@ -46,7 +47,8 @@ TEST_CASE("a row with no usable key is an error that names its place") {
 
 TEST_CASE("a missing version falls back, is kept on request, or is an error") {
     const std::string body = R"([{"id":1,"at":5,"made":1},{"id":2,"at":null,"made":2},{"id":3,"made":3}])";
-    CHECK(versions(whole_list(body, {}, pagewalk::sequence(pagewalk::field("/at").or_else("/made")))) == "5;2;3;");
+    CHECK(versions(whole_list(body, {}, pagewalk::sequence(pagewalk::field("/at").or_else("/made")))) ==
+          "5;2;3;");
     CHECK(versions(whole_list(body, {}, pagewalk::sequence("/at", {.keep_missing = true}))) == "5;;;");
     const pagewalk::error problem = walk_failure(whole_list(body, {}, pagewalk::sequence("/at")));
     is_error(problem, error_kind::bad_row, "`keep_missing`");
@@ -55,10 +57,10 @@ TEST_CASE("a missing version falls back, is kept on request, or is an error") {
 
 TEST_CASE("a row without a version never becomes the mark") {
     script http{ok(R"([{"id":1,"at":5},{"id":2}])"), ok(R"([{"id":3}])"), ok("[]")};
-    const auto feed = pagewalk::changes(
-        pagewalk::api(http, {.base_url = base_url})
-            .list({.since = "since"}, pagewalk::single_page(), pagewalk::sequence("/at", {.keep_missing = true})),
-        pagewalk::highest_seen());
+    const auto feed = pagewalk::changes(pagewalk::api(http, {.base_url = base_url})
+                                            .list({.since = "since"}, pagewalk::single_page(),
+                                                  pagewalk::sequence("/at", {.keep_missing = true})),
+                                        pagewalk::highest_seen());
     pagewalk::memory_store store;
     for (int run = 0; run < 3; ++run)
         pagewalk::sync(feed, store, on_virtual_time());
@@ -73,8 +75,8 @@ TEST_CASE("an epoch version may be a number or a string") {
 }
 
 TEST_CASE("a version may be spelled with escapes") {
-    CHECK(versions(whole_list(R"([{"id":1,"at":"2026-03-01T09:00:00\u002B02:00"}])", {}, pagewalk::timestamp("/at"))) ==
-          "2026-03-01T07:00:00Z;");
+    CHECK(versions(whole_list(R"([{"id":1,"at":"2026-03-01T09:00:00\u002B02:00"}])", {},
+                              pagewalk::timestamp("/at"))) == "2026-03-01T07:00:00Z;");
 }
 
 TEST_CASE("an unreadable version names the row and the remedy") {
@@ -82,8 +84,10 @@ TEST_CASE("an unreadable version names the row and the remedy") {
     const pagewalk::error problem = walk_failure(whole_list(body, {}, pagewalk::timestamp("/at")));
     is_error(problem, error_kind::bad_row, "row \"k\"");
     is_error(problem, error_kind::bad_row, "`zone`");
-    CHECK(versions(whole_list(body, {}, pagewalk::timestamp("/at", {.zone = 2h}))) == "2026-03-01T07:00:00Z;");
-    is_error(walk_failure(whole_list(body, {}, pagewalk::sequence("/at"))), error_kind::bad_row, "not a 64-bit integer");
+    CHECK(versions(whole_list(body, {}, pagewalk::timestamp("/at", {.zone = 2h}))) ==
+          "2026-03-01T07:00:00Z;");
+    is_error(walk_failure(whole_list(body, {}, pagewalk::sequence("/at"))), error_kind::bad_row,
+             "not a 64-bit integer");
 }
 
 TEST_CASE("bad rows can be set aside, counted and shown") {
@@ -94,7 +98,8 @@ TEST_CASE("bad rows can be set aside, counted and shown") {
         if (heard.kind == pagewalk::event_kind::set_aside)
             shown.push_back(std::string(heard.json) + std::string(heard.text.substr(heard.text.rfind(' '))));
     };
-    const auto list = whole_list(R"([{"v":1},{"id":2,"v":2},{"id":3,"v":"x"},{"id":4,"v":4}])", {}, pagewalk::sequence("/v"));
+    const auto list = whole_list(R"([{"v":1},{"id":2,"v":2},{"id":3,"v":"x"},{"id":4,"v":4}])", {},
+                                 pagewalk::sequence("/v"));
     pagewalk::memory_store store;
     const pagewalk::report done = pagewalk::sync(list, store, settings);
     CHECK(done.set_aside == 2);

@@ -76,7 +76,8 @@ public:
     friend constexpr instant operator+(instant time, duration by) {
         const instant rest = std::chrono::sys_time<duration>(by);
         // A leap second counts as the end of the second before, so that stepping back never moves on.
-        const std::uint64_t fraction = std::min(time.attoseconds_, attoseconds_per_second - 1) + rest.attoseconds_;
+        const std::uint64_t fraction =
+            std::min(time.attoseconds_, attoseconds_per_second - 1) + rest.attoseconds_;
         time.seconds_ += rest.seconds_ + static_cast<std::int64_t>(fraction / attoseconds_per_second);
         time.attoseconds_ = fraction % attoseconds_per_second;
         return time;

@@ -263,8 +263,9 @@ constexpr std::int64_t ticks_per_second(time_unit unit) {
     const std::int64_t ticks = ticks_per_second(unit);
     // Epoch numbers have no leap second.
     const std::uint64_t fraction = std::min(time.attoseconds(), instant::attoseconds_per_second - 1);
-    const __int128_t count = (__int128_t{time.whole_seconds().time_since_epoch().count()} * ticks) +
-                             (fraction / (instant::attoseconds_per_second / static_cast<std::uint64_t>(ticks)));
+    const __int128_t count =
+        (__int128_t{time.whole_seconds().time_since_epoch().count()} * ticks) +
+        (fraction / (instant::attoseconds_per_second / static_cast<std::uint64_t>(ticks)));
     if (count >= INT64_MIN && count <= INT64_MAX)
         return cat({static_cast<std::int64_t>(count)});
     // Nanoseconds outside the years 1678 to 2262.

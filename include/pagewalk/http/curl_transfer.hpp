@@ -90,10 +90,14 @@ public:
         if (failure_)
             std::rethrow_exception(failure_);
         // Newer versions have a code of their own for it, 100.
-        if (header_bytes_ > 0 && !header_ended_ && (result == CURLE_OUT_OF_MEMORY || static_cast<int>(result) == 100))
-            detail::fail(error_kind::limit, {"a line of the reply's header is longer than libcurl's ", CURL_MAX_HTTP_HEADER, " bytes"});
+        if (header_bytes_ > 0 && !header_ended_ &&
+            (result == CURLE_OUT_OF_MEMORY || static_cast<int>(result) == 100))
+            detail::fail(error_kind::limit, {"a line of the reply's header is longer than libcurl's ",
+                                             CURL_MAX_HTTP_HEADER, " bytes"});
         if (result == CURLE_OK && !header_ended_)
-            throw error({.kind = error_kind::transport, .cause = "the reply ends inside its header", .passing = true});
+            throw error({.kind = error_kind::transport,
+                         .cause = "the reply ends inside its header",
+                         .passing = true});
         if (result != CURLE_OK) {
             throw error({.kind = error_kind::transport,
                          .cause = detail::cat(

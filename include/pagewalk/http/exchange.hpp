@@ -73,7 +73,9 @@ public:
                                                                          : std::string_view();
     }
 
-    [[nodiscard]] std::string_view secret() const { return secret_.size() < 8 ? std::string_view() : secret_; }
+    [[nodiscard]] std::string_view secret() const {
+        return secret_.size() < 8 ? std::string_view() : secret_;
+    }
 
     /// Says that the request is no longer in flight.
     void landed(const headers& lines) {
@@ -152,7 +154,8 @@ public:
         fault.request = secrets_.hide(fault.request);
         fault.cause = secrets_.hide(fault.cause);
         fault.code = excerpt(secrets_.hide(std::string_view(fault.code).substr(0, 65'536)));
-        fault.vendor_message = excerpt(secrets_.hide(std::string_view(fault.vendor_message).substr(0, 65'536)), 500);
+        fault.vendor_message =
+            excerpt(secrets_.hide(std::string_view(fault.vendor_message).substr(0, 65'536)), 500);
         fault.path = secrets_.hide(fault.path);
         fault.report = *report_;
         return error(std::move(fault));

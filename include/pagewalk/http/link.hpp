@@ -55,7 +55,8 @@ inline std::optional<std::string> find_link(std::string_view rest, std::string_v
                 relations = std::move(value);
         }
         std::string words = relations.value_or("");
-        std::replace_if(words.begin(), words.end(), [](char c) { return c == '\t' || c == '\'' || c == ','; }, ' ');
+        std::replace_if(
+            words.begin(), words.end(), [](char c) { return c == '\t' || c == '\'' || c == ','; }, ' ');
         for (std::string_view left = words; !left.empty();) {
             if (equal_ignoring_case(take_until(left, ' '), relation))
                 return std::string(target);

@@ -97,7 +97,8 @@ public:
 
     /// A link made absolute, without the credential that the server may have copied into it.
     [[nodiscard]] std::string resolve(std::string_view link) const {
-        return detail::without_params(detail::resolve_url(state_.url, link), state_.secret_param, state_.secret);
+        return detail::without_params(detail::resolve_url(state_.url, link), state_.secret_param,
+                                      state_.secret);
     }
 
 private:

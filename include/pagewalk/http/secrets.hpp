@@ -41,8 +41,8 @@ public:
         // A password may hold any character, so the URL's parts cannot be trusted to end it.
         if (const std::size_t at = url.rfind('@'); at != std::string_view::npos && origin_of(url).empty()) {
             const std::size_t slashes = url.substr(0, at).find("://");
-            return hide_in_url(
-                cat({url.substr(0, slashes == std::string_view::npos ? 0 : slashes + 3), url.substr(at + 1)}));
+            return hide_in_url(cat(
+                {url.substr(0, slashes == std::string_view::npos ? 0 : slashes + 3), url.substr(at + 1)}));
         }
         url_parts parts(url);
         std::string query;
@@ -65,7 +65,8 @@ private:
         for (const char c : secret) {
             const auto is_code = [c, rest](std::string_view lead) {
                 return rest.starts_with(lead) && rest.size() >= lead.size() + 2 &&
-                       to_integer<unsigned char>(rest.substr(lead.size(), 2), 16) == static_cast<unsigned char>(c);
+                       to_integer<unsigned char>(rest.substr(lead.size(), 2), 16) ==
+                           static_cast<unsigned char>(c);
             };
             if (is_code("%"))
                 rest.remove_prefix(3);
@@ -83,7 +84,8 @@ private:
 
     static bool sounds_secret(std::string_view name) {
         const std::string lower = lowered(name);
-        for (std::string_view endings = "key token secret password sig signature auth credential"; !endings.empty();) {
+        for (std::string_view endings = "key token secret password sig signature auth credential";
+             !endings.empty();) {
             if (lower.ends_with(take_until(endings, ' ')))
                 return true;
         }
