@@ -1,1 +1,1 @@
-reading_tests += files('lists.cpp', 'feeds.cpp', 'github.cpp', 'children.cpp')
+reading_tests += files('lists.cpp', 'feeds.cpp', 'github.cpp', 'children.cpp', 'endpoint.cpp')

@@ -48,8 +48,7 @@ struct endpoint {
     marker removed{};     ///< Marks a row as a tombstone.
     bool partial = false; ///< A row may hold only the fields that changed.
 
-    /// An edit never moves a row: the list is sorted by creation or by key. `reconcile` may then remove by
-    /// it.
+    /// The list is sorted by creation or by key, so no edit moves a row, and `reconcile` may remove by it.
     bool stable_order = false;
     bool never_deletes = false; ///< `reconcile` and `refresh` remove nothing.
     std::string item{};         ///< The JSON Pointer of the row in the reply to `{path}/{id}`.

@@ -48,17 +48,7 @@ public:
         layout_.removed = where_.removed;
         layout_.partial = where_.partial;
         layout_.json_lines = where_.json_lines;
-        page_parser parser(layout_,
-                           false); // Refuses a layout that cannot work now, and not at the first page.
-        if (where_.body.empty())
-            return;
-        page_bytes body;
-        body.body = where_.body;
-        try {
-            parser.check(body);
-        } catch (const error& problem) {
-            fail(error_kind::bad_setting, {"the endpoint's `body`: ", problem.what()});
-        }
+        refuse_mistakes();
     }
 
     [[nodiscard]] const connection& via() const { return *via_; }
@@ -109,6 +99,27 @@ public:
     }
 
 private:
+    /// Refuses a description that cannot work now, and not at the first page.
+    void refuse_mistakes() const {
+        if (!origin_of(where_.path).empty() || where_.path.find('#') != std::string::npos)
+            fail(error_kind::bad_setting,
+                 {"the endpoint's `path` lies below the base URL, so it has no host and no `#`"});
+        if (where_.bounds.resolution < duration::zero())
+            fail(error_kind::bad_setting, {"`bounds.resolution` is negative"});
+        for (const std::string* pointer : {&where_.rows, &where_.each, &where_.item})
+            require_pointer(*pointer);
+        page_parser parser(layout_, false);
+        if (where_.body.empty())
+            return;
+        page_bytes body;
+        body.body = where_.body;
+        try {
+            parser.check(body);
+        } catch (const error& problem) {
+            fail(error_kind::bad_setting, {"the endpoint's `body`: ", problem.what()});
+        }
+    }
+
     static std::string spelled(const name_value& parameter) {
         return cat({percent_encoded(parameter.name, "$"), "=", percent_encoded(parameter.value)});
     }
@@ -131,6 +142,15 @@ private:
         return std::max<duration>(where_.bounds.resolution, std::chrono::seconds(1));
     }
 
+    /// What a bound is rounded to; zero if it is sent exactly. An epoch number is sent without a fraction.
+    [[nodiscard]] duration grain() const {
+        const time_unit unit = layout_.version.format.unit;
+        if (unit != time_unit::epoch_seconds && unit != time_unit::epoch_millis)
+            return where_.bounds.resolution;
+        const std::chrono::milliseconds tick(unit == time_unit::epoch_seconds ? 1000 : 1);
+        return std::max<duration>(where_.bounds.resolution, tick);
+    }
+
     /// A bound that takes in at least what `exact` does; `direction` is -1 for a lower one.
     [[nodiscard]] version outwards(const version& exact, int direction) const {
         const bound_rules& rules = where_.bounds;
@@ -139,11 +159,10 @@ private:
             return rules.inclusive || at_limit ? exact : exact.number() + direction;
         }
         instant time = exact.time();
-        if (rules.resolution > duration::zero()) {
-            const duration past =
-                (((time - instant()) % rules.resolution) + rules.resolution) % rules.resolution;
+        if (const duration unit = grain(); unit > duration::zero()) {
+            const duration past = (((time - instant()) % unit) + unit) % unit;
             const instant floor = time.to_sys_time() - past;
-            time = direction > 0 && floor < time ? floor + rules.resolution : floor;
+            time = direction > 0 && floor < time ? floor + unit : floor;
         }
         return std::clamp(rules.inclusive ? time : time + (bound_step() * direction), instant::min(),
                           instant::max());
