@@ -101,6 +101,7 @@ public:
                        (text[10] == 'T' || text[10] == ' ' || text[10] == 't')) {}
 
     [[nodiscard]] bool well_formed() const { return well_formed_; }
+    [[nodiscard]] unsigned year() const { return (date_.pair(0) * 100) + date_.pair(2); }
     [[nodiscard]] unsigned minute_of_day() const { return (time_.pair(0) * 60) + time_.pair(3); }
     [[nodiscard]] unsigned second() const { return time_.pair(6); }
 
@@ -141,7 +142,6 @@ private:
                                                          {30, 245},
                                                          {31, 275}}};
 
-    [[nodiscard]] unsigned year() const { return (date_.pair(0) * 100) + date_.pair(2); }
     [[nodiscard]] unsigned month() const { return date_.pair(5); }
     [[nodiscard]] unsigned day() const { return day_.pair(0); }
 
@@ -167,7 +167,7 @@ private:
     const digit_word fraction((load_word(text.data() + 20) & present) | (0x3030303030303030 & ~present),
                               "00000000");
     if (!civil.well_formed() || !fraction.valid || (digits > 0 && text[19] != '.') || !civil.possible() ||
-        civil.second() > 59)
+        civil.second() > 59 || civil.year() == 0)
         return false;
     const std::uint64_t fours =
         (((fraction.pairs & 0x00FF00FF00FF00FF) * ((100U << 16U) + 1)) >> 16U) & 0x0000FFFF0000FFFF;
