@@ -1,14 +1,14 @@
 #include "support/check.hpp"
 
 namespace endpoint_test {
+namespace {
 
 using namespace check;
 using pagewalk::endpoint;
 using pagewalk::param;
 
 /// The request for the rows of `where` from 10:30:15.5 on 1 May 2024 to the same time a day later.
-inline pagewalk::request bounded(const endpoint& where,
-                                 pagewalk::time_unit unit = pagewalk::time_unit::rfc3339) {
+pagewalk::request bounded(const endpoint& where, pagewalk::time_unit unit = pagewalk::time_unit::rfc3339) {
     const pagewalk::instant from = std::chrono::sys_days(2024y / 5 / 1) + 10h + 30min + 15500ms;
     script http{ok("[]")};
     const pagewalk::api api(http, {.base_url = base_url});
@@ -17,8 +17,8 @@ inline pagewalk::request bounded(const endpoint& where,
     return http.requests().at(0);
 }
 
-inline pagewalk::stream_id stream(const endpoint& where,
-                                  const pagewalk::api_settings& settings = {.base_url = base_url}) {
+pagewalk::stream_id stream(const endpoint& where,
+                           const pagewalk::api_settings& settings = {.base_url = base_url}) {
     return pagewalk::api({}, settings).list(where, pagewalk::single_page()).stream();
 }
 
@@ -97,4 +97,5 @@ TEST_CASE("endpoint: a description that cannot work is refused before any reques
     CHECK_FALSE(contains(problem.what(), "sesame"));
 }
 
+} // namespace
 } // namespace endpoint_test

@@ -8,6 +8,7 @@
 
 // The recipes that keep a mirror.
 namespace recipe_feeds_test {
+namespace {
 
 using namespace check;
 
@@ -72,7 +73,7 @@ TEST_CASE("recipe: Google's 410 is an error, or on request a full sync that also
     CHECK(events.store.load(events.source.stream())->mark() == "s3");
 }
 
-inline pagewalk::response delta(const std::string& rows, const std::string& link, const std::string& query) {
+pagewalk::response delta(const std::string& rows, const std::string& link, const std::string& query) {
     return ok(R"({"value":[)" + rows + R"(],"@odata.)" + link + R"(":")" + base_url + "/users/delta?" +
               query + R"("})");
 }
@@ -152,4 +153,5 @@ TEST_CASE("recipe: Django's timestamps, with and without a fraction, are in orde
     }
 }
 
+} // namespace
 } // namespace recipe_feeds_test

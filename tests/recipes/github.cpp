@@ -6,10 +6,11 @@
 #include <functional>
 
 namespace github_test {
+namespace {
 
 using namespace check;
 
-inline pagewalk::apis::github preset(pagewalk::any_transport http) {
+pagewalk::apis::github preset(pagewalk::any_transport http) {
     return {std::move(http), {.token = "sesame", .base_url = base_url}};
 }
 
@@ -33,7 +34,8 @@ struct tracker {
         std::string rows;
         int index = 0;
         for (const issue& each : issues) {
-            if (each.minute < since || ++index <= first || index > first + size)
+            index += each.minute >= since ? 1 : 0;
+            if (each.minute < since || index <= first || index > first + size)
                 continue;
             rows += (rows.empty() ? R"({"id":)" : R"(,{"id":)") + std::to_string(each.id) +
                     R"(,"updated_at":"2024-05-01T09:)" + std::to_string(each.minute) + R"(:00Z"})";
@@ -81,7 +83,7 @@ TEST_CASE("github: changes lose no issue to edits, inside a long tie either, and
     }
 }
 
-inline pagewalk::duration waited_after(const pagewalk::response& refusal) {
+pagewalk::duration waited_after(const pagewalk::response& refusal) {
     script http{refusal, ok(R"([{"id":1}])")};
     auto rows = pagewalk::rows(preset(http).list("issues"), on_virtual_time());
     CHECK(keys(rows) == "1");
@@ -117,4 +119,5 @@ TEST_CASE("github: any other 403 is a closed door") {
              "Not yours.");
 }
 
+} // namespace
 } // namespace github_test

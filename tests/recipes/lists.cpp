@@ -11,10 +11,11 @@
 
 // The recipes that only list.
 namespace recipe_lists_test {
+namespace {
 
 using namespace check;
 
-inline std::string all_keys(const pagewalk::http_source& source) {
+std::string all_keys(const pagewalk::http_source& source) {
     return keys(pagewalk::rows(source, on_virtual_time()));
 }
 
@@ -154,4 +155,5 @@ TEST_CASE("recipe: json-server's pages overlap, so a deletion hides no row") {
     CHECK(std::ranges::distance(pagewalk::rows(recipes::json_server_list(serve, base_url, "posts"))) == 120);
 }
 
+} // namespace
 } // namespace recipe_lists_test
