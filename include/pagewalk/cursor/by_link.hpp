@@ -28,7 +28,9 @@ public:
     step advance(position& at, const page_info& page) { return chain_.advance(at, page); }
 
     void write(const position& at, request& into) const {
-        settings_.size_param.write(into, at.size);
+        // A sync token may be a URL too.
+        if (!at.mark || !settings_.size_param.in_query())
+            settings_.size_param.write(into, at.size);
         if (at.token)
             into.url = *at.token;
     }

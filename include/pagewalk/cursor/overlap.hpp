@@ -47,8 +47,8 @@ public:
         if (walk_.second_look)
             return finish_second_look(at, page, got, found);
         if (got.offset > walk_.last.offset && got.rows > 0 && !walk_.prints.empty() && has_identity_ &&
-            prints_.front() == walk_.prints.front())
-            return recheck_position(at);
+            (keyed_ ? prints_.front() == walk_.prints.front() : prints_ == walk_.prints))
+            return recheck_position(at, page, got);
 
         // Some servers answer a page past the end with the last one.
         const bool past_the_end = got.offset > 0 && total_ && got.offset >= *total_;
@@ -143,7 +143,7 @@ private:
             keyed_ = !first.key.empty();
             placed_ = first.version || first.content != 0;
             has_identity_ = keyed_ || placed_;
-            if (!has_identity_)
+            if (!keyed_) // Rows without a key may be equal.
                 found = {.ends_new = true};
         }
         return found;
@@ -188,11 +188,16 @@ private:
 
     /// The same rows at a later offset prove nothing. Either the list slid by exactly that much, and the
     /// earlier offset now gives other rows, or the server ignores the position.
-    step recheck_position(position& at) {
-        if (++walk_.echoes >= 3) {
+    /// With page numbers, a size that was cut since the first page also brings a window back.
+    step recheck_position(position& at, const page_info& page, const window& got) {
+        if (geometry_.numbered() && got.rows < std::min(got.size, geometry_.size()) &&
+            !ends_list(at, page, got)) {
+            geometry_.settle(got.rows);
+        } else if (++walk_.echoes >= 3) {
             fail(error_kind::broken_contract,
                  {"the server ignores the position: it gives the same rows for every ",
-                  geometry_.numbered() ? "page" : "offset", "; check the parameter's name"});
+                  geometry_.numbered() ? "page" : "offset",
+                  "; check the parameter's name. If it repeats its last page, declare `total` or `more`"});
         }
         stall();
         walk_.held.reset();
@@ -265,7 +270,7 @@ private:
 
     void remember(const std::vector<std::uint64_t>& prints) {
         for (const std::uint64_t print : prints) {
-            walk_.distinct += has_identity_ && seen_.contains(print) ? 0U : 1U;
+            walk_.distinct += keyed_ && seen_.contains(print) ? 0U : 1U;
             seen_.insert(print);
         }
     }

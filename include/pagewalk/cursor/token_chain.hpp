@@ -4,6 +4,7 @@
 #include <pagewalk/cursor/page_size.hpp>
 #include <pagewalk/cursor/print_set.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -27,12 +28,14 @@ public:
         at.size = size_;
         tokens_.clear();
         keys_.clear();
-        walk_ = {.steady = at.offset == 0};
+        // In a later run, a total may count the whole list and not what has changed.
+        walk_ = {.steady = at.offset == 0 && !at.token && !at.mark};
     }
 
     [[gnu::noinline]] step advance(position& at, const page_info& page) {
         const bool has_next = page.next && !page.next->empty();
         at.offset += page.rows.size();
+        const std::uint64_t pages_read = at.page;
         const bool last = ends(at, page, has_next);
         if (!last && !has_next)
             fail(error_kind::bad_reply,
@@ -46,7 +49,8 @@ public:
         at.page += has_next ? 1 : 0;
 
         step made{.last = last, .remaining = page.remaining};
-        if (last && walk_.steady && walk_.total > walk_.rows && !says_more(page)) {
+        if (last && walk_.steady && (walk_.total > walk_.rows || walk_.pages > pages_read) &&
+            !says_more(page)) {
             made.missing = true;
             made.known = completeness::unproven;
             made.reason = "the tokens ended before the list's total was reached";
@@ -70,6 +74,7 @@ private:
         bool steady = true; // From the top, under totals that never changed.
         bool distinct = true;
         std::uint64_t rows = 0;
+        std::uint64_t longest = 0;
         std::optional<std::uint64_t> total{};
         std::optional<std::uint64_t> pages{};
         std::uint64_t steps = 0;
@@ -79,8 +84,11 @@ private:
     };
 
     /// A total ends the walk before the token does only if it can be shown to be reached. When the list
-    /// moves, the rows read say nothing of those that remain, so then an empty page must follow.
+    /// moves, the rows read say nothing of those that remain, so then an empty page must follow. A deletion
+    /// and an insert leave the total as it was, so after the first page it ends only a short one.
     bool ends(const position& at, const page_info& page, bool has_next) {
+        const bool may_be_last = walk_.rows == 0 || page.rows.size() < walk_.longest || page.next == at.token;
+        walk_.longest = std::max<std::uint64_t>(walk_.longest, page.rows.size());
         walk_.rows += page.rows.size();
         walk_.total = walk_.total ? walk_.total : page.total;
         walk_.pages = walk_.pages ? walk_.pages : page.pages;
@@ -100,7 +108,7 @@ private:
             walk_.distinct = id->key.empty() || !keys_.contains(hash_bytes(id->key));
             keys_.insert(hash_bytes(id->key));
         }
-        return reached && walk_.steady && walk_.distinct && (page.total || page.pages);
+        return reached && may_be_last && walk_.steady && walk_.distinct && (page.total || page.pages);
     }
 
     void refuse_loops(const position& at, const page_info& page) {

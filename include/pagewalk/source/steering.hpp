@@ -167,14 +167,18 @@ private:
         if (resumed != nullptr && resumed->passed <= info.rows.size() &&
             hash_of_rows(info.rows.first(resumed->passed)) == resumed->passed_hash)
             passed = resumed->passed;
+        std::size_t counted = 0;
+        std::size_t unusable_before = 0;
         std::erase_if(page.kept, [&](std::uint32_t i) {
             const row_id& id = info.rows[i];
+            for (; counted < i; ++counted)
+                unusable_before += info.rows[counted].unusable ? 1U : 0U;
             if (i < passed ||
                 (resumed != nullptr && !id.key.empty() &&
                  std::count(resumed->anchors.begin(), resumed->anchors.end(), fingerprint(id)) > 0))
                 return true;
             if (id.unusable)
-                set_aside(*page.bytes, i);
+                set_aside(*page.bytes, i, unusable_before);
             const bool early =
                 !plan_->filters_since && id.version.kind() == since_.kind() && id.version < since_;
             return id.unusable || early ||
@@ -182,10 +186,7 @@ private:
         });
     }
 
-    [[gnu::cold]] void set_aside(const page_bytes& bytes, std::size_t index) {
-        std::size_t nth = 0;
-        for (std::size_t i = 0; i < index; ++i)
-            nth += bytes.ids[i].unusable ? 1U : 0U;
+    [[gnu::cold]] void set_aside(const page_bytes& bytes, std::size_t index, std::size_t nth) {
         ++report_.set_aside;
         tell(wanted_->options, {.kind = event_kind::set_aside,
                                 .report = report_,
@@ -230,16 +231,22 @@ private:
 
     /// Writers can extend an oldest-first list for ever. Once the walk passes its own start, it reads no
     /// more than what remained at that moment or, if the server does not say, as much again as it has read.
+    /// A counter does not tell when the walk began, so then the first page's count of what remains is taken,
+    /// with room for slow commits.
     bool outrun(const version_range& versions, const step& made, std::size_t fresh) {
-        if (!plan_->saves_midway || plan_->traits.order != order::oldest_first ||
-            plan_->traits.versions != version_kind::time)
+        constexpr std::uint64_t ample = 10'000;
+        if (!plan_->saves_midway || plan_->traits.order != order::oldest_first)
             return false;
         if (allowance_) {
             *allowance_ -= std::min<std::uint64_t>(*allowance_, fresh);
             return *allowance_ == 0;
         }
-        if (versions.newest > version(started_ + std::chrono::seconds(1)))
-            allowance_ = made.remaining.value_or(std::max<std::uint64_t>(report_.rows, 10'000));
+        if (plan_->traits.versions == version_kind::integer) {
+            if (made.remaining)
+                allowance_ = *made.remaining + std::min(ample, UINT64_MAX - *made.remaining);
+        } else if (versions.newest > version(started_ + std::chrono::seconds(1))) {
+            allowance_ = made.remaining.value_or(std::max(report_.rows, ample));
+        }
         return false;
     }
 

@@ -26,6 +26,7 @@ class highest_seen {
 public:
     static constexpr std::string_view name = "highest_seen";
     static constexpr policy_needs needs{.versions = version_kind::integer};
+    static constexpr bool saves_midway = true;
 
     explicit highest_seen(const highest_seen_settings& settings = {}) : settings_(settings) {
         if (settings.margin < 0)
