@@ -1,0 +1,23 @@
+#include <support/paging.hpp>
+
+namespace single_page_test {
+using namespace check;
+using pagewalk::endpoint;
+
+TEST_CASE("a single page is proven unless a signal says that there is more") {
+    for (const endpoint& where :
+         {endpoint{.rows = "/rows", .more = "/more"}, endpoint{.rows = "/rows", .total = "/total"},
+          endpoint{.rows = "/rows", .pages = "/pages"},
+          endpoint{.rows = "/rows", .remaining = "/remaining"}}) {
+        paged_list list{paged_list::numbered(3), {.most = 3}};
+        const auto source =
+            changes(api_of(list).list(where, pagewalk::single_page(), dated()), pagewalk::newest_seen());
+        CHECK(walk(source).proven());
+        list.put("4", 0);
+        const auto cut = walk(source);
+        CHECK(cut.unproven());
+        CHECK_FALSE(cut.saved);
+    }
+}
+
+} // namespace single_page_test

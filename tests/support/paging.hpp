@@ -1,0 +1,118 @@
+#pragma once
+
+#include <support/check.hpp>
+#include <support/paged_list.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+// What the tests of cursors and watermarks share. Rows are `{"id":…,"v":…}`, and `v` is in epoch seconds.
+namespace check {
+
+using pagewalk::newest_first;
+using pagewalk::oldest_first;
+
+inline pagewalk::instant at(std::int64_t seconds) {
+    return pagewalk::instant() + std::chrono::seconds(seconds);
+}
+
+inline auto dated() {
+    return pagewalk::timestamp("/v", {.unit = pagewalk::time_unit::epoch_seconds});
+}
+
+/// `http` must outlive what is made from the result.
+template <class Transport>
+pagewalk::api api_of(Transport& http) {
+    return {http, {.base_url = base_url}};
+}
+
+/// A reply with the rows `"A@1 B@2"`, and then any other members.
+inline pagewalk::response rows_reply(std::string_view rows, std::string_view members = {},
+                                     pagewalk::headers lines = {}) {
+    using pagewalk::detail::cat;
+    std::string listed;
+    for (const item& each : paged_list::parse(rows))
+        listed += cat({listed.empty() ? "" : ",", R"({"id":")", each.key, R"(","v":)", each.version, "}"});
+    return ok(cat({R"({"rows":[)", listed, "]", members.empty() ? "" : ",", members, "}"}), std::move(lines));
+}
+
+inline std::string query_of(const pagewalk::request& question) {
+    return std::string(pagewalk::detail::url_parts(question.url).query.value_or(""));
+}
+
+/// All that one walk handed over.
+struct outcome {
+    std::string keys{};
+    std::string trail{}; ///< The keys, and each checkpoint in its place: `A B [2] C [3]`.
+    pagewalk::report report{};
+    std::optional<pagewalk::checkpoint> saved{};
+    std::optional<pagewalk::error> problem{};
+
+    [[nodiscard]] bool has(const std::string& key) const {
+        return contains(' ' + keys + ' ', ' ' + key + ' ');
+    }
+    [[nodiscard]] bool proven() const { return report.completeness == pagewalk::completeness::proven; }
+    [[nodiscard]] bool unproven() const { return report.completeness == pagewalk::completeness::unproven; }
+
+    /// The saved mark, with an instant as epoch seconds.
+    [[nodiscard]] std::string mark() const {
+        const std::string text = saved ? saved->mark().substr(0, saved->mark().find(';')) : "";
+        const auto time = pagewalk::detail::try_instant(text);
+        return time ? std::to_string((*time - pagewalk::instant()) / 1s) : text;
+    }
+};
+
+/// Walks from `saved` when the clock reads `now`, until the end or an error.
+inline outcome attempt(const pagewalk::http_source& source, std::optional<pagewalk::checkpoint> saved = {},
+                       std::int64_t now = 1'000'000) {
+    outcome seen{.saved = saved};
+    const auto add = [](std::string& to, std::string_view word) {
+        to += pagewalk::detail::cat({to.empty() ? "" : " ", word});
+    };
+    try {
+        const auto walk = pagewalk::batches(
+            source, std::move(saved), {.runtime = pagewalk::testing::virtual_clock(1, at(now)).runtime()});
+        for (const auto& batch : walk) {
+            for (const pagewalk::row& row : batch.upserts()) {
+                add(seen.keys, row.key());
+                add(seen.trail, row.key());
+            }
+            if (batch.checkpoint()) {
+                seen.saved = batch.checkpoint();
+                add(seen.trail, '[' + seen.mark() + ']');
+            }
+        }
+        seen.report = walk.report();
+    } catch (const pagewalk::error& problem) {
+        seen.problem = problem;
+    }
+    return seen;
+}
+
+/// As `attempt`, for a walk that must not fail.
+inline outcome walk(const pagewalk::http_source& source, std::optional<pagewalk::checkpoint> saved = {},
+                    std::int64_t now = 1'000'000) {
+    outcome seen = attempt(source, std::move(saved), now);
+    if (seen.problem)
+        throw pagewalk::error(*seen.problem);
+    return seen;
+}
+
+inline void fails(const outcome& seen, error_kind kind, std::string_view words = {}) {
+    INFO("handed over: ", seen.trail);
+    REQUIRE(seen.problem.has_value());
+    is_error(*seen.problem, kind, words);
+}
+
+/// The keys from `first` to `last`, as `paged_list::numbered` names them.
+inline std::string run_of(int first, int last) {
+    std::string joined;
+    for (int i = first; i <= last; ++i)
+        joined += (i > first ? " " : "") + std::to_string(i);
+    return joined;
+}
+
+} // namespace check
