@@ -26,19 +26,19 @@ struct permit {
 ///
 /// Shipped: `quota`, `postgres_quota`.
 template <class T>
-concept request_budget =
-    std::copy_constructible<T> && requires(T& budget, instant now, duration time, const headers& lines) {
-        { budget.acquire(now, time) } -> std::convertible_to<permit>;
-        budget.release(std::uint64_t{}, now, lines);
-        budget.pause(now, time);
-    };
+concept request_budget = requires(T& budget, instant now, duration time, const headers& lines) {
+    { budget.acquire(now, time) } -> std::convertible_to<permit>;
+    budget.release(std::uint64_t{}, now, lines);
+    budget.pause(now, time);
+} && std::copy_constructible<T>;
 
 /// Any request budget. `{}` grants everything.
 class any_budget {
 public:
     any_budget() = default;
 
-    template <request_budget Budget>
+    template <class Budget>
+        requires(!std::same_as<Budget, any_budget> && request_budget<Budget>)
     any_budget(Budget budget) : state_(std::make_shared<model<Budget>>(std::move(budget))) {}
 
     [[nodiscard]] permit acquire(instant now, duration timeout) const {

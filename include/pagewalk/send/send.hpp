@@ -34,8 +34,7 @@ struct submission {
 
 struct receipt {
     owned_row document;
-    bool replayed =
-        false; ///< It existed already (200), from an earlier attempt. Otherwise it was created now (201).
+    bool replayed = false;               ///< An earlier attempt had created it (200, not 201).
     bool wait_applied = false;           ///< The server confirmed `Prefer: wait`.
     bool pending = false;                ///< It was still pending when polling ended.
     std::optional<error> poll_failure{}; ///< What ended the polling. The document exists all the same.
@@ -77,9 +76,9 @@ public:
         try {
             owned_row document = call.run(
                 std::move(question), [this](duration wait) { require_fresh_key(wait); },
-                [this](const error_details& fault) { attempted_ = attempted_ || fault.status / 100 != 4; });
+                [this](int status) { note(status); });
             return {.document = std::move(document),
-                    .replayed = what_.key && call.answer().status == 200,
+                    .replayed = what_.key && call.answer().status == 200 && !see_other_,
                     .wait_applied =
                         call.answer().headers.find("Preference-Applied").value_or("").find("wait") !=
                         std::string::npos,
@@ -111,6 +110,11 @@ public:
     }
 
 private:
+    void note(int status) {
+        attempted_ = attempted_ || (status / 100 != 4 && status != 307 && status != 308);
+        see_other_ = see_other_ || status == 303;
+    }
+
     /// Whether an attempt that starts after `wait` is sure to arrive while the server knows the key.
     [[nodiscard]] bool key_lasts(duration wait) const {
         return what_.key &&
@@ -124,7 +128,7 @@ private:
     }
 
     [[noreturn]] void raise(error_details fault) const {
-        if (fault.status == 409)
+        if (fault.status == 409 && what_.key)
             throw key_reused(std::move(fault));
         if (fault.status == 413)
             throw too_large(std::move(fault));
@@ -144,6 +148,7 @@ private:
     duration timeout_{};
     bool in_doubt_;          // The caller's key may have been sent by an earlier process.
     bool attempted_ = false; // One of our own attempts may have taken effect.
+    bool see_other_ = false; // The document came from a GET, whose status says nothing of the POST.
 };
 
 } // namespace detail

@@ -13,6 +13,9 @@ namespace detail {
 
 inline std::optional<owned_row> fetch_row(const http_list& list, std::string_view id, const options& settings,
                                           report& counts) {
+    // Ids come from webhooks, and many servers resolve these even when they are escaped.
+    if (id == "." || id == "..")
+        fail(error_kind::bad_setting, {"\"", id, "\" is not a row's id"});
     std::string_view below = list.where().path;
     below = take_until(below, '?');
     const bool slash = below.ends_with('/');
@@ -28,7 +31,7 @@ inline std::optional<owned_row> fetch_row(const http_list& list, std::string_vie
 
 } // namespace detail
 
-/// The row at `{path}/{id}` of a list, as it is now. Nothing if the server answers 404.
+/// The row at `{path}/{id}` of a list, as it is now. Nothing if the server answers 404 or 410.
 [[nodiscard]] inline std::optional<owned_row> fetch(const http_source& list, std::string_view id,
                                                     const options& settings = {}) {
     report counts;

@@ -23,10 +23,10 @@ public:
     single_call& operator=(const single_call&) = delete;
     ~single_call() = default;
 
-    /// Calls `before(wait)` before each wait and, with zero, before each attempt; and `failed(details)` after
-    /// each that fails.
-    template <class Before, class Failed>
-    owned_row run(request question, Before before, Failed failed) {
+    /// Calls `before(wait)` before each wait and, with zero, before each attempt; and `sent(status)` after
+    /// each, with 0 if no response came.
+    template <class Before, class Sent>
+    owned_row run(request question, Before before, Sent sent) {
         try {
             exchange_.begin(std::move(question));
             for (;;) {
@@ -34,8 +34,7 @@ public:
                 before(delay);
                 if (delay > duration::zero()) {
                     sleep(*settings_, delay);
-                } else if (auto fault = attempt(); fault) {
-                    failed(*fault);
+                } else if (auto fault = attempt(sent); fault) {
                     exchange_.retry(std::move(*fault));
                 } else if (!page_.ids.empty()) {
                     return access::make<row>(row_place{&page_, 0}).own();
@@ -56,14 +55,17 @@ private:
         return layout;
     }
 
-    std::optional<error_details> attempt() {
+    template <class Sent>
+    std::optional<error_details> attempt(Sent& sent) {
         page_.clear_rows();
         try {
             via_->send(exchange_.wire(), answer_);
         } catch (const error& problem) {
+            sent(0);
             exchange_.landed({});
             return problem.details();
         }
+        sent(answer_.status);
         exchange_.landed(answer_.headers);
         if (exchange_.redirect_or_refresh(answer_))
             return std::nullopt;
@@ -84,14 +86,14 @@ private:
     page_bytes page_;
 };
 
-/// The row at `path`; nothing on a 404.
+/// The row at `path`; nothing on a 404 or 410.
 inline std::optional<owned_row> get_row(const connection& via, request question, row_layout layout,
                                         const options& settings, report& counts) {
     try {
         return single_call(via, std::move(layout), settings, counts)
-            .run(std::move(question), [](duration) {}, [](const error_details&) {});
+            .run(std::move(question), [](duration) {}, [](int) {});
     } catch (const error& problem) {
-        if (problem.details().status != 404)
+        if (problem.details().status != 404 && problem.details().status != 410)
             throw;
         return std::nullopt;
     }

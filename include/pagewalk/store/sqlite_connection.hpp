@@ -43,7 +43,7 @@ public:
 
         /// Valid until `next`.
         [[nodiscard]] std::string_view text(int column) const {
-            const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+            const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
             return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
         }
 
@@ -103,8 +103,8 @@ public:
             change("COMMIT");
             return result;
         } catch (...) {
-            sqlite3_exec(handle(), "ROLLBACK", nullptr, nullptr,
-                         nullptr); // Fails if SQLite has done so itself.
+            // Fails if SQLite has done so itself.
+            sqlite3_exec(handle(), "ROLLBACK", nullptr, nullptr, nullptr);
             throw;
         }
     }

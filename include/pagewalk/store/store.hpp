@@ -56,8 +56,7 @@ struct audit_totals {
 /// - `see(batch)`, called before the batch is committed: notes the keys of its upserts and patches, and
 ///   compares those not noted before with the stored rows.
 /// - `totals()`: how many rows are stored, and how many of them were not seen.
-/// - `unseen(after, most)`: the next such keys, in an order of its own, from `after`, which is empty at
-/// first.
+/// - `unseen(after, most)`: the next such keys, in an order of its own, after `after` (empty at first).
 template <class T, class Row = row>
 concept auditable_store = store<T, Row> && requires(T& held, const stream_id& stream,
                                                     const batch<Row>& listed, const std::string& key) {

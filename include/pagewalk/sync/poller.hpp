@@ -93,6 +93,7 @@ public:
     void wake(const stream_id& stream) {
         const std::lock_guard lock(mutex_);
         entry& found = find(stream);
+        found.ask(settings_.runtime.now());
         found.woken = true;
         found.stopped = false;
         found.not_before = {};
@@ -106,6 +107,7 @@ public:
         if (!found.refresh || id.empty())
             detail::fail(error_kind::bad_setting,
                          {"refresh needs an id, and a stream that was added as an http_source"});
+        found.ask(settings_.runtime.now());
         // A flood of ids is answered by one sync.
         constexpr std::size_t most_ids = 10'000;
         if (found.ids.size() >= most_ids)
@@ -151,13 +153,17 @@ private:
         instant due{};
         instant reconcile_due{};
         instant not_before{}; // After a failure.
+        instant asked{};      // Since when a wake or an id has waited, so that others keep their turn.
         unsigned failures = 0;
         bool woken = false;
         bool running = false;
         bool stopped = false;
 
+        [[nodiscard]] bool wanted() const { return woken || !ids.empty(); }
+        void ask(instant now) { asked = wanted() ? asked : now; }
+
         [[nodiscard]] instant ready_at() const {
-            return woken || !ids.empty() ? not_before : std::max(due, not_before);
+            return std::max(wanted() ? std::min(asked, due) : due, not_before);
         }
     };
 
@@ -245,7 +251,8 @@ private:
         stream.running = false;
         ring();
         const error_details* fault = result.failure ? &result.failure->details() : nullptr;
-        if (fault != nullptr) {
+        // One id may be forbidden or malformed on a stream that is sound, so only a walk can stop it.
+        if (fault != nullptr && turn.kind != poll_kind::refresh) {
             stream.stopped = result.stopped =
                 fault->kind == error_kind::denied || fault->kind == error_kind::expired ||
                 fault->kind == error_kind::bad_setting || fault->kind == error_kind::bad_checkpoint;
@@ -260,13 +267,18 @@ private:
             stream.not_before =
                 now + std::max(scaled(pause, spread), fault->retry_after.value_or(duration::zero()));
             stream.woken = stream.woken || (turn.kind != poll_kind::refresh && !turn.scheduled);
-            stream.ids.insert(stream.ids.end(), turn.ids.begin(), turn.ids.end());
+            // An id that keeps failing must not hold back the others for ever.
+            constexpr unsigned most_refreshes = 3;
+            if (stream.failures < most_refreshes || is_busy(result))
+                stream.ids.insert(stream.ids.end(), turn.ids.begin(), turn.ids.end());
+            else if (turn.kind == poll_kind::refresh)
+                stream.woken = true;
             return;
         }
         stream.failures = 0;
         if (turn.kind != poll_kind::refresh)
             stream.due = now + scaled(stream.when.every, spread);
-        else if (fault != nullptr && !stream.stopped)
+        else if (fault != nullptr)
             stream.woken = true; // A sync brings the rows that the failed refresh did not get to.
         if (turn.kind == poll_kind::reconcile && !is_busy(result))
             stream.reconcile_due = now + scaled(stream.when.reconcile_every, spread);

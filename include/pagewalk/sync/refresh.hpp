@@ -9,9 +9,9 @@
 
 namespace pagewalk {
 
-/// Fetches these ids and stores what the server has for them now. An id that gives 404 is removed, unless
-/// the API never deletes. The watermark does not move. It holds the stream's lease from before the fetch
-/// until after the commit, so that neither it nor a sync can put an earlier read back over a later.
+/// Fetches these ids and stores what the server has for them now. An id that gives 404 or 410 is removed,
+/// unless the API never deletes. The watermark does not move. It holds the stream's lease from before the
+/// fetch until after the commit, so that neither it nor a sync can put an earlier read back over a later.
 template <store Store>
 report refresh(const http_source& source, const std::vector<std::string>& ids, Store& target,
                const options& settings = {}) {

@@ -40,11 +40,10 @@ struct server_settings {
     testing::writers writers{};
     testing::faults faults{};
     std::uint64_t seed = 1;
-    duration latency =
-        std::chrono::milliseconds(200);           ///< Half passes before the request is served, half after.
-    duration tick = std::chrono::milliseconds(1); ///< The timestamps' resolution.
-    std::uint64_t max_page_size = 0;              ///< The vendor's own by default.
-    std::string token{};                          ///< Any is accepted by default.
+    duration latency = std::chrono::milliseconds(200); ///< Half before a request is served, half after.
+    duration tick = std::chrono::milliseconds(1);      ///< The timestamps' resolution.
+    std::uint64_t max_page_size = 0;                   ///< The vendor's own by default.
+    std::string token{};                               ///< Any is accepted by default.
     std::vector<quota_window> quota{};
     bool sliding_quota = true;                     ///< Otherwise its windows are aligned to the clock.
     bool sorts_by_creation = false;                ///< eArhiva's guide allows either order for `by=updated`.
