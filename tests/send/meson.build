@@ -1,0 +1,1 @@
+keeping_tests += files('send.cpp')

@@ -1,16 +1,221 @@
+#include "support/sqlite_faults.hpp"
 #include "support/store_suite.hpp"
 
 #include <pagewalk/store/sqlite.hpp>
 
+#include <array>
+#include <fstream>
+#include <iterator>
+
 namespace sqlite_test {
 
 using namespace check;
+using pagewalk::sqlite_store;
 
 struct in_a_file {
     folder home;
-    pagewalk::sqlite_store db{home / "mirror.db"};
+    sqlite_store db{home / "mirror.db"};
     auto& store() { return db; }
 };
+
+/// Runs statements on a connection of its own, and gives the last value that they return.
+std::string sql(const std::string& path, const std::string& statements) {
+    sqlite3* db = nullptr;
+    sqlite3_open(path.c_str(), &db);
+    std::string last;
+    const auto keep = [](void* into, int, char** values, char**) {
+        *static_cast<std::string*>(into) = values[0];
+        return 0;
+    };
+    if (sqlite3_exec(db, statements.c_str(), keep, &last, nullptr) != SQLITE_OK)
+        last = sqlite3_errmsg(db);
+    sqlite3_close(db);
+    return last;
+}
+
+/// Two runs, each of one commit. The second removes, changes and adds rows.
+void two_runs(sqlite_store& db) {
+    feed api;
+    if (mark(db, api.stream()) == "none")
+        pagewalk::sync(api.last(items("abc"), "t1").changes(), db);
+    const std::string large = R"({"id":"d","v":")" + std::string(9000, 'x') + "\"},";
+    pagewalk::sync(api.last(large + R"({"id":"a","gone":true},)" + items("b", 2), "t2").changes(), db);
+}
+
+/// The file holds all of a commit or none of it, and one more run completes it.
+void check_recovers(const std::string& path) {
+    const auto stream = feed().stream();
+    sqlite_store db(path);
+    const std::string state = mark(db, stream) + ' ' + held(db, stream);
+    INFO(state);
+    CHECK((state == "none " || state == "t1 abc" || state == "t2 bcd"));
+    two_runs(db);
+    CHECK(held(db, stream) == "bcd");
+    CHECK(db.rows(stream).at("b") == items("b", 2));
+    CHECK(sql(path, "PRAGMA integrity_check") == "ok");
+}
+
+TEST_CASE("sqlite_store survives a crash at every write, from its creation to its closing") {
+    for (const auto fault : {sqlite_faults::kind::crash, sqlite_faults::kind::torn}) {
+        int step = 0;
+        for (int end = child::died; end == child::died; ++step) {
+            CAPTURE(step);
+            const folder home;
+            end = child([&] {
+                      const sqlite_faults faults(fault, step);
+                      sqlite_store db(home / "db", {.sync_every_commit = true});
+                      two_runs(db);
+                  }).wait();
+            CHECK((end == child::died || end == child::done));
+            check_recovers(home / "db");
+        }
+        CHECK(step > 30);
+    }
+}
+
+TEST_CASE("sqlite_store reports a disk that fills at any write, and goes on once there is room") {
+    int errors = 0;
+    for (int step = 0, struck = 1; struck != 0; ++step) {
+        CAPTURE(step);
+        const folder home;
+        {
+            sqlite_faults faults(sqlite_faults::kind::disk_full, step);
+            std::optional<sqlite_store> db;
+            try {
+                two_runs(db.emplace(home / "db"));
+            } catch (const pagewalk::error& problem) {
+                ++errors;
+                is_error(problem, error_kind::store, "full");
+                CHECK(problem.details().passing);
+            }
+            struck = faults.struck() ? 1 : 0;
+            faults.mend();
+            if (db && step % 2 == 0)
+                two_runs(*db);
+        }
+        check_recovers(home / "db");
+    }
+    CHECK(errors > 20);
+}
+
+TEST_CASE("sqlite_store loses nothing when the system refuses to let its files grow") {
+    const folder home;
+    const auto run = [&home] {
+        server remote({.rows = 1000});
+        sqlite_store db(home / "db");
+        const auto changes = locco_at(remote).changes("employees");
+        const auto done = pagewalk::sync(changes, db, remote.options());
+        return std::pair(done.written, remote.lost(db.rows(changes.stream())));
+    };
+    CHECK(child([&] {
+              child::limit_files(300'000, false);
+              run();
+          }).wait() == child::threw);
+    const auto [written, lost] = run();
+    CHECK(written < 1000);
+    CHECK(lost == 0);
+}
+
+TEST_CASE("sqlite_store lets processes that sync one stream take turns") {
+    const folder home;
+    const auto count_up = [&home] {
+        sqlite_store db(home / "db");
+        // Each run reads the counter from its token, so a run that overlapped another would fail or lose a
+        // row.
+        const auto counter = [](const pagewalk::request& question) {
+            const auto next = std::to_string(
+                std::stoi(pagewalk::testing::query_value(question, "since").value_or("0")) + 1);
+            return ok(R"({"rows":[{"id":)" + next + R"(}],"token":")" + next + "\"}");
+        };
+        const auto list = pagewalk::api(counter, {.base_url = base_url, .scope = "first"})
+                              .list({.path = "items", .rows = "/rows"}, pagewalk::single_page());
+        for (int i = 0; i < 25; ++i)
+            pagewalk::sync(pagewalk::changes(list, pagewalk::sync_token({.at = "/token", .param = "since"})),
+                           db);
+    };
+    for (const child& each : std::array{child(count_up), child(count_up), child(count_up)})
+        CHECK(each.wait() == child::done);
+    sqlite_store db(home / "db");
+    CHECK(mark(db, feed().stream()) == "75");
+    CHECK(db.rows(feed().stream()).size() == 75);
+}
+
+TEST_CASE("sqlite_store's lease ends with the process that holds it, and leaves no file") {
+    const folder home;
+    const auto stream = feed().stream();
+    CHECK(child([&] {
+              sqlite_store db(home / "db");
+              if (const auto lease = db.try_lease(stream))
+                  child::die();
+          }).wait() == child::died);
+    {
+        sqlite_store db(home / "db");
+        const auto lease = db.try_lease(stream);
+        CHECK(lease != nullptr);
+        CHECK(sqlite_store(home / "./db").try_lease(stream) == nullptr);
+    }
+    CHECK(std::distance(std::filesystem::directory_iterator(home / ""), {}) == 1);
+}
+
+TEST_CASE("sqlite_store in memory has leases too") {
+    sqlite_store db(":memory:");
+    const auto lease = db.try_lease({});
+    CHECK(lease != nullptr);
+    CHECK(db.try_lease({}) == nullptr);
+}
+
+TEST_CASE("sqlite_store does not rewrite an unchanged row") {
+    in_a_file file;
+    feed api;
+    pagewalk::sync(api.last(items("ab"), "t1").changes(), file.db);
+    sql(file.home / "mirror.db", "CREATE TABLE log (key); CREATE TRIGGER note AFTER UPDATE ON pagewalk_rows "
+                                 "BEGIN INSERT INTO log VALUES (new.key); END");
+    pagewalk::sync(api.last(items("a") + ',' + items("b", 2), "t2").changes(), file.db);
+    CHECK(sql(file.home / "mirror.db", "SELECT group_concat(key) FROM log") == "b");
+}
+
+TEST_CASE("sqlite_store shares a file with the user's tables, in any encoding") {
+    const folder home;
+    sql(home / "db", "PRAGMA encoding = 'UTF-16'; PRAGMA user_version = 7; CREATE TABLE mine (x)");
+    sqlite_store db(home / "db");
+    two_runs(db);
+    CHECK(held(db, feed().stream()) == "bcd");
+    CHECK(sql(home / "db", "PRAGMA user_version") == "7");
+    CHECK(sql(home / "db", "SELECT json_extract(body, '$.v') FROM pagewalk_rows WHERE key = 'b'") == "2");
+}
+
+TEST_CASE("sqlite_store gives up on a file that another writer holds") {
+    const folder home;
+    sqlite_store db(home / "db", {.busy_timeout = 5ms});
+    pagewalk::detail::sqlite_connection other(home / "db", {});
+    other.run_script("BEGIN IMMEDIATE");
+    const auto problem = failure([&] { two_runs(db); });
+    is_error(problem, error_kind::store, "locked");
+    CHECK(problem.details().passing);
+    other.run_script("ROLLBACK");
+    check_recovers(home / "db");
+}
+
+TEST_CASE("sqlite_store refuses what it cannot read, and names the file") {
+    const folder home;
+    const auto opening = [&home](const char* name) { return failure([&] { sqlite_store db(home / name); }); };
+    static_cast<void>(sqlite_store(home / "newer"));
+    sql(home / "newer", "UPDATE pagewalk_format SET version = 2");
+    is_error(opening("newer"), error_kind::store, "newer has format 2");
+    std::ofstream(home / "text") << std::string(2000, 'x');
+    is_error(opening("text"), error_kind::store, "text: file is not a database");
+    is_error(opening("no/folder"), error_kind::store, "no/folder");
+}
+
+TEST_CASE("sqlite_store names a damaged checkpoint, which can then be forgotten") {
+    in_a_file file;
+    two_runs(file.db);
+    sql(file.home / "mirror.db", "UPDATE pagewalk_streams SET checkpoint = replace(checkpoint, 't2', 't3')");
+    is_error(failure([&] { two_runs(file.db); }), error_kind::bad_checkpoint, "mirror.db");
+    file.db.forget_checkpoint(feed().stream());
+    two_runs(file.db);
+    CHECK(mark(file.db, feed().stream()) == "t2");
+}
 
 } // namespace sqlite_test
 

@@ -1,10 +1,6 @@
 #pragma once
 
-#include "feed.hpp"
-
-#include <pagewalk/apis/afflux.hpp>
-#include <pagewalk/apis/earhiva.hpp>
-#include <pagewalk/apis/locco.hpp>
+#include "vendors.hpp"
 
 #include <cstddef>
 #include <optional>
@@ -290,40 +286,35 @@ void reconciles(Store& db) {
 
 /// Reconciles while writers are at work: no row that is alive may go.
 template <class Store>
-void follows(Store& db, pw::testing::server& vendor, const pw::http_source& source, std::size_t deletes) {
-    pw::sync(source, db, vendor.options());
-    vendor.set({.edits = 3, .inserts = 1, .deletes = deletes, .slowest_commit = 1s}, {.gateway = 0.1});
-    vendor.table().work({.deletes = 5 * deletes});
-    pw::options watched = vendor.options();
-    watched.observer = [&vendor](const pw::event& what) {
+void follows(Store& db, server& remote, const pw::http_source& source, std::size_t deletes) {
+    pw::sync(source, db, remote.options());
+    remote.set({.edits = 3, .inserts = 1, .deletes = deletes, .slowest_commit = 1s}, {.gateway = 0.1});
+    remote.table().work({.deletes = 5 * deletes});
+    pw::options watched = remote.options();
+    watched.observer = [&remote](const pw::event& what) {
         if (what.kind == pw::event_kind::removed)
-            CHECK(vendor.table().find(*pw::testing::record::id_of(what.text)) == nullptr);
+            CHECK(remote.table().find(*pw::testing::record::id_of(what.text)) == nullptr);
     };
     CHECK(pw::reconcile(source, db, {}, watched).walk.removed >= 5 * deletes);
-    vendor.settle();
+    remote.settle();
     pw::reconcile(source, db, {}, watched);
-    CHECK(vendor.lost(db.rows(source.stream())) == 0);
-    CHECK(db.rows(source.stream()).size() == vendor.table().size());
+    CHECK(remote.lost(db.rows(source.stream())) == 0);
+    CHECK(db.rows(source.stream()).size() == remote.table().size());
 }
 
 template <class Store>
 void follows_vendors(Store& db) {
-    using pw::testing::vendor;
     SUBCASE("locco") {
-        pw::testing::server server({.rows = 150});
-        const pw::apis::locco api(server,
-                                  {.token = "t", .company_id = "c", .base_url = base_url, .page_size = 20});
-        follows(db, server, api.changes("employees"), 1);
+        server remote({.rows = 150});
+        follows(db, remote, locco_at(remote, 20).changes("employees"), 1);
     }
     SUBCASE("eArhiva") {
-        pw::testing::server server({.vendor = vendor::earhiva, .rows = 150});
-        const pw::apis::earhiva api(server, {.token = "t", .base_url = base_url, .page_size = 20});
-        follows(db, server, api.changes("inbound"), 1);
+        server remote({.vendor = vendor::earhiva, .rows = 150});
+        follows(db, remote, earhiva_at(remote, 20).changes("inbound"), 1);
     }
     SUBCASE("Afflux") {
-        pw::testing::server server({.vendor = vendor::afflux, .rows = 150});
-        const pw::apis::afflux api(server, {.token = "t", .base_url = base_url, .page_size = 20});
-        follows(db, server, api.changes("fornecedores"), 0);
+        server remote({.vendor = vendor::afflux, .rows = 150});
+        follows(db, remote, afflux_at(remote, 20).changes("fornecedores"), 0);
     }
 }
 

@@ -1,0 +1,1 @@
+keeping_tests += files('poller.cpp', 'quota.cpp', 'refresh.cpp', 'sync.cpp')

@@ -1,0 +1,107 @@
+#include "support/vendors.hpp"
+
+#include <map>
+
+namespace earhiva_test {
+
+using namespace check;
+
+const pagewalk::response one =
+    ok(R"({"items":[{"docUid":"a"}],"totalCount":1,"nextFrom":"2026-04-29T23:55:00Z"})");
+
+TEST_CASE("eArhiva's changes send nextFrom back as dateFrom, and need no updatedAt") {
+    script http{one, one};
+    pagewalk::memory_store db;
+    const auto changes = earhiva_at(http).changes("inbound");
+    CHECK(pagewalk::sync(changes, db, on_virtual_time()).written == 1);
+    pagewalk::sync(changes, db, on_virtual_time());
+    CHECK(http.requests().at(0).url == base_url + "/inbound?by=updated&page=1&pageSize=500");
+    CHECK(http.requests().at(0).headers.find("Authorization") == "Bearer secret-token");
+    CHECK(asked(http.requests().at(1), "dateFrom") == "2026-04-29T23:55:00Z");
+}
+
+TEST_CASE("eArhiva's assumed names are settings") {
+    script http{ok(R"({"data":[{"docUid":"a"}],"totalCount":1})")};
+    const pagewalk::apis::earhiva api(http, {.base_url = base_url,
+                                             .assumed = {.page_param = "p",
+                                                         .size_param = "n",
+                                                         .rows = "/data",
+                                                         .spell_date = [](const pagewalk::version& at) {
+                                                             return at.to_string().substr(0, 10);
+                                                         }}});
+    CHECK(keys(pagewalk::rows(api.list("outbound", {.from = pagewalk::testing::virtual_clock().now()}))) ==
+          "a");
+    CHECK(http.requests().at(0).url == base_url + "/outbound?by=created&dateFrom=2026-04-30&p=1&n=500");
+}
+
+TEST_CASE("eArhiva lists a range of creation, bounds included, as a stream of its own") {
+    server remote({.vendor = vendor::earhiva, .rows = 100});
+    const auto created = [&remote](std::size_t nth) {
+        return remote.table().at(remote.table().by_creation()[nth]).created;
+    };
+    const auto api = earhiva_at(remote, 7);
+    const auto range = api.list("inbound", {.from = created(10), .to = created(39)});
+    pagewalk::memory_store db;
+    CHECK(pagewalk::sync(range, db, remote.options()).written == 30);
+    CHECK(range.stream() != api.changes("inbound").stream());
+    CHECK(api.list("inbound").stream() == api.changes("inbound").stream());
+}
+
+TEST_CASE("eArhiva's page size is learned from EARH-3005") {
+    server remote({.vendor = vendor::earhiva, .rows = 100, .max_page_size = 60});
+    pagewalk::memory_store db;
+    CHECK(pagewalk::sync(earhiva_at(remote).changes("inbound"), db, remote.options()).written == 100);
+    CHECK(remote.requests() == 3);
+}
+
+TEST_CASE("eArhiva's closed doors are not retried") {
+    script http{{.status = 403, .body = R"({"code":"EARH-1011","message":"off"})"}};
+    is_error(failure([&] { return keys(pagewalk::rows(earhiva_at(http).list("inbound"))); }),
+             error_kind::denied, "EARH-1011");
+}
+
+TEST_CASE("an eArhiva code list is one request with no paging") {
+    script http{ok(R"({"items":[{"code":"MKD"},{"id":2}]})")};
+    CHECK(keys(pagewalk::rows(earhiva_at(http).codelist("currencies"))) == "MKD 2");
+    CHECK(http.requests().at(0).url == base_url + "/codelists/currencies");
+}
+
+TEST_CASE("eArhiva's queue gives each document once, whichever of them are taken") {
+    for (const double share : {0.0, 0.1, 0.5, 0.9, 1.0}) {
+        for (const std::size_t left_first : {0U, 45U}) {
+            CAPTURE(share);
+            CAPTURE(left_first);
+            server remote({.vendor = vendor::earhiva, .rows = 200});
+            std::map<std::string, int> given;
+            std::size_t count = 0;
+            auto queue = pagewalk::rows(earhiva_at(remote, 20).not_imported(), remote.options());
+            for (const auto& document : queue) {
+                ++given[std::string(document.key())];
+                if (++count > left_first && remote.clock().random() < share)
+                    remote.take(document.key());
+            }
+            CHECK(given.size() == 200);
+            CHECK(count == 200);
+            CHECK(queue.report().completeness == pagewalk::completeness::proven);
+            CHECK(remote.requests() < 70);
+        }
+    }
+}
+
+TEST_CASE("an eArhiva mirror is whole after a walk longer than the margin, in either order") {
+    for (const bool by_creation : {false, true}) {
+        server remote({.vendor = vendor::earhiva,
+                       .rows = 300,
+                       .writers = {.edits = 2, .inserts = 1, .slowest_commit = 1min},
+                       .latency = 1min,
+                       .sorts_by_creation = by_creation});
+        pagewalk::memory_store db;
+        const auto changes = earhiva_at(remote, 20).changes("outbound");
+        pagewalk::sync(changes, db, remote.options());
+        remote.settle();
+        pagewalk::sync(changes, db, remote.options());
+        CHECK(remote.lost(db.rows(changes.stream())) == 0);
+    }
+}
+
+} // namespace earhiva_test

@@ -1,0 +1,112 @@
+#include "support/vendors.hpp"
+
+#include <pagewalk/send/send.hpp>
+
+namespace send_test {
+
+using namespace check;
+using pagewalk::response;
+
+const response dropped{.status = 0};
+const response created{.status = 201, .body = R"({"id":"n/1"})"};
+
+pagewalk::submission keyed() {
+    return {.path = "orders", .body = "{}", .key_param = pagewalk::param::header("Idempotency-Key")};
+}
+
+pagewalk::receipt post(script& http, pagewalk::submission what = keyed()) {
+    return pagewalk::send(pagewalk::api(http, {.base_url = base_url}), std::move(what), on_virtual_time());
+}
+
+TEST_CASE("send repeats one key and one body, and takes a new key for the next document") {
+    script http{dropped, {.status = 503}, {.status = 201, .body = R"({"id":)"}, ok(created.body), created};
+    const auto sent = post(http);
+    CHECK(sent.replayed);
+    CHECK(sent.report.retries == 3);
+    for (const auto& each : http.requests()) {
+        CHECK(each.method + each.body == "POST{}");
+        CHECK(each.headers.find("Idempotency-Key") == sent.key->value);
+    }
+    const auto next = post(http);
+    CHECK(!next.replayed);
+    CHECK(next.key->value != sent.key->value);
+}
+
+TEST_CASE("a send with no key is never repeated") {
+    for (const response& answer : {dropped, response{.status = 502}, ok(R"({"id":)"),
+                                   response{.status = 303, .headers = {{"Location", "/v9/orders/1"}}}}) {
+        script http{answer};
+        const auto problem = failure([&] { return post(http, {.path = "orders", .body = "{}"}); });
+        is_error(problem, error_kind::outcome_unknown);
+        CHECK(!problem.details().passing);
+        CHECK(!http.requests().at(0).replayable);
+    }
+    script http{{.status = 429}, {.status = 409}};
+    is_error(failure([&] { return post(http, {.path = "orders"}); }), error_kind::throttled);
+    is_error(failure([&] { return post(http, {.path = "orders"}); }), error_kind::refused);
+}
+
+TEST_CASE("a refusal is certain only if no attempt before it may have taken effect") {
+    script refused{{.status = 429}, {.status = 422}};
+    is_error(failure([&] { return post(refused); }), error_kind::refused);
+    script in_doubt{dropped, {.status = 401}};
+    is_error(failure([&] { return post(in_doubt); }), error_kind::outcome_unknown, "401");
+}
+
+TEST_CASE("a 303 to the new document is neither a replay nor a refusal") {
+    const response see_other{.status = 303, .headers = {{"Location", "/v9/orders/1"}}};
+    script http{see_other, ok(created.body), see_other, {.status = 404}};
+    CHECK(!post(http).replayed);
+    is_error(failure([&] { return post(http); }), error_kind::outcome_unknown);
+}
+
+TEST_CASE("when attempts run out, the error holds the key with which to try again") {
+    script http;
+    http.then(dropped, 6).then(ok(created.body));
+    pagewalk::submission again = keyed();
+    try {
+        post(http);
+    } catch (const pagewalk::outcome_unknown& problem) {
+        CHECK(problem.details().passing);
+        again.key = problem.key();
+    }
+    CHECK(post(http, again).replayed);
+    CHECK(http.requests().back().headers.find("Idempotency-Key") ==
+          http.requests().front().headers.find("Idempotency-Key"));
+}
+
+TEST_CASE("a failure while polling does not hide that the document exists") {
+    script http{created, {.status = 404}, {.status = 403}};
+    pagewalk::submission what = keyed();
+    what.pending = [](const pagewalk::row&) { return true; };
+    const auto sent = post(http, what);
+    CHECK(sent.document.key() == "n/1");
+    CHECK(sent.pending);
+    is_error(*sent.poll_failure, error_kind::denied);
+    CHECK(http.requests().back().url == base_url + "/orders/n%2F1");
+}
+
+TEST_CASE("a key that could not be sent is refused before any request") {
+    script http;
+    is_error(
+        failure([&] { return post(http, {.path = "orders", .key = pagewalk::idempotency_key::make()}); }),
+        error_kind::bad_setting, "key_param");
+}
+
+TEST_CASE("an idempotency key survives as text, and damage is found") {
+    const auto key = pagewalk::idempotency_key::make();
+    CHECK(pagewalk::idempotency_key::parse(key.to_string()) == key);
+    is_error(failure([&] { return pagewalk::idempotency_key::parse(key.to_string() + '0'); }),
+             error_kind::bad_checkpoint, "damaged");
+}
+
+TEST_CASE("too_large finds the limit in the server's words") {
+    const auto limit = [](const char* words) {
+        return pagewalk::too_large({.vendor_message = words}).limit_megabytes();
+    };
+    CHECK(limit("EARH-2012: 12,4 MB is over 10MB") == 10);
+    CHECK(limit("Дозволени се 1,5 МБ.") == 1.5);
+    CHECK(!limit("too large by 7"));
+}
+
+} // namespace send_test
