@@ -12,9 +12,12 @@ mirror = executable('pagewalk-mirror',
 
 # Each runs against a stand-in, and fails if it does not get what it shows.
 foreach name : [
+  'crash_proof_sink',
   'oauth2',
   'own_parts',
   'own_source',
+  'vendors',
+  'webhooks',
 ]
   test(name, executable(name, name + '.cpp', dependencies: [pagewalk_dep, curl, sqlite, loopback]),
        suite: 'examples', env: {'no_proxy': '127.0.0.1'}, timeout: 120)
