@@ -33,7 +33,7 @@ def faults(includes: dict[str, list[str]]) -> Iterator[str]:
     libraries: dict[str, set[str]] = {}
     for header in graphlib.TopologicalSorter(own).static_order():  # Raises on a cycle.
         here = folder_of(header)
-        libraries[header] = {each for each in USERS for name in includes[header] if each in name.split("/")[0]}
+        libraries[header] = {each for each in USERS for name in includes[header] if each in folder_of(name)}
         for other in own[header]:
             libraries[header] |= libraries[other]
             if folder_of(other) != here and RANK[folder_of(other)] >= RANK[here]:

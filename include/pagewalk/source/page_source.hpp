@@ -9,13 +9,20 @@
 
 namespace pagewalk {
 
+namespace detail {
+
+template <class T>
+concept function_or_source =
+    (page_function<std::decay_t<T>> && std::constructible_from<std::decay_t<T>, T>) ||
+    std::derived_from<std::remove_cvref_t<T>, any_source<typename std::remove_cvref_t<T>::row_type>>;
+
+} // namespace detail
+
 /// Gives the page at a position: a list of an `api`, the result of `source`, `changes` or `prefetch`, or a
 /// plain `page_function`. A plain function is paged by token: it is given `page::next` back as
 /// `position::token`, until it returns none.
 template <class T>
-concept page_source =
-    (page_function<std::decay_t<T>> && std::constructible_from<std::decay_t<T>, T>) ||
-    std::derived_from<std::remove_cvref_t<T>, any_source<typename std::remove_cvref_t<T>::row_type>>;
+concept page_source = detail::function_or_source<T>; // A list, or a function `page<Row>(const position&)`.
 
 namespace detail {
 

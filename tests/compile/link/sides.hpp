@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 // simdjson's parser has another size and type in each of two files, and the linker keeps one copy of every
 // inline function for both.
@@ -16,7 +17,7 @@ std::int64_t tuned_finish(const pagewalk::row_view<>& numbers);
 /// The numbers 1 to 300 on pages that grow, so that the parser must too. The first page has been read.
 /// `static` gives each file a copy of its own.
 static inline pagewalk::row_view<> begin_here() {
-    const auto serve = [next = 1, size = 10](const pagewalk::request& /*question*/) mutable {
+    auto serve = [next = 1, size = 10](const pagewalk::request& /*question*/) mutable {
         std::string items;
         for (const int end = next + size; next < end && next <= 300; ++next)
             items += R"(,{"id":)" + std::to_string(next) + R"(,"name":"caf\u00e9"})";
@@ -24,7 +25,7 @@ static inline pagewalk::row_view<> begin_here() {
         const std::string token = next <= 300 ? std::to_string(next) : "null";
         return pagewalk::response{.body = R"({"items":[)" + items.substr(1) + R"(],"next":)" + token + "}"};
     };
-    const pagewalk::api counter(decltype(serve)(serve), {.base_url = "https://api.example"});
+    const pagewalk::api counter(std::move(serve), {.base_url = "https://api.example"});
     auto numbers = pagewalk::rows(counter.list({.path = "numbers", .rows = "/items"},
                                                pagewalk::by_token({.next = "/next", .param = "from"})));
     static_cast<void>(*numbers.begin());
