@@ -61,7 +61,9 @@ int with_mirror(const arguments& given, Work work) {
     const std::string db = given.required("--db");
     const std::vector<pagewalk::quota_window> windows = given.quota();
     const pagewalk::http_source local = changes(given, pagewalk::quota(windows));
-    if (!db.starts_with("postgresql://") && !db.starts_with("postgres://")) {
+    // A mistyped URL is no file name: a message about that would show its password.
+    if (!db.starts_with("postgresql:") && !db.starts_with("postgres:") &&
+        db.find("://") == std::string::npos) {
         pagewalk::sqlite_store store(db);
         return work(local, store);
     }
