@@ -12,3 +12,5 @@ test('contenders-agree', parse_dedupe, suite: 'benchmarks', timeout: 300,
 executable('end_to_end', 'end_to_end.cpp',
   cpp_args: '-DMIRROR_PROGRAM="@0@"'.format(mirror.full_path()),
   dependencies: [pagewalk_dep, google_benchmark, loopback])
+
+subdir('postgres')
