@@ -22,7 +22,7 @@ def main() -> int:
 
     headers = [each for each in sorted(INCLUDE.rglob("*.hpp"))
                if not (given.skip and each.name.startswith(given.skip))]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         failed = [header for header, fine in zip(headers, pool.map(compiles, headers)) if not fine]
     for header in failed:
         print(f"{header.relative_to(INCLUDE)} does not compile alone")

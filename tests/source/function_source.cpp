@@ -192,7 +192,7 @@ TEST_CASE("the changes of a function need a stream") {
 }
 
 TEST_CASE("rows with no key are all handed over, equal ones too") {
-    const std::vector<double> list{0.5, 0.5, 0.5, 1.5, 0.5, 0.5, 2.5};
+    const std::vector<double> list{0.5, 0.5, 1.5, 0.5, 0.5, 2.5, 0.5};
     const auto fetch = [&list](const position& at) { return slice(list, at.offset, at.size); };
     const auto all = pagewalk::rows(pagewalk::source(fetch, pagewalk::by_offset({.size = 3})));
     CHECK(collect(all) == list);
