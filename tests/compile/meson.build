@@ -12,6 +12,7 @@ endforeach
 test('concepts', find_program('env'), args: [compiler, files('concepts.cpp')], suite: 'unit', timeout: 120)
 test('mistakes', python, args: [files('check_mistakes.py', 'mistakes.cpp'), compiler], suite: 'unit', timeout: 400)
 test('includes', python, args: files('check_includes.py'), suite: 'unit')
+test('reference', python, args: files('check_reference.py'), suite: 'docs')
 test('each-header-alone', python, suite: 'headers', timeout: 1200,
      args: [files('check_headers.py'), libpq.found() ? [] : ['--skip', 'postgres'], '--', compiler])
 
