@@ -2,6 +2,8 @@
 #include "support/check.hpp"
 
 namespace checkpoint_test {
+namespace {
+
 using namespace check;
 
 using pagewalk::checkpoint;
@@ -45,4 +47,5 @@ TEST_CASE("a checkpoint's length is limited, and the limit can be raised") {
     CHECK(checkpoint::parse(text, text.size()).mark().size() == 1'100'000);
 }
 
+} // namespace
 } // namespace checkpoint_test

@@ -1,6 +1,8 @@
 #include "support/check.hpp"
 
 namespace error_test {
+namespace {
+
 using namespace check;
 
 TEST_CASE("an error's message joins the cause, the place, the vendor's words and the request") {
@@ -19,4 +21,5 @@ TEST_CASE("outside text in a message is one line, cut between characters") {
     CHECK(pagewalk::detail::excerpt("ab漢字", 4) == "ab...");
 }
 
+} // namespace
 } // namespace error_test

@@ -1,6 +1,8 @@
 #include "support/check.hpp"
 
 namespace instant_test {
+namespace {
+
 using namespace check;
 
 using pagewalk::parse_instant;
@@ -25,4 +27,5 @@ TEST_CASE("an instant converts to and from the standard clock") {
     CHECK(pagewalk::instant(time).to_sys_time().time_since_epoch() == -2us);
 }
 
+} // namespace
 } // namespace instant_test

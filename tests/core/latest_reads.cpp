@@ -6,6 +6,8 @@
 #include <map>
 
 namespace latest_reads_test {
+namespace {
+
 using namespace check;
 
 TEST_CASE("latest_reads drops only true repeats, and all of them among its recent keys") {
@@ -48,4 +50,5 @@ TEST_CASE("latest_reads tells apart keys with one hash") {
     CHECK(!memory.admit("", 1, 0));
 }
 
+} // namespace
 } // namespace latest_reads_test

@@ -3,6 +3,8 @@
 #include <cstdint>
 
 namespace position_test {
+namespace {
+
 using namespace check;
 
 using pagewalk::position;
@@ -36,4 +38,5 @@ TEST_CASE("a damaged, newer or overlong position is refused") {
              "upgrade");
 }
 
+} // namespace
 } // namespace position_test

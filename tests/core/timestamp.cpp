@@ -1,6 +1,8 @@
 #include "support/check.hpp"
 
 namespace timestamp_test {
+namespace {
+
 using namespace check;
 
 using pagewalk::instant;
@@ -84,4 +86,5 @@ TEST_CASE("an epoch bound is rounded down, in any year") {
     CHECK(spell(instant::min(), time_unit::epoch_nanos) == "-62135596800000000000");
 }
 
+} // namespace
 } // namespace timestamp_test

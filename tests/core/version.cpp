@@ -3,6 +3,8 @@
 #include <cstdint>
 
 namespace version_test {
+namespace {
+
 using namespace check;
 
 using pagewalk::version;
@@ -34,4 +36,5 @@ TEST_CASE("a margin stops at the lowest version") {
     CHECK(earlier(10, {}, 3) == version(7));
 }
 
+} // namespace
 } // namespace version_test

@@ -1,6 +1,8 @@
 #include "support/replies.hpp"
 
 namespace auth_test {
+namespace {
+
 using namespace check;
 
 pagewalk::request first_request(const pagewalk::auth& how) {
@@ -64,4 +66,5 @@ TEST_CASE("what the refresh hook throws reaches the caller") {
     CHECK_THROWS_AS(walk(list), std::domain_error);
 }
 
+} // namespace
 } // namespace auth_test

@@ -12,6 +12,8 @@
 #include <thread>
 
 namespace curl_test {
+namespace {
+
 using namespace check;
 
 using pagewalk::curl_transport;
@@ -189,4 +191,5 @@ TEST_CASE("a reply that trickles is refused") {
                              "`limits.timeout`");
 }
 
+} // namespace
 } // namespace curl_test

@@ -3,6 +3,8 @@
 #include <optional>
 
 namespace http_date_test {
+namespace {
+
 using namespace check;
 
 std::optional<pagewalk::duration> wait(const char* text) {
@@ -30,4 +32,5 @@ TEST_CASE("an unreadable Retry-After is none") {
         CHECK(!wait(text));
 }
 
+} // namespace
 } // namespace http_date_test

@@ -2,6 +2,8 @@
 #include "support/replies.hpp"
 
 namespace limits_test {
+namespace {
+
 using namespace check;
 
 void is_refused(const pagewalk::http_source& list, error_kind kind, std::string_view words) {
@@ -61,4 +63,5 @@ TEST_CASE("retries end at the total time, however many attempts remain") {
     CHECK(waited > 14min);
 }
 
+} // namespace
 } // namespace limits_test

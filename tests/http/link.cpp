@@ -1,6 +1,8 @@
 #include "support/check.hpp"
 
 namespace link_test {
+namespace {
+
 using namespace check;
 
 std::string next(const std::string& header) {
@@ -30,4 +32,5 @@ TEST_CASE("a broken Link header is an error, never the end") {
         is_error(failure([&] { return next(header); }), error_kind::bad_reply, "Link header");
 }
 
+} // namespace
 } // namespace link_test

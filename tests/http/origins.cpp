@@ -1,6 +1,8 @@
 #include "support/replies.hpp"
 
 namespace origins_test {
+namespace {
+
 using namespace check;
 
 pagewalk::response moved(int code, const std::string& to) {
@@ -86,4 +88,5 @@ TEST_CASE("a redirect never drops a POST's body, unless it is a 303") {
     is_error(walk_failure(post(refused)), error_kind::refused, "302");
 }
 
+} // namespace
 } // namespace origins_test

@@ -1,6 +1,8 @@
 #include "support/replies.hpp"
 
 namespace reply_reader_test {
+namespace {
+
 using namespace check;
 
 struct bad_body {
@@ -121,4 +123,5 @@ TEST_CASE("an error reply carries the status, the vendor's words and the report 
              "plain words");
 }
 
+} // namespace
 } // namespace reply_reader_test

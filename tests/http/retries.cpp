@@ -3,6 +3,8 @@
 #include <thread>
 
 namespace retries_test {
+namespace {
+
 using namespace check;
 
 using waits = std::vector<pagewalk::duration>;
@@ -97,4 +99,5 @@ TEST_CASE("cancelling ends a back-off") {
     is_error(walk_failure(token_list(http), settings), error_kind::cancelled);
 }
 
+} // namespace
 } // namespace retries_test

@@ -1,6 +1,8 @@
 #include "support/replies.hpp"
 
 namespace secrets_test {
+namespace {
+
 using namespace check;
 
 const std::string secret = "Zq81/xK+w9=";
@@ -68,4 +70,5 @@ TEST_CASE("a secret in a sync link reaches no checkpoint, and is sent again all 
     }
 }
 
+} // namespace
 } // namespace secrets_test

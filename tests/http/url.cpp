@@ -1,6 +1,8 @@
 #include "support/replies.hpp"
 
 namespace url_test {
+namespace {
+
 using namespace check;
 
 using pagewalk::detail::origin_of;
@@ -64,4 +66,5 @@ TEST_CASE("an id stays one path segment") {
     is_error(failure([] { return pagewalk::path("users", ""); }), error_kind::bad_setting, "empty");
 }
 
+} // namespace
 } // namespace url_test

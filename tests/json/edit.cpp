@@ -1,6 +1,8 @@
 #include "support/check.hpp"
 
 namespace edit_test {
+namespace {
+
 using namespace check;
 
 using pagewalk::detail::merged;
@@ -24,4 +26,5 @@ TEST_CASE("text becomes a JSON string") {
     CHECK(pagewalk::detail::json_string("a\"\\\né") == R"("a\"\\\u000aé")");
 }
 
+} // namespace
 } // namespace edit_test

@@ -3,6 +3,8 @@
 #include <optional>
 
 namespace mapping_test {
+namespace {
+
 using namespace check;
 
 struct employee {
@@ -45,4 +47,5 @@ TEST_CASE("a mapping does not take a missing field from the row before") {
              error_kind::bad_row, "row \"2\": expected a string, found nothing at /unit/name");
 }
 
+} // namespace
 } // namespace mapping_test

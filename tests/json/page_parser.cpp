@@ -1,6 +1,8 @@
 #include "support/replies.hpp"
 
 namespace page_parser_test {
+namespace {
+
 using namespace check;
 
 std::string read(const std::string& body) {
@@ -48,8 +50,7 @@ TEST_CASE("ordinary variants of a body give the same rows") {
     for (const std::string body :
          {R"({"rows":[{"id":1,"n":"a"},{"id":"ж漢"}],"next":null})",
           "\xEF\xBB\xBF{\"rows\":[{\"id\":1},{\"id\":\"ж漢\"}]}",
-          "{\r\n\t\"rows\" : [\r\n  { \"id\" : 1\r\n } ,\r\n { \"id\" : \"ж漢\" }\r\n ] ,\r\n \"next\" : "
-          "null\r\n}\r\n",
+          "{\r\n\t\"rows\" : [\r\n  { \"id\" : 1\r\n } ,\r\n { \"id\" : \"ж漢\" }\r\n ]\r\n}\r\n",
           R"({"next":"","meta":{"rows":[{"id":5}]},"rows":[{"n":{"id":6},"id":1},{"id":"ж漢"}]})",
           R"({"r\u006fws":[{"\u0069d":1},{"id":"\u0436\u6F22"}]})"}) {
         CAPTURE(body);
@@ -87,4 +88,5 @@ TEST_CASE("a pointer without its slash is refused when the list is described") {
              "\"/rows\"");
 }
 
+} // namespace
 } // namespace page_parser_test

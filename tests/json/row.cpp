@@ -4,6 +4,8 @@
 #include <optional>
 
 namespace row_test {
+namespace {
+
 using namespace check;
 
 pagewalk::owned_row sample() {
@@ -65,4 +67,5 @@ TEST_CASE("an owned row outlives its page and its walk") {
     CHECK(kept[1].get<std::string_view>("/s") == "z\tw");
 }
 
+} // namespace
 } // namespace row_test

@@ -1,6 +1,8 @@
 #include "support/replies.hpp"
 
 namespace row_reader_test {
+namespace {
+
 using namespace check;
 
 std::string versions(const pagewalk::http_source& list) {
@@ -107,4 +109,5 @@ TEST_CASE("bad rows can be set aside, counted and shown") {
     CHECK(shown == std::vector<std::string>{R"({"v":1} /0/id)", R"({"id":3,"v":"x"} /2/v)"});
 }
 
+} // namespace
 } // namespace row_reader_test

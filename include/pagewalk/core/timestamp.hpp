@@ -154,10 +154,10 @@ private:
 /// The quick way for what most servers send: `Z` or `+00:00`, and at most eight fraction digits. It reads
 /// up to 28 bytes whatever the text's length. Returns false for all else, which `read_rfc3339` then judges.
 [[gnu::always_inline]] inline bool read_plain_utc(std::string_view text, instant& out) {
-    const std::size_t length =
-        text.size() - (text.ends_with('Z')        ? 1
-                       : text.ends_with("+00:00") ? 6
-                                                  : text.size()); // NOLINT(*-nested-conditional-operator)
+    const bool zulu = text.ends_with('Z');
+    if (!zulu && !text.ends_with("+00:00"))
+        return false;
+    const std::size_t length = text.size() - (zulu ? 1 : 6);
     const std::size_t digits = length == 19 ? 0 : length - 20;
     if (digits > 8 || length == 20)
         return false;
