@@ -10,15 +10,21 @@ mirror = executable('pagewalk-mirror',
   dependencies: [pagewalk_dep, curl, sqlite, libpq],
   override_options: ['unity=on', 'unity_size=100'])
 
-# Each runs against a stand-in, and fails if it does not get what it shows.
+test('demo', executable('pagewalk-demo', 'demo/main.cpp', dependencies: [pagewalk_dep, curl, sqlite, loopback]),
+     suite: 'examples', env: {'no_proxy': '127.0.0.1'}, timeout: 120)
+
+# Each runs against a stand-in, and fails if it does not get what it shows. Unoptimised, they build in half the time.
 foreach name : [
   'crash_proof_sink',
+  'event_loop',
   'oauth2',
   'own_parts',
   'own_source',
+  'tour',
   'vendors',
   'webhooks',
 ]
-  test(name, executable(name, name + '.cpp', dependencies: [pagewalk_dep, curl, sqlite, loopback]),
+  test(name, executable(name, name + '.cpp', dependencies: [pagewalk_dep, curl, sqlite, loopback],
+                        override_options: 'optimization=0'),
        suite: 'examples', env: {'no_proxy': '127.0.0.1'}, timeout: 120)
 endforeach

@@ -17,7 +17,7 @@ namespace pagewalk::detail {
 class row_reader {
 public:
     /// `layout` must outlive the reader.
-    row_reader(const row_layout& layout, bool set_aside)
+    [[gnu::noinline]] row_reader(const row_layout& layout, bool set_aside)
         : layout_(&layout), set_aside_(set_aside), text_(finder_.want(layout.each)) {
         for (const field& part : layout.key.parts())
             key_.push_back(want(part));
