@@ -126,7 +126,7 @@ public:
                 open.pop_back();
             else if (c == ',')
                 open.back() = {nullptr, open.back().index + 1, open.back().is_array};
-            else if (c == ':' && t != first_)
+            else if (c == ':' && t != first_ && *at(t - 1) == '"')
                 open.back().name = t - 1;
         }
         std::string path;

@@ -80,7 +80,7 @@ inline bool is_utf8(std::string_view text) {
 
 /// Says why `find_tokens` failed.
 [[noreturn, gnu::cold]] inline void refuse_text(simdjson::error_code problem, std::string_view text) {
-    switch (problem) {
+    switch (is_utf8(text) ? problem : simdjson::UTF8_ERROR) {
     case simdjson::UTF8_ERROR: {
         std::size_t begin = 0;
         for (std::size_t end = 0; end <= text.size(); ++end) {

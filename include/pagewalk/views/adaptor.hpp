@@ -15,6 +15,11 @@ struct closure : Apply {
     friend constexpr auto operator|(Left&& left, const closure& right) {
         return static_cast<const Apply&>(right)(std::forward<Left>(left));
     }
+
+    template <class Left>
+        requires(!std::invocable<const Apply&, Left> &&
+                 requires { typename std::remove_cvref_t<Left>::row_type; })
+    friend void operator|(Left&&, const closure&) = delete; // A source is no range: write rows(source) | ...
 };
 
 /// Whether `++` on the view's iterator never fetches a page that `*` has not.
