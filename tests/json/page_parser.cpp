@@ -24,6 +24,10 @@ TEST_CASE("broken JSON in a value that nobody reads is refused, with its place")
     }
 }
 
+TEST_CASE("a bad escape is placed safely, even after a control byte where a name belongs") {
+    is_error(refusal("{\"a\":1,  \x01  :\"\\q\"}"), error_kind::bad_reply, "a bad escape");
+}
+
 TEST_CASE("a stray bracket hides no row") {
     is_error(refusal(R"({"rows":[{"id":7,"tags":[},{"id":8}},{"id":9}]})"), error_kind::bad_reply,
              "/rows/0/tags");
@@ -65,6 +69,7 @@ TEST_CASE("a row's text has no white space around it") {
 TEST_CASE("bytes that are not UTF-8 are named as such") {
     is_error(refusal("{\"rows\":[{\"id\":\"caf\xE9\"}]}"), error_kind::bad_reply, "not UTF-8 (near byte 19)");
     is_error(refusal(std::string("\xFF\xFE{\0}\0", 6)), error_kind::bad_reply, "not UTF-8");
+    is_error(refusal(std::string("\xFF\xFE[\0\"\0k\0\"\0]\0", 12)), error_kind::bad_reply, "not UTF-8");
 }
 
 TEST_CASE("rows may stand at any pointer, each inside a wrapper") {
