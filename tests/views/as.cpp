@@ -15,14 +15,14 @@ struct item {
     bool operator==(const item&) const = default;
 };
 
-auto to_item() {
+static auto to_item() {
     return pagewalk::mapping{pagewalk::member("/id", &item::id), pagewalk::member("/unit/id", &item::unit),
                              pagewalk::member("/tags/0", &item::first_tag),
                              pagewalk::member("/a_name_of_over_16_bytes", &item::long_name)};
 }
 
 template <class Range>
-std::vector<item> collect(Range&& range) {
+static std::vector<item> collect(Range&& range) {
     std::vector<item> all;
     for (item each : range)
         all.push_back(std::move(each));

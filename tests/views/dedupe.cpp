@@ -7,7 +7,7 @@ namespace dedupe_test {
 using namespace check;
 
 template <class Range>
-std::string bodies(Range&& range) {
+static std::string bodies(Range&& range) {
     std::string all;
     for (const pagewalk::row& row : range)
         all += row.json();

@@ -9,8 +9,8 @@
 
 namespace memory_use_test {
 
-std::atomic<std::size_t> allocations = 0;
-std::atomic<std::size_t> live_bytes = 0;
+static std::atomic<std::size_t> allocations = 0;
+static std::atomic<std::size_t> live_bytes = 0;
 
 } // namespace memory_use_test
 
@@ -44,7 +44,7 @@ namespace memory_use_test {
 using namespace check;
 
 /// The allocations of the last four of twelve pages, with all that a reader does to each row.
-std::size_t allocations_once_warm(std::uint64_t page_size) {
+static std::size_t allocations_once_warm(std::uint64_t page_size) {
     std::vector<std::string> pages(12);
     for (std::uint64_t i = 0; i < pages.size() * page_size; ++i) {
         std::string& page = pages[i / page_size];

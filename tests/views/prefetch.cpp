@@ -7,7 +7,7 @@ namespace prefetch_test {
 using namespace check;
 
 /// Every event of a sync, and how it ended.
-std::string transcript(bool ahead, std::size_t closed_at) {
+static std::string transcript(bool ahead, std::size_t closed_at) {
     auto list = six_rows();
     list.closed_at = closed_at;
     const pagewalk::any_source<> source = pagewalk::changes(list.source(), pagewalk::durable_cursor());

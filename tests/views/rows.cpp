@@ -68,7 +68,7 @@ TEST_CASE("rows: a row that the loop broke out of comes again") {
 }
 
 /// Reads a list in walks of `step` rows, each resumed from the text of the one before.
-std::string in_steps(const pagewalk::any_source<>& source, std::size_t step) {
+static std::string in_steps(const pagewalk::any_source<>& source, std::size_t step) {
     std::string all;
     std::string bookmark = pagewalk::position().to_string();
     for (int walks = 0; walks < 100; ++walks) {

@@ -161,8 +161,10 @@ private:
         const char* const first = p;
         if (!skip_digits(p) || (p - first) * static_cast<int>(*first == '0') > 1)
             return nullptr;
-        if (*p == '.' && !skip_digits(++p))
-            return nullptr;
+        if (*p == '.') {
+            if (!skip_digits(++p))
+                return nullptr;
+        }
         if ((*p | ' ') == 'e') {
             p += p[1] == '+' || p[1] == '-' ? 2 : 1;
             if (!skip_digits(p))
