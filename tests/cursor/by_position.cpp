@@ -231,6 +231,39 @@ TEST_CASE_TEMPLATE("a server that ignores the position is an error", Cursor, by_
     }
 }
 
+TEST_CASE_TEMPLATE("an ignored position is not hidden by a front that changes with every request", Cursor,
+                   by_offset, by_page) {
+    for (const bool grows : {true, false}) {
+        for (const endpoint& where : {counted, endpoint{.rows = "/rows", .pages = "/pages"}}) {
+            paged_list list{paged_list::numbered(30)};
+            auto deaf = [&](pagewalk::request question) {
+                if (grows)
+                    list.items.insert(list.items.begin(), {"new" + std::to_string(list.items.size())});
+                else if (list.items.size() > 15)
+                    list.items.erase(list.items.begin());
+                question.url = base_url + "?size=" + pagewalk::testing::query_value(question, "size").value();
+                return list(question);
+            };
+            const auto seen = attempt(
+                changes(api_of(deaf).list(where, sized<Cursor>(7), dated()), pagewalk::newest_seen()));
+            INFO("handed over: ", seen.trail);
+            CHECK((seen.problem || seen.unproven()));
+            CHECK_FALSE(seen.saved);
+        }
+    }
+}
+
+TEST_CASE("a later window that begins with the same row and reaches further is progress") {
+    paged_list list{paged_list::numbered(60)};
+    list.before = [&](std::size_t n) {
+        if (n % 2 == 0 && n < 40)
+            list.items.insert(list.items.begin(), {"new" + std::to_string(n)});
+        else if (n > 1 && n < 40)
+            list.items.erase(list.items.begin());
+    };
+    CHECK(walk(api_of(list).list(counted, sized<by_page>(4))).has("60"));
+}
+
 TEST_CASE("the same rows at a later offset prove nothing when the list slid by just that much") {
     paged_list list{paged_list::numbered(12), {.order = order::newest_first}};
     list.before = [&](std::size_t n) {
@@ -306,6 +339,25 @@ TEST_CASE_TEMPLATE("a resumed walk joins the earlier one though the list slid me
     list.items.erase(list.items.begin(), list.items.begin() + 9);
     const auto rest = pagewalk::rows(source, {.from = first.position()});
     CHECK(keys(rest).ends_with(run_of(21, 40)));
+}
+
+TEST_CASE_TEMPLATE("a quiet list read a few rows at a time gives each row once", Cursor, by_offset, by_page) {
+    for (const bool fixed : {false, true}) {
+        for (const std::size_t step : {1U, 3U, 4U, 9U}) {
+            paged_list list{paged_list::numbered(22), {.most = 4, .fixed = fixed}};
+            const auto source = api_of(list).list(counted, sized<Cursor>(4));
+            std::string read;
+            pagewalk::position from;
+            for (std::size_t taken = 0; taken < 22 + step; taken += step) {
+                const auto part = pagewalk::rows(source, {.from = from});
+                const std::string more = keys(part | pagewalk::limit(step));
+                read += (read.empty() || more.empty() ? "" : " ") + more;
+                from = part.position();
+            }
+            INFO("fixed ", fixed, ", step ", step);
+            CHECK(read == run_of(1, 22));
+        }
+    }
 }
 
 TEST_CASE("rows without a key may be equal") {

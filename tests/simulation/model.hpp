@@ -51,17 +51,18 @@ public:
         }
     }
 
-    /// The checkpoint has not moved back, and every row before it has been handed over.
-    void check_checkpoint(const pagewalk::checkpoint& given) {
+    /// Throws if the checkpoint has moved back. Names a row before it that was not handed over, if any.
+    std::optional<std::string> fault_of(const pagewalk::checkpoint& given) {
         const place mark = place_of(given);
         if (mark_ && mark < *mark_)
             throw broken_promise("the checkpoint moved back to " + given.mark());
         mark_ = mark;
         for (const std::uint64_t id : table().by_change()) {
             const record& row = table().at(id);
-            if (place(row.updated, pagewalk::testing::table::tiebreak(id)) < mark)
-                require_held(row, "the checkpoint " + given.mark() + " passes");
+            if (place(row.updated, pagewalk::testing::table::tiebreak(id)) < mark && !holds(row))
+                return "the checkpoint " + given.mark() + " passes " + name_of(row);
         }
+        return std::nullopt;
     }
 
     /// The reader has gone back to this checkpoint, having lost the later ones in a crash.
@@ -91,12 +92,19 @@ private:
         return {since.time(), 0};
     }
 
-    void require_held(const record& row, const std::string& fault) const {
+    static std::string name_of(const record& row) {
+        return pagewalk::detail::cat(
+            {"row ", row.id, ", revision ", row.revision, " of ", row.updated.to_string()});
+    }
+
+    [[nodiscard]] bool holds(const record& row) const {
         const auto held = mirror_.find(row.id);
-        if (held == mirror_.end() || held->second != row.revision) {
-            throw broken_promise(pagewalk::detail::cat(
-                {fault, " row ", row.id, ", revision ", row.revision, " of ", row.updated.to_string()}));
-        }
+        return held != mirror_.end() && held->second == row.revision;
+    }
+
+    void require_held(const record& row, const std::string& fault) const {
+        if (!holds(row))
+            throw broken_promise(fault + ' ' + name_of(row));
     }
 
     [[nodiscard]] const pagewalk::testing::table& table() const { return world_->table(); }

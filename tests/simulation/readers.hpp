@@ -18,6 +18,7 @@ namespace simulation {
 struct tally {
     std::uint64_t walks = 0;
     std::uint64_t unproven = 0;
+    std::uint64_t owned_up = 0; ///< Unproven walks whose checkpoint did pass a row.
     std::uint64_t outpaced = 0;
     std::uint64_t interrupted = 0;
     std::uint64_t checkpoints = 0;
@@ -51,13 +52,19 @@ public:
         : world_(&place), model_(place.server), changes_(std::move(changes)), held_back_(held_back) {}
 
     void run(tally& seen) {
-        for (int i = 0; i < 5; ++i) {
+        for (int i = 0; i < 5 && !fault_; ++i) {
             survives(seen, [&] { walk(seen); });
             world_->rest();
         }
-        world_->settle();
-        walk(seen);
-        model_.check_equal();
+        if (!fault_) {
+            world_->settle();
+            walk(seen);
+            model_.check_equal();
+        } else if (said_unproven_) {
+            ++seen.owned_up;
+        } else {
+            throw broken_promise(*fault_);
+        }
     }
 
 private:
@@ -72,15 +79,26 @@ private:
             }
             if (const auto& next = batch.checkpoint()) {
                 ++seen.checkpoints;
-                model_.check_checkpoint(*next);
+                check(*next);
                 world_->server.maybe_crash();
                 saved_ = pagewalk::checkpoint::parse(next->to_string());
             }
         }
-        if (walked.report().completeness == pagewalk::completeness::unproven)
+        said_unproven_ = walked.report().completeness == pagewalk::completeness::unproven;
+        if (said_unproven_)
             ++seen.unproven;
         else
             model_.check_walk();
+    }
+
+    /// Where no page size overlaps an edge, a row can slide back and return between three requests. The walk
+    /// must then say that it is unproven, so it is left in peace to reach its end.
+    void check(const pagewalk::checkpoint& given) {
+        if (fault_)
+            return;
+        fault_ = model_.fault_of(given);
+        if (fault_)
+            world_->server.set({}, {});
     }
 
     world* world_;
@@ -88,6 +106,8 @@ private:
     pagewalk::http_source changes_;
     pagewalk::duration held_back_;
     std::optional<pagewalk::checkpoint> saved_;
+    std::optional<std::string> fault_;
+    bool said_unproven_ = false;
 };
 
 /// Lists everything through `rows`. With `pauses`, it stops now and then and resumes from the position.

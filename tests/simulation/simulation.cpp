@@ -46,10 +46,12 @@ void for_each_seed(void (*run)(std::uint64_t, dice&, tally&)) {
             FAIL_CHECK(roll.notes() << "\n" << std::string(problem.what()));
         }
     }
-    MESSAGE(seen.walks << " busy walks: " << seen.unproven << " unproven, " << seen.outpaced << " outpaced, "
-                       << seen.interrupted << " interrupted; " << seen.checkpoints << " checkpoints");
+    MESSAGE(seen.walks << " busy walks: " << seen.unproven << " unproven (" << seen.owned_up
+                       << " passed a row), " << seen.outpaced << " outpaced, " << seen.interrupted
+                       << " interrupted; " << seen.checkpoints << " checkpoints");
     if (count >= 100) {
         CHECK(seen.unproven * 2 < seen.walks);
+        CHECK(seen.owned_up * 100 <= seen.unproven);
         CHECK(seen.outpaced * 20 < seen.walks);
     }
 }
@@ -114,7 +116,7 @@ void read_described(world& place, dice& roll, pagewalk::endpoint where, order so
         } else {
             read_listing(place, api.list(where, steer, dated), pauses, seen);
         }
-    } else if (roll.one_in("integers", 4)) {
+    } else if (where.bounds.resolution == 0s && roll.one_in("integers", 4)) {
         place.future_dates = false; // A counter does not run ahead.
         mirror(pagewalk::sequence("/v"), pagewalk::highest_seen({.margin = 300'000}));
     } else {
@@ -156,6 +158,7 @@ void run_positional(std::uint64_t seed, dice& roll, tally& seen) {
         where.bounds.inclusive = false;
     } else if (roll.one_in("coarse", 5)) {
         list.habits.since_step = 1000;
+        where.bounds.resolution = 1s;
     }
 
     place.serve = [&](const pagewalk::request& question) {

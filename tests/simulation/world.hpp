@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <iterator>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -64,6 +65,8 @@ public:
         if (roll.one_in("faults", 2))
             server.set({}, {.gateway = 0.03, .cut_body = 0.02, .lost_reply = 0.02, .crash = 0.01});
         server.before_request([this](const pagewalk::request& question) {
+            if (server.requests() > 20'000)
+                throw std::runtime_error("the walks do not end");
             write();
             return serve ? std::optional(serve(question)) : std::nullopt;
         });

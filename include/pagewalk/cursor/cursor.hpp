@@ -16,12 +16,12 @@ class reply;
 
 /// A cursor's verdict on a page.
 struct step {
-    bool last = false;    ///< The list ends with this page.
-    bool discard = false; ///< The page is of no use: hand none of it over.
-    bool gap_free = true; ///< Every row before the end of this page has been read.
-    bool stalled = false; ///< The walk got no further.
-    bool missing =
-        false; ///< Rows are known to have been passed over. No checkpoint is given while it is set.
+    bool last = false;       ///< The list ends with this page.
+    bool discard = false;    ///< The page is of no use: hand none of it over.
+    bool gap_free = true;    ///< Every row before the end of this page has been read.
+    bool closes_gap = false; ///< That now holds too for the page before, which was not `gap_free`.
+    bool stalled = false;    ///< The walk got no further.
+    bool missing = false;    ///< Rows are known to have been passed over, so no checkpoint is given.
     completeness known = completeness::server_cursor; ///< The weakest over all pages is reported.
     std::string_view reason{};                        ///< Why it is unproven: a literal.
     std::optional<std::uint64_t> remaining{};         ///< How many rows follow this page.

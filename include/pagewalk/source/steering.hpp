@@ -162,7 +162,7 @@ private:
 
     /// Drops the rows that are set aside, lie outside the bounds, or were handed over before a resume.
     [[gnu::noinline]] void drop_unwanted(batch_state& page, const page_info& info) {
-        const position* resumed = std::exchange(resuming_, false) ? &*wanted_->options.from : nullptr;
+        const position* resumed = resuming_ ? &*wanted_->options.from : nullptr;
         std::size_t passed = 0;
         if (resumed != nullptr && resumed->passed <= info.rows.size() &&
             hash_of_rows(info.rows.first(resumed->passed)) == resumed->passed_hash)
@@ -184,6 +184,8 @@ private:
             return id.unusable || early ||
                    (until_ && id.version.kind() == until_.kind() && id.version > until_);
         });
+        // The cursor may have to step back before it reaches the page that was left.
+        resuming_ = resuming_ && page.kept.empty() && plan_->rereads;
     }
 
     [[gnu::cold]] void set_aside(const page_bytes& bytes, std::size_t index, std::size_t nth) {
@@ -253,20 +255,32 @@ private:
     void note_resume_point(batch_state& page, const page_info& info, const step& made) {
         if (wanted_->as_batches)
             return;
-        constexpr std::size_t most_anchors = 64;
-        if (plan_->rereads && made.gap_free && !made.last && !info.rows.empty() &&
-            !info.rows.front().key.empty()) {
-            anchors_.clear();
-            for (const row_id& id : info.rows.last(std::min(info.rows.size(), most_anchors)))
-                anchors_.push_back(fingerprint(id));
-            at_.anchors = anchors_;
-        }
+        if (plan_->rereads && !made.last && !info.rows.empty() && !info.rows.front().key.empty())
+            note_anchors(info, made);
         page.after = at_;
-        if (made.last && at_.token == page.before.token) {
+        if (!made.gap_free || (made.last && at_.token == page.before.token)) {
             page.after = page.before;
             page.after.passed = info.rows.size();
             page.after.passed_hash = hash_of_rows(info.rows);
         }
+        // A last page that only checked the one before is not where the list ends.
+        if (made.last && at_gap_)
+            page.after = *at_gap_;
+        at_gap_ = made.gap_free ? std::nullopt : std::optional(page.after);
+    }
+
+    /// Only rows with no gap before them can prove that a resumed walk joins this one.
+    void note_anchors(const page_info& info, const step& made) {
+        constexpr std::size_t most_anchors = 64;
+        std::vector<std::uint64_t>& noted = made.gap_free ? anchors_ : beyond_gap_;
+        noted.clear();
+        for (const row_id& id : info.rows.last(std::min(info.rows.size(), most_anchors)))
+            noted.push_back(fingerprint(id));
+        if (made.closes_gap)
+            anchors_.insert(anchors_.end(), beyond_gap_.begin(), beyond_gap_.end());
+        if (made.gap_free)
+            beyond_gap_.clear();
+        at_.anchors = anchors_;
     }
 
     const walk_plan* plan_;
@@ -276,7 +290,9 @@ private:
     std::optional<latest_reads> memory_;
     position at_;
     std::vector<std::uint64_t> anchors_;
-    version since_; // The policy's bounds, which a cursor may narrow in `at_`.
+    std::vector<std::uint64_t> beyond_gap_;
+    std::optional<position> at_gap_; // Resumes after the page that `beyond_gap_` stands for.
+    version since_;                  // The policy's bounds, which a cursor may narrow in `at_`.
     version until_;
     version previous_oldest_;
     std::optional<std::string> mark_; // The last one given.
