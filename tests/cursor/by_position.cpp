@@ -352,11 +352,23 @@ TEST_CASE_TEMPLATE("a quiet list read a few rows at a time gives each row once",
                 const auto part = pagewalk::rows(source, {.from = from});
                 const std::string more = keys(part | pagewalk::limit(step));
                 read += (read.empty() || more.empty() ? "" : " ") + more;
-                from = part.position();
+                from = pagewalk::position::parse(part.position().to_string());
             }
             INFO("fixed ", fixed, ", step ", step);
             CHECK(read == run_of(1, 22));
         }
+    }
+}
+
+TEST_CASE("resuming again and again does not wear the page size down") {
+    paged_list list{paged_list::numbered(300)};
+    const auto source = api_of(list).list(counted, sized<by_page>(20));
+    pagewalk::position from;
+    for (int first = 1; first < 300; first += 25) {
+        const auto part = pagewalk::rows(source, {.from = from});
+        CHECK(keys(part | pagewalk::limit(25)) == run_of(first, first + 24));
+        from = pagewalk::position::parse(part.position().to_string());
+        CHECK(std::max(from.size, from.largest) == 20);
     }
 }
 

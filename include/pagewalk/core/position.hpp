@@ -25,6 +25,9 @@ struct position {
     std::vector<std::uint64_t> anchors{}; ///< Fingerprints of the last rows read.
     std::uint64_t passed = 0;             ///< Leading rows of this page that were handed over...
     std::uint64_t passed_hash = 0;        ///< ...and are skipped if they still hash to this.
+    // What a walk by position has learned of the server.
+    std::uint64_t largest = 0; ///< The largest size to ask for; 0 if `size` is.
+    bool fixed_size = false;   ///< The server ignores the size.
 
     /// One line of ASCII.
     [[nodiscard]] std::string to_string() const {
@@ -34,6 +37,10 @@ struct position {
             out.add("token", *token);
         if (mark)
             out.add("mark", *mark);
+        if (largest > 0)
+            out.add("largest", largest);
+        if (fixed_size)
+            out.add("fixed", "1");
         std::string joined;
         for (const std::uint64_t anchor : anchors)
             joined += detail::to_hex(anchor) + ',';
@@ -52,7 +59,9 @@ struct position {
                     .until = detail::read_version(in.get("until")),
                     .mark = in.find("mark"),
                     .passed = in.number(in.get("passed")),
-                    .passed_hash = in.number(in.get("hash"), 16)};
+                    .passed_hash = in.number(in.get("hash"), 16),
+                    .largest = in.number(in.find("largest").value_or("0")),
+                    .fixed_size = in.find("fixed").has_value()};
         const std::string joined = in.get("anchors");
         for (std::string_view rest = joined; !rest.empty();)
             at.anchors.push_back(in.number(detail::take_until(rest, ','), 16));

@@ -38,7 +38,7 @@ public:
         if (at.offset == 0)
             geometry_.aim(at, 0, 0);
         else
-            geometry_.settle(at.size = at.size > 0 ? at.size : geometry_.size());
+            geometry_.resume(at);
     }
 
     [[gnu::noinline]] step advance(position& at, const page_info& page) {

@@ -31,6 +31,13 @@ public:
     void settle(std::uint64_t size) { size_ = longest_ = size; }
     void limit(std::uint64_t size) { size_ = size; }
 
+    /// Takes over what an earlier walk had learned when it stopped `at`.
+    void resume(position& at) {
+        at.size = at.size > 0 ? at.size : size_;
+        settle(std::max(at.size, at.largest));
+        fixed_ = at.fixed_size;
+    }
+
     /// Where the reply to `asked` lies.
     window locate(const position& asked, const page_info& page) {
         const std::uint64_t rows = page.rows.size();
@@ -70,6 +77,8 @@ public:
         at.size = std::min(again.size, size_);
         at.page = (again.offset / at.size) + 1;
         at.offset = numbered_ ? (at.page - 1) * at.size : again.offset;
+        at.largest = at.size < size_ ? size_ : 0;
+        at.fixed_size = fixed_;
     }
 
 private:
