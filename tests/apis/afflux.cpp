@@ -4,12 +4,12 @@ namespace afflux_test {
 
 using namespace check;
 
-pagewalk::response page(const std::string& rows, const std::string& cursor, bool more) {
+static pagewalk::response page(const std::string& rows, const std::string& cursor, bool more) {
     return ok(R"({"dados":[)" + rows + R"(],"paginacao":{"proximoCursor":)" + cursor + R"(,"temMais":)" +
               (more ? "true}}" : "false}}"));
 }
 
-std::string supplier(const char* overdue) {
+static std::string supplier(const char* overdue) {
     return R"({"id":7,"atualizadoEm":"2026-03-01T07:00:00.000001-03:00","vencida":)" + std::string(overdue) +
            '}';
 }

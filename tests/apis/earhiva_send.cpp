@@ -7,8 +7,8 @@ namespace earhiva_send_test {
 using namespace check;
 using pagewalk::idempotency_key;
 
-pagewalk::receipt post(server& remote, pagewalk::apis::outbound_settings settings = {},
-                       std::string xml = "<Invoice/>") {
+static pagewalk::receipt post(server& remote, pagewalk::apis::outbound_settings settings = {},
+                              std::string xml = "<Invoice/>") {
     return send_outbound(earhiva_at(remote), std::move(xml), std::move(settings), remote.options());
 }
 

@@ -7,7 +7,7 @@ namespace testing_server_test {
 using namespace check;
 
 /// How many rows a sink loses through crashes.
-std::size_t lost_by_sink(bool saves_first, std::uint64_t seed) {
+static std::size_t lost_by_sink(bool saves_first, std::uint64_t seed) {
     server remote({.rows = 300, .writers = {.edits = 2}, .faults = {.crash = 0.2}, .seed = seed});
     std::map<std::string, std::string> rows;
     std::optional<pagewalk::checkpoint> saved;

@@ -10,11 +10,11 @@ using pagewalk::response;
 const response dropped{.status = 0};
 const response created{.status = 201, .body = R"({"id":"n/1"})"};
 
-pagewalk::submission keyed() {
+static pagewalk::submission keyed() {
     return {.path = "orders", .body = "{}", .key_param = pagewalk::param::header("Idempotency-Key")};
 }
 
-pagewalk::receipt post(script& http, pagewalk::submission what = keyed()) {
+static pagewalk::receipt post(script& http, pagewalk::submission what = keyed()) {
     return pagewalk::send(pagewalk::api(http, {.base_url = base_url}), std::move(what), on_virtual_time());
 }
 

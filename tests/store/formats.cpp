@@ -10,18 +10,18 @@ namespace formats_test {
 
 using namespace check;
 
-std::string line_of(const std::string& name) {
+static std::string line_of(const std::string& name) {
     std::string line;
     std::getline(std::ifstream("data/format-1/" + name), line);
     return line;
 }
 
-std::string copy_of(const std::string& name, const folder& into) {
+static std::string copy_of(const std::string& name, const folder& into) {
     std::filesystem::copy_file("data/format-1/" + name, into / name);
     return into / name;
 }
 
-std::string locco_page(const std::string& ids, int total) {
+static std::string locco_page(const std::string& ids, int total) {
     std::string rows;
     for (const char id : ids)
         rows += (rows.empty() ? R"({"id":")" : R"(,{"id":")") +

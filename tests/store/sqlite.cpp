@@ -19,7 +19,7 @@ struct in_a_file {
 };
 
 /// Runs statements on a connection of its own, and gives the last value that they return.
-std::string sql(const std::string& path, const std::string& statements) {
+static std::string sql(const std::string& path, const std::string& statements) {
     sqlite3* db = nullptr;
     sqlite3_open(path.c_str(), &db);
     std::string last;
@@ -34,7 +34,7 @@ std::string sql(const std::string& path, const std::string& statements) {
 }
 
 /// Two runs, each of one commit. The second removes, changes and adds rows.
-void two_runs(sqlite_store& db) {
+static void two_runs(sqlite_store& db) {
     feed api;
     if (mark(db, api.stream()) == "none")
         pagewalk::sync(api.last(items("abc"), "t1").changes(), db);
@@ -43,7 +43,7 @@ void two_runs(sqlite_store& db) {
 }
 
 /// The file holds all of a commit or none of it, and one more run completes it.
-void check_recovers(const std::string& path) {
+static void check_recovers(const std::string& path) {
     const auto stream = feed().stream();
     sqlite_store db(path);
     const std::string state = mark(db, stream) + ' ' + held(db, stream);

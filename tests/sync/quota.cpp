@@ -11,7 +11,7 @@ const pagewalk::instant start = pagewalk::testing::virtual_clock::default_start;
 
 /// The share of a window's rate that the server has seen used. The first window's worth is free, and so is
 /// left out.
-double share_used(const server& remote, const quota_window& window) {
+static double share_used(const server& remote, const quota_window& window) {
     const double windows = std::chrono::duration<double>(remote.clock().now() - start) / window.per;
     return static_cast<double>(remote.requests() - window.requests) /
            (windows * static_cast<double>(window.requests));

@@ -87,9 +87,9 @@ public:
 
     /// Walks `source` to its end, and returns that walk's own report.
     template <class Take>
-    report walk(const source_parts<Row>& source, std::optional<checkpoint> saved, Take take) {
+    report walk(const source_parts<Row>& source, const std::optional<checkpoint>& saved, Take take) {
         const auto pages =
-            source.open(source.plan, {.options = next_step(), .as_batches = true, .saved = std::move(saved)});
+            source.open(source.plan, {.options = next_step(), .as_batches = true, .saved = saved});
         batch<Row> changes;
         do {
             try {
