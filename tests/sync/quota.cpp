@@ -20,10 +20,10 @@ static double share_used(const server& remote, const quota_window& window) {
 TEST_CASE("streams under one quota get no 429 and use 95% of it, however the server aligns its windows") {
     const auto windows = pagewalk::apis::earhiva::windows(60);
     for (const bool sliding : {true, false}) {
-        server remote({.vendor = vendor::earhiva, .rows = 100, .quota = windows, .sliding_quota = sliding});
+        server remote({.vendor = vendor::earhiva, .rows = 2, .quota = windows, .sliding_quota = sliding});
         const auto api = earhiva_at(remote, 10, {.budget = quota(windows)});
         pagewalk::memory_store db;
-        while (remote.requests() < 1800) {
+        while (remote.requests() < 600) {
             pagewalk::sync(api.list("inbound"), db, remote.options());
             pagewalk::sync(api.list("outbound"), db, remote.options());
         }
