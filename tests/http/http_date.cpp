@@ -28,7 +28,7 @@ TEST_CASE("Retry-After as a date is read in every form") {
 }
 
 TEST_CASE("an unreadable Retry-After is none") {
-    for (const char* text : {"", "soon", "-5", "Sun, 31 Feb 2026 10:01:30 GMT"})
+    for (const char* text : {"", "soon", "-5", "1234567890123456x", "Sun, 31 Feb 2026 10:01:30 GMT"})
         CHECK(!wait(text));
 }
 

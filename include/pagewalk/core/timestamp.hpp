@@ -228,7 +228,9 @@ constexpr std::int64_t ticks_per_second(time_unit unit) {
     power.remove_prefix(power.starts_with('+') && !power.starts_with("+-") ? 1 : 0);
     const auto exponent = digits.size() == text.size() ? std::optional<short>(0) : to_integer<short>(power);
     const std::size_t point = digits.find('.');
-    if (digits.empty() || !exponent || point == 0 || point + 1 == digits.size())
+    const auto others = std::count_if(digits.begin(), digits.end(), [](char c) { return !is_digit(c); });
+    if (digits.empty() || !exponent || point == 0 || point + 1 == digits.size() ||
+        others != (point == std::string_view::npos ? 0 : 1))
         return time_fault::malformed;
 
     // `place` is the power of ten, in attoseconds, that the next digit stands for.
@@ -242,8 +244,6 @@ constexpr std::int64_t ticks_per_second(time_unit unit) {
         const char digit = i < digits.size() ? digits[i] : '0';
         if (i == point)
             continue;
-        if (!is_digit(digit))
-            return time_fault::malformed;
         if (place-- >= 0)
             attoseconds = (attoseconds * 10) + (digit - '0');
         if (attoseconds > too_late)
