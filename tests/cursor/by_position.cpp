@@ -372,6 +372,31 @@ TEST_CASE("resuming again and again does not wear the page size down") {
     }
 }
 
+TEST_CASE("a walk that resumes an unproven one is unproven") {
+    paged_list list{paged_list::numbered(23)};
+    const auto source = api_of(list).list(counted, sized<by_page>(4)); // No size straddles offset 12.
+    const auto first = pagewalk::rows(source);
+    CHECK(keys(first | pagewalk::limit(19)) == run_of(1, 19));
+    const auto rest =
+        pagewalk::rows(source, {.from = pagewalk::position::parse(first.position().to_string())});
+    CHECK(keys(rest) == run_of(20, 23));
+    CHECK(contains(rest.report().reason, "resumes was unproven"));
+}
+
+TEST_CASE("a last page that is repeated past the end of a list that shrank is the end") {
+    for (const endpoint& where : {counted, endpoint{.rows = "/rows", .more = "/more"}}) {
+        paged_list list{paged_list::numbered(5), {.past_end = past_end::last_page}};
+        list.before = [&](std::size_t n) { list.remove(n == 4 ? "5" : ""); };
+        CHECK(walk(api_of(list).list(where, sized<by_page>(2))).keys == run_of(1, 4));
+    }
+}
+
+TEST_CASE("a total that the rows go past is not believed") {
+    script http{rows_reply("A B C", R"("total":4)"), rows_reply("C D E", R"("total":4)"),
+                rows_reply("E F", R"("total":4)")};
+    CHECK(walk(api_of(http).list(counted, sized<by_offset>(3))).keys == "A B C D E F");
+}
+
 TEST_CASE("rows without a key may be equal") {
     const std::vector<double> all{.5, .5, 1.5, .5, .5, 2.5, .5};
     const auto source = pagewalk::source(

@@ -151,6 +151,8 @@ void run_positional(std::uint64_t seed, dice& roll, tally& seen) {
     case 4: where.total = "/total"; break;
     default: break;
     }
+    if ((where.total || where.more || where.remaining) && roll.one_in("repeats_last_page", 5))
+        list.habits.past_end = check::past_end::last_page;
     if (roll.one_in("until", 2))
         where.until = "until";
     if (roll.one_in("exclusive", 5)) {

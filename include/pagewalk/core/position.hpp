@@ -25,6 +25,7 @@ struct position {
     std::vector<std::uint64_t> anchors{}; ///< Fingerprints of the last rows read.
     std::uint64_t passed = 0;             ///< Leading rows of this page that were handed over...
     std::uint64_t passed_hash = 0;        ///< ...and are skipped if they still hash to this.
+    bool unproven = false;                ///< Rows before this may have been missed.
     // What a walk by position has learned of the server.
     std::uint64_t largest = 0; ///< The largest size to ask for; 0 if `size` is.
     bool fixed_size = false;   ///< The server ignores the size.
@@ -41,6 +42,8 @@ struct position {
             out.add("largest", largest);
         if (fixed_size)
             out.add("fixed", "1");
+        if (unproven)
+            out.add("unproven", "1");
         std::string joined;
         for (const std::uint64_t anchor : anchors)
             joined += detail::to_hex(anchor) + ',';
@@ -60,6 +63,7 @@ struct position {
                     .mark = in.find("mark"),
                     .passed = in.number(in.get("passed")),
                     .passed_hash = in.number(in.get("hash"), 16),
+                    .unproven = in.find("unproven").has_value(),
                     .largest = in.number(in.find("largest").value_or("0")),
                     .fixed_size = in.find("fixed").has_value()};
         const std::string joined = in.get("anchors");

@@ -11,9 +11,11 @@ namespace pagewalk::detail {
 /// What a server's totals have said of a list's length during one walk.
 class list_length {
 public:
-    /// Takes the total of the reply in hand. Once a full window ends past it, no total is believed.
-    void note(std::optional<std::uint64_t> total, const window& got) {
-        wrong_ = wrong_ || (total && got.rows == got.size && got.end() > *total);
+    /// Takes the total of the reply in hand. Once a full window ends past it, no total is believed, unless
+    /// it lies wholly past it and brings nothing new: that is a server repeating its last page.
+    void note(std::optional<std::uint64_t> total, const window& got, bool ends_new) {
+        wrong_ = wrong_ ||
+                 (total && got.rows == got.size && got.end() > *total && (ends_new || got.offset < *total));
         now_ = wrong_ ? std::nullopt : total;
         if (now_) {
             first_ = first_.value_or(*now_);

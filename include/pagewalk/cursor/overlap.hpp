@@ -44,14 +44,17 @@ public:
     [[gnu::noinline]] step advance(position& at, const page_info& page) {
         const window got = geometry_.locate(at, page);
         const membership found = memory_.look_at(page.rows);
-        length_.note(page.total, got);
+        length_.note(page.total, got, found.ends_new);
         if (walk_.second_look)
             return finish_second_look(at, page, got, found);
-        if (got.offset > walk_.last.offset && memory_.begins_alike() && (!found.ends_new || !memory_.keyed()))
-            return recheck_position(at, page, got);
 
         // Some servers answer a page past the end with the last one.
         const bool past_the_end = got.offset > 0 && length_.now() && got.offset >= length_.now();
+        const bool echo =
+            got.offset > walk_.last.offset && memory_.begins_alike() && (!found.ends_new || !memory_.keyed());
+        if (echo && !past_the_end && says_more(page).value_or(true))
+            return recheck_position(at, page, got);
+
         const bool trusted = !proving() || std::exchange(walk_.trusted_start, false);
         const bool expected_gap = std::exchange(walk_.expect_gap, false);
         if (got.offset == 0 || trusted || (found.known > 0 && !past_the_end)) {

@@ -36,6 +36,10 @@ public:
         resuming_ = settings.from && *settings.from != position{};
         if (resuming_)
             at_ = settings.from.value_or(at_);
+        if (at_.unproven) {
+            known_ = completeness::unproven;
+            reason_ = "the walk that this one resumes was unproven";
+        }
         cursor_->start(at_);
         anchors_ = at_.anchors;
         // Without content, equal versions may hide a change.
@@ -98,6 +102,7 @@ private:
         const options& settings = wanted_->options;
         at_.passed = at_.passed_hash = 0;
         at_.anchors = anchors_;
+        at_.unproven = known_ == completeness::unproven || made.known == completeness::unproven;
         if (made.stalled)
             pin_after_stalls();
         if (made.discard) {
@@ -266,6 +271,7 @@ private:
         // A last page that only checked the one before is not where the list ends.
         if (made.last && at_gap_)
             page.after = *at_gap_;
+        page.after.unproven = at_.unproven;
         at_gap_ = made.gap_free ? std::nullopt : std::optional(page.after);
     }
 
