@@ -102,8 +102,8 @@ public:
             return error_reply(400, "PARAMETRO", cat({"limite deve estar entre 1 e ", most_}));
         const auto cursor = testing::query_value(*question_, "cursor");
         const auto since = time("atualizadoDesde");
-        const auto held_back =
-            cursor || since ? std::optional(now_ - std::chrono::minutes(2) - duration(1)) : std::nullopt;
+        const instant held_back =
+            cursor || since ? now_ - std::chrono::minutes(2) - duration(1) : instant::max();
         ids all =
             between(rows_->by_change(), &testing::record::updated, cursor ? std::nullopt : since, held_back);
         if (cursor) {
