@@ -147,7 +147,8 @@ private:
     [[gnu::noinline]] void open_block() {
         if (next_ == last_number) {
             *this = latest_reads(capacity_);
-        } else if (next_ - oldest_ >= buckets_.size() && buckets_.size() < capacity_) {
+        } else if ((next_ - oldest_) * 2 >= buckets_.size() &&
+                   buckets_.size() < capacity_ + (capacity_ / 2)) {
             buckets_.assign(buckets_.size() * 2, 0);
             mask_ = buckets_.size() - 1;
             for (std::uint64_t number = oldest_; number < next_; ++number) {
