@@ -16,7 +16,8 @@ RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.sp
 
 # The only headers that may pull in each library, directly or not.
 USERS = {
-    "simdjson": ["json/*", "http/*", "source/*", "sync/*", "send/*", "apis/*", "testing/*", "pagewalk.hpp"],
+    "simdjson": ["json/*", "http/*", "source/*", "sync/*", "send/*", "apis/*", "testing/*", "pagewalk.hpp",
+                 "store/postgres*"],
     "curl": ["http/curl*"],
     "sqlite3": ["store/sqlite*"],
     "libpq": ["store/postgres*"],

@@ -5,6 +5,8 @@
 #include <pagewalk/json/row.hpp>
 #include <pagewalk/source/changes.hpp>
 #include <pagewalk/source/function_source.hpp>
+#include <pagewalk/views/limit.hpp>
+#include <pagewalk/views/rows.hpp>
 #include <pagewalk/watermark/durable_cursor.hpp>
 #include <pagewalk/watermark/highest_seen.hpp>
 #include <pagewalk/watermark/newest_seen.hpp>
@@ -86,5 +88,11 @@ void attempts([[maybe_unused]] const row& borrowed) {
     source(only_rows<invoice>, by_offset());
 #elif MISTAKE == 8 // row_traits::version must give an instant
     source(only_rows<invoice>, by_offset());
+#endif
+
+#ifndef MISTAKE
+    rows(source(only_rows<dated>, by_offset())) | limit(3);
+#elif MISTAKE == 9 // A source is no range
+    source(only_rows<dated>, by_offset()) | limit(3);
 #endif
 }

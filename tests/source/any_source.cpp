@@ -1,6 +1,7 @@
 #include <support/check.hpp>
 
 namespace any_source_test {
+namespace {
 
 using namespace check;
 
@@ -43,4 +44,5 @@ TEST_CASE("changes leaves the listing that it was given without a policy") {
     CHECK_FALSE((*pagewalk::batches(listing).begin()).checkpoint());
 }
 
+} // namespace
 } // namespace any_source_test

@@ -5,6 +5,7 @@
 #include <numeric>
 
 namespace function_source_test {
+namespace {
 
 using namespace check;
 using pagewalk::completeness;
@@ -250,4 +251,5 @@ TEST_CASE("a function whose tokens go round is an error") {
     is_error(failure([&] { return keys(pagewalk::rows(fetch)); }), error_kind::no_progress, "loops");
 }
 
+} // namespace
 } // namespace function_source_test

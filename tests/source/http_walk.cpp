@@ -1,6 +1,7 @@
 #include <support/check.hpp>
 
 namespace http_walk_test {
+namespace {
 
 using namespace check;
 using pagewalk::http_walk;
@@ -112,4 +113,5 @@ TEST_CASE("a range over a source with no transport says so") {
     is_error(failure([] { return keys(pagewalk::rows(feed())); }), error_kind::bad_setting, "no transport");
 }
 
+} // namespace
 } // namespace http_walk_test

@@ -121,7 +121,7 @@ struct source_settings {
 /// cursor moves, and may narrow by `since`. `source<order::oldest_first>(...)` declares the order.
 /// All copies and walks of the source share the one function.
 template <order Order = order::other, page_function Function, cursor Cursor>
-auto source(Function fetch, Cursor steer, source_settings settings = {}) {
+auto source(Function fetch, Cursor steer, const source_settings& settings = {}) {
     using row_type = typename detail::fetched_by<Function>::row;
     constexpr source_traits traits{Order, detail::versions_of<row_type>, detail::is_durable<Cursor>};
     detail::require_usable_traits<row_type>();
@@ -135,7 +135,7 @@ auto source(Function fetch, Cursor steer, source_settings settings = {}) {
         "For a std::vector, use source(function, by_offset()) or by_page or by_last_key");
 
     auto plan =
-        std::make_shared<detail::walk_plan>(detail::walk_plan{.stream = std::move(settings.stream),
+        std::make_shared<detail::walk_plan>(detail::walk_plan{.stream = settings.stream,
                                                               .traits = traits,
                                                               .has_content = detail::has_content<row_type>,
                                                               .stable_order = settings.stable_order,
