@@ -11,11 +11,11 @@ namespace pagewalk::detail {
 /// What a server's totals have said of a list's length during one walk.
 class list_length {
 public:
-    /// Takes the total of the reply in hand. Once a full window ends past it, no total is believed, unless
-    /// it lies wholly past it and brings nothing new: that is a server repeating its last page.
-    void note(std::optional<std::uint64_t> total, const window& got, bool ends_new) {
-        wrong_ = wrong_ ||
-                 (total && got.rows == got.size && got.end() > *total && (ends_new || got.offset < *total));
+    /// Takes the total of the reply in hand. Once a full window reaches across it, no total is believed.
+    /// One that lies wholly past it may be a server repeating its last page.
+    void note(std::optional<std::uint64_t> total, const window& got) {
+        const bool crosses = total && got.end() > *total && (got.offset == 0 || got.offset < *total);
+        wrong_ = wrong_ || (crosses && got.rows == got.size);
         now_ = wrong_ ? std::nullopt : total;
         if (now_) {
             first_ = first_.value_or(*now_);

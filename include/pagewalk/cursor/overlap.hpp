@@ -44,7 +44,7 @@ public:
     [[gnu::noinline]] step advance(position& at, const page_info& page) {
         const window got = geometry_.locate(at, page);
         const membership found = memory_.look_at(page.rows);
-        length_.note(page.total, got, found.ends_new);
+        length_.note(page.total, got);
         if (walk_.second_look)
             return finish_second_look(at, page, got, found);
 
