@@ -131,7 +131,7 @@ public:
                      " where `retry.max_retry_after` allows ", seconds_text(rules.max_retry_after)});
             raise(std::move(fault));
         }
-        tries_.bad_bodies += fault.status / 100 == 2 && fault.kind != error_kind::throttled ? 1 : 0;
+        tries_.bad_bodies += fault.status / 100 == 2 && fault.kind != error_kind::throttled ? 1U : 0U;
         const bool too_long = std::max(now - tries_.first_fault, tries_.waited) + delay > rules.max_total;
         if (tries_.failed >= rules.attempts || tries_.bad_bodies >= 3 || too_long) {
             if (tries_.failed > 1 || too_long)
