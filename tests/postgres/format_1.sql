@@ -147,4 +147,4 @@ ALTER TABLE ONLY format_1.pagewalk_streams
     ADD CONSTRAINT pagewalk_streams_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY format_1.pagewalk_turns
     ADD CONSTRAINT pagewalk_turns_pkey PRIMARY KEY (stream);
-CREATE INDEX pagewalk_landings_quota_at_number_idx ON format_1.pagewalk_landings USING btree (quota, at, number);
+CREATE INDEX pagewalk_landings_quota_at_number_idx ON format_1.pagewalk_landings USING btree (quota, at, number) WHERE (at > 0);

@@ -46,6 +46,16 @@ TEST_CASE_FIXTURE(in_postgres, "a body with half a surrogate pair, or nested dee
     CHECK(db.rows(api.stream()).at("a") == body);
 }
 
+TEST_CASE_FIXTURE(in_postgres, "a large batch that only seems to be all new is applied like any other") {
+    pagewalk::sync(api.last(R"({"id":40},{"id":50,"old":true},{"id":"a"})").list(), db);
+    std::string page = R"({"id":"a","gone":true})";
+    for (int i = 0; i < 100; ++i)
+        page += R"(,{"id":)" + std::to_string(i) + (i == 50 ? R"(,"new":true})" : "}");
+    CHECK(pagewalk::sync(api.last(page).changes({.partial = true}), db).written == 99);
+    CHECK(db.rows(api.stream()).size() == 100);
+    CHECK(db.rows(api.stream()).at("50") == R"({"id":50,"old":true,"new":true})");
+}
+
 TEST_CASE_FIXTURE(in_postgres, "a commit that fails half way changes nothing") {
     pagewalk::sync(api.last(items("a"), "t1").changes(), db);
     place.run("ALTER TABLE pagewalk_rows ADD CONSTRAINT no_c CHECK (key <> 'c')");

@@ -37,15 +37,18 @@ pagewalk::http_source employees(const pagewalk::curl_transport& http, const std:
 
 // Not a test: the next case starts this program again to run it, and kills it.
 TEST_CASE("worker" * doctest::skip()) {
-    const pagewalk::postgres_settings settings{.takeover_after = 2s};
-    pagewalk::postgres_store db(variable("WORKER_DB"), settings);
-    const pagewalk::any_budget budget =
-        pagewalk::postgres_quota(variable("WORKER_DB"), "key", {shared_limit}, settings);
+    const std::string url = variable("WORKER_DB");
+    const std::string address = variable("WORKER_API");
+    const std::string name = variable("WORKER_NAME");
     const pagewalk::curl_transport http;
+    // [worker]
+    const pagewalk::postgres_settings settings{.takeover_after = 2s};
+    pagewalk::postgres_store db(url, settings);
+    const pagewalk::postgres_quota budget(url, "key", {shared_limit}, settings);
     pagewalk::poller polls;
-    for (std::size_t i = 0; i < streams; ++i)
-        polls.add(employees(http, variable("WORKER_API"), i, variable("WORKER_NAME"), budget), db,
-                  {.every = 1s});
+    for (std::size_t company = 0; company < streams; ++company)
+        polls.add(employees(http, address, company, name, budget), db, {.every = 1s});
+    // [/worker]
     polls.run([](const pagewalk::poll_result& result) {
         if (result.failure) {
             std::ofstream(variable("WORKER_LOG"), std::ios::app)

@@ -122,6 +122,7 @@ private:
             .cause = cat({"PostgreSQL: ",
                           excerpt(trimmed(primary != nullptr ? primary : PQerrorMessage(db_.get())), 400)})};
         const std::string_view code = state != nullptr ? state : "";
+        fault.code = code;
         // A server that has become read-only was failed over, and a new connection may find its successor.
         if (code.empty() || code == "25006")
             close();

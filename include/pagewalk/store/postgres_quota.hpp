@@ -46,8 +46,8 @@ public:
         report([&](connection& db) {
             const auto used =
                 db.run("SELECT cardinality(q.in_flight) + coalesce((SELECT q.landed - number + 1 FROM "
-                       "pagewalk_landings WHERE quota = q.id AND at >= q.latest - span ORDER BY at, number "
-                       "LIMIT 1), 1) "
+                       "pagewalk_landings WHERE quota = q.id AND at > 0 AND at >= q.latest - span "
+                       "ORDER BY at, number LIMIT 1), 1) "
                        "FROM pagewalk_advance($1, $2, $4, NULL) q "
                        "LEFT JOIN unnest($3) WITH ORDINALITY w (span, place) ON true ORDER BY place",
                        hash_, sizes_, spans_, static_cast<std::int64_t>(ticket));

@@ -92,15 +92,17 @@ inline std::vector<std::size_t> remove_rows(postgres_connection& db, std::int64_
     return removed;
 }
 
-/// Applies `given` in order, and returns the places of those that changed a row. The caller has locked the
-/// stream, so the rows stay as they were read.
-inline std::vector<std::size_t> write_rows(postgres_connection& db, std::int64_t stream,
-                                           std::span<const row> given) {
+inline constexpr const char* insert_rows = "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
+                                           "SELECT $1, unnest($2), unnest($3)::json, unnest($4)";
+inline constexpr const char* upsert_rows = "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
+                                           "SELECT $1, unnest($2), unnest($3)::json, unnest($4) "
+                                           "ON CONFLICT (stream, key) DO UPDATE SET body = excluded.body";
+
+/// Applies `given` in order to `bodies`, the stored rows, and sends what changed with `sql`.
+inline std::vector<std::size_t> write_over(postgres_connection& db, const char* sql, std::int64_t stream,
+                                           std::span<const row> given,
+                                           std::unordered_map<std::string, std::string> bodies) {
     std::vector<std::size_t> written;
-    if (given.empty())
-        return written;
-    auto bodies = stored_bodies(db, stream, given);
-    const bool all_new = bodies.empty();
     for (std::size_t i = 0; i < given.size(); ++i) {
         std::string& body = bodies[postgres_name(given[i].key())];
         if (std::string after = body_after(body, given[i]); after != body) {
@@ -119,15 +121,32 @@ inline std::vector<std::size_t> write_rows(postgres_connection& db, std::int64_t
             raw_keys.add(last.key() == key ? std::nullopt : std::optional(key));
         }
     }
-    if (!written.empty()) {
-        db.run(all_new ? "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
-                         "SELECT $1, unnest($2), unnest($3)::json, unnest($4)"
-                       : "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
-                         "SELECT $1, unnest($2), unnest($3)::json, unnest($4) "
-                         "ON CONFLICT (stream, key) DO UPDATE SET body = excluded.body",
-               stream, names, texts, raw_keys);
-    }
+    if (!written.empty())
+        db.run(sql, stream, names, texts, raw_keys);
     return written;
+}
+
+/// Applies `given` in order, and returns the places of those that changed a row. The caller's transaction
+/// has locked the stream, so the rows stay as they were read.
+inline std::vector<std::size_t> write_rows(postgres_connection& db, std::int64_t stream,
+                                           std::span<const row> given) {
+    if (given.empty())
+        return {};
+    // Looking every key up is a third of a first load's cost. So a large batch that begins and ends with new
+    // rows is taken to be all new, and the primary key says if it was not.
+    constexpr std::size_t sample = 4;
+    if (given.size() >= 16 * sample && stored_bodies(db, stream, given.first(sample)).empty() &&
+        stored_bodies(db, stream, given.last(sample)).empty()) {
+        db.run_script("SAVEPOINT all_new");
+        try {
+            return write_over(db, insert_rows, stream, given, {});
+        } catch (const error& problem) {
+            if (problem.details().code != "23505") // A duplicate key.
+                throw;
+        }
+        db.run_script("ROLLBACK TO all_new");
+    }
+    return write_over(db, upsert_rows, stream, given, stored_bodies(db, stream, given));
 }
 
 } // namespace pagewalk::detail

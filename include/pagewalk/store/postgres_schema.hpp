@@ -41,7 +41,8 @@ CREATE TABLE pagewalk_quotas (
     remembered bigint NOT NULL DEFAULT 0);
 CREATE TABLE pagewalk_landings (
     quota bigint, number bigint, at bigint NOT NULL, PRIMARY KEY (quota, number));
-CREATE INDEX ON pagewalk_landings (quota, at, number);
+-- Partial, so that the planner cannot prefer it for a search by number.
+CREATE INDEX ON pagewalk_landings (quota, at, number) WHERE at > 0;
 CREATE TABLE pagewalk_allowances (
     quota bigint, per bigint, remaining bigint NOT NULL, until bigint NOT NULL, PRIMARY KEY (quota, per));
 
