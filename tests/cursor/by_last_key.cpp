@@ -1,6 +1,7 @@
 #include <support/paging.hpp>
 
 namespace by_last_key_test {
+namespace {
 using namespace check;
 using pagewalk::by_last_key;
 
@@ -44,4 +45,5 @@ TEST_CASE("a function source is given the last key") {
     CHECK(keys(pagewalk::rows(source)) == "1 2 3 4");
 }
 
+} // namespace
 } // namespace by_last_key_test

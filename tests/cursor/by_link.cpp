@@ -1,6 +1,7 @@
 #include <support/paging.hpp>
 
 namespace by_link_test {
+namespace {
 using namespace check;
 using pagewalk::by_link;
 
@@ -34,4 +35,5 @@ TEST_CASE("a link to its own page is an error") {
     fails(attempt(api_of(http).list(listed, by_link({.next = "/next"}))), error_kind::no_progress, "loops");
 }
 
+} // namespace
 } // namespace by_link_test

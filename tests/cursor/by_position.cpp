@@ -5,6 +5,7 @@
 #include <ranges>
 
 namespace by_position_test {
+namespace {
 using namespace check;
 using pagewalk::by_offset;
 using pagewalk::by_page;
@@ -198,7 +199,8 @@ TEST_CASE("the total may be on the first page only") {
 TEST_CASE("tied rows that change their order leave the walk unproven") {
     auto shuffling = [](const pagewalk::request& question) {
         const auto offset = pagewalk::testing::query_value(question, "offset");
-        return rows_reply(offset == "0" ? "A B" : offset == "1" ? "B A" : "A", R"("total":3)");
+        const char* later = offset == "1" ? "B A" : "A";
+        return rows_reply(offset == "0" ? "A B" : later, R"("total":3)");
     };
     const auto seen = walk(api_of(shuffling).list(counted, sized<by_offset>(2)));
     CHECK(seen.unproven());
@@ -416,4 +418,5 @@ TEST_CASE("a size of 0 is refused") {
     is_error(failure([] { return by_page({.size = 0}); }), error_kind::bad_setting, "size");
 }
 
+} // namespace
 } // namespace by_position_test

@@ -1,6 +1,7 @@
 #include <support/paging.hpp>
 
 namespace by_token_test {
+namespace {
 using namespace check;
 using pagewalk::by_token;
 using pagewalk::endpoint;
@@ -118,4 +119,5 @@ TEST_CASE("a refused size is lowered") {
     CHECK(query_of(http.requests().at(1)) == "limit=25");
 }
 
+} // namespace
 } // namespace by_token_test

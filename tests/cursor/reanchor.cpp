@@ -1,15 +1,16 @@
 #include <support/paging.hpp>
 
 namespace reanchor_test {
+namespace {
 using namespace check;
 using pagewalk::by_offset;
 using pagewalk::by_page;
 using pagewalk::order;
 
 template <class Cursor = by_page, class Transport>
-pagewalk::http_source feed(Transport& list, std::uint64_t size, pagewalk::bound_rules bounds = {}) {
+pagewalk::http_source feed(Transport& list, std::uint64_t size, const pagewalk::bound_rules& bounds = {}) {
     return pagewalk::changes(
-        api_of(list).list({.rows = "/rows", .total = "/total", .since = "since", .bounds = std::move(bounds)},
+        api_of(list).list({.rows = "/rows", .total = "/total", .since = "since", .bounds = bounds},
                           pagewalk::reanchor(Cursor({.size_param = "size", .size = size})),
                           oldest_first(dated())),
         pagewalk::newest_seen());
@@ -112,4 +113,5 @@ TEST_CASE("reanchor needs a since filter") {
         error_kind::bad_setting, "`since`");
 }
 
+} // namespace
 } // namespace reanchor_test

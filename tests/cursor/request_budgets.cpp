@@ -5,6 +5,7 @@
 
 // What the proof of completeness may cost.
 namespace request_budgets_test {
+namespace {
 using namespace check;
 using pagewalk::testing::server;
 
@@ -47,4 +48,5 @@ TEST_CASE("a tie of 2,000 rows under three edits a request takes at most 40") {
     CHECK(vendor.lost(store.rows(source.stream())) == 0);
 }
 
+} // namespace
 } // namespace request_budgets_test

@@ -1,6 +1,7 @@
 #include <support/paging.hpp>
 
 namespace single_page_test {
+namespace {
 using namespace check;
 using pagewalk::endpoint;
 
@@ -20,4 +21,5 @@ TEST_CASE("a single page is proven unless a signal says that there is more") {
     }
 }
 
+} // namespace
 } // namespace single_page_test

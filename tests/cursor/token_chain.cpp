@@ -2,6 +2,7 @@
 
 // End signals, with each cursor that follows what the server hands out.
 namespace token_chain_test {
+namespace {
 using namespace check;
 using pagewalk::endpoint;
 
@@ -70,4 +71,5 @@ TEST_CASE("a reply without its declared signal is an error") {
           "/more");
 }
 
+} // namespace
 } // namespace token_chain_test

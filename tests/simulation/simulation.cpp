@@ -92,7 +92,7 @@ template <class Cursor>
 void read_described(world& place, dice& roll, pagewalk::endpoint where, order sorted, const Cursor& steer,
                     tally& seen) {
     const pagewalk::api api(place.server, {.base_url = base_url});
-    const auto mirror = [&](auto versions, auto policy) {
+    const auto mirror = [&](const auto& versions, const auto& policy) {
         if (roll.one_in("no_since", 4))
             where.since = {};
         const auto keep = [&](const auto& list) {

@@ -50,7 +50,8 @@ private:
 /// A server with writers at work. They pause at random, and now and then strike in a burst.
 class world {
 public:
-    world(dice& roll, pagewalk::testing::server_settings settings) : server(completed(roll, settings)) {
+    world(dice& roll, const pagewalk::testing::server_settings& settings)
+        : server(completed(roll, settings)) {
         if (roll.one_in("old_tie", 3))
             server.table().fill(roll.between("tied", 2, 25), server.clock().now() - 48h);
         round_ = {.edits = roll.between("edits", 0, 3),

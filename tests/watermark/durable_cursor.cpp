@@ -1,6 +1,7 @@
 #include <support/paging.hpp>
 
 namespace durable_cursor_test {
+namespace {
 using namespace check;
 
 pagewalk::http_source feed(script& http,
@@ -48,4 +49,5 @@ TEST_CASE("an expired token is an error of its own, and is not retried") {
     fails(attempt(feed(http), token(http, "t1")), error_kind::expired);
 }
 
+} // namespace
 } // namespace durable_cursor_test

@@ -1,6 +1,7 @@
 #include <support/paging.hpp>
 
 namespace highest_seen_test {
+namespace {
 using namespace check;
 using pagewalk::order;
 
@@ -92,4 +93,5 @@ TEST_CASE("writers that outrun the walk leave the rest to the next one") {
     CHECK_FALSE(walked.report().caught_up);
 }
 
+} // namespace
 } // namespace highest_seen_test

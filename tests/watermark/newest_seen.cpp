@@ -1,6 +1,7 @@
 #include <support/paging.hpp>
 
 namespace newest_seen_test {
+namespace {
 using namespace check;
 using pagewalk::newest_seen;
 using pagewalk::order;
@@ -170,4 +171,5 @@ TEST_CASE("a negative margin is refused") {
     is_error(failure([] { return newest_seen({.margin = -1s}); }), error_kind::bad_setting, "margin");
 }
 
+} // namespace
 } // namespace newest_seen_test

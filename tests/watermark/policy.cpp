@@ -2,6 +2,7 @@
 
 // What a walk checks on behalf of every policy.
 namespace policy_test {
+namespace {
 using namespace check;
 using pagewalk::newest_seen;
 
@@ -83,4 +84,5 @@ TEST_CASE("a policy of your own is given no checkpoint while there is a gap") {
     CHECK(walk(changes(pages, after_every_page())).trail == "1 2 [2] 3 4");
 }
 
+} // namespace
 } // namespace policy_test

@@ -1,6 +1,7 @@
 #include <support/paging.hpp>
 
 namespace server_mark_test {
+namespace {
 using namespace check;
 
 pagewalk::http_source feed(script& http, pagewalk::duration margin = {}) {
@@ -43,4 +44,5 @@ TEST_CASE("a missing or unreadable value is an error, unless there are no rows")
     CHECK_FALSE(walk(feed(http)).saved);
 }
 
+} // namespace
 } // namespace server_mark_test

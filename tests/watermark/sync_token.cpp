@@ -1,6 +1,7 @@
 #include <support/paging.hpp>
 
 namespace sync_token_test {
+namespace {
 using namespace check;
 
 pagewalk::http_source in_param(script& http) {
@@ -62,4 +63,5 @@ TEST_CASE("an expired token is an error, or on request a fresh start") {
     CHECK(store.load(source.stream()).value().mark() == "s2");
 }
 
+} // namespace
 } // namespace sync_token_test
