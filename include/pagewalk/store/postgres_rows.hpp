@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/json/token_index.hpp>
 #include <pagewalk/store/postgres_connection.hpp>
 #include <pagewalk/store/sha256.hpp>
 #include <pagewalk/store/store.hpp>
@@ -15,8 +16,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include <simdjson.h>
-
 // The statements on streams and rows. A batch takes the same few round trips, whatever its size.
 namespace pagewalk::detail {
 
@@ -26,7 +25,7 @@ inline std::string postgres_name(std::string_view text) {
     constexpr std::size_t longest = 512; // Four of them fit an index entry.
     constexpr std::string_view hashed = "sha256:";
     const bool plain = text.size() <= longest && text.find('\0') == std::string_view::npos &&
-                       !text.starts_with(hashed) && simdjson::validate_utf8(text);
+                       !text.starts_with(hashed) && is_utf8(text);
     return plain ? std::string(text) : cat({hashed, sha256(text)});
 }
 
