@@ -24,7 +24,7 @@ def medians(program: str, repetitions: int, *flags: str) -> dict[str, dict[str, 
     command += [f"--benchmark_repetitions={repetitions}", "--benchmark_enable_random_interleaving=true"]
     runs = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["benchmarks"]
     runs.sort(key=lambda run: (run["family_index"], run["per_family_instance_index"]))
-    middle = [run for run in runs if run.get("aggregate_name") == "median"]
+    middle = [run for run in runs if repetitions == 1 or run.get("aggregate_name") == "median"]
     return {run["run_name"].split("/iterations")[0]: run for run in middle}
 
 
@@ -75,7 +75,7 @@ def parse() -> None:
 
 
 def end_to_end() -> None:
-    runs = medians("end_to_end", 3)
+    runs = medians("end_to_end", 1)
     plain, ahead = (runs[f"walk/{name}"]["real_time"] for name in ("plain", "prefetch"))
     print(f"prefetch: {plain:.0f} ms / {ahead:.0f} ms = {plain / ahead:.2f}\n")
 

@@ -33,6 +33,8 @@ public:
     explicit sqlite_store(std::string path, const sqlite_settings& settings = {})
         : db_(std::move(path), settings.busy_timeout) {
         detail::prepare_sqlite(db_, settings.busy_timeout);
+        // Random keys dirty a page of the index for each row. A longer log writes each back less often.
+        db_.run_script("PRAGMA wal_autocheckpoint = 16000; PRAGMA cache_size = -16000");
         db_.run_script(settings.sync_every_commit ? "PRAGMA synchronous = FULL"
                                                   : "PRAGMA synchronous = NORMAL");
     }
