@@ -2,7 +2,8 @@ google_benchmark = dependency('benchmark', include_type: 'system')
 
 parse_dedupe = executable('parse_dedupe',
   'parse/main.cpp', 'parse/corpus.cpp', 'parse/with_pagewalk.cpp', 'parse/by_hand.cpp',
-  cpp_args: '-DNDEBUG',
+  # RapidJSON 1.1.0 has a member template that is never used and does not compile, which clang 19 notices.
+  cpp_args: ['-DNDEBUG', cpp.get_id() == 'clang' ? ['-fdelayed-template-parsing', '-Wno-delayed-template-parsing-in-cxx20'] : []],
   dependencies: [pagewalk_dep, google_benchmark])
 
 # Not for its times: every contender checks its result.
