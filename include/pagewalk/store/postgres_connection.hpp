@@ -78,6 +78,7 @@ public:
     }
 
 private:
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): used within the expression that made it
     static const postgres_array& as_value(const postgres_array& array) { return array; }
     template <class Value>
     static postgres_value as_value(const Value& value) {
