@@ -1,5 +1,6 @@
 #include <simdjson.h>
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the compiler would drop it, and with it the work to measure
 std::size_t key_bytes(const simdjson::padded_string& body) {
     simdjson::ondemand::parser parser;
     simdjson::ondemand::document page = parser.iterate(body);

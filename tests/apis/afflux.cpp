@@ -1,15 +1,16 @@
 #include "support/vendors.hpp"
 
 namespace afflux_test {
+namespace {
 
 using namespace check;
 
-static pagewalk::response page(const std::string& rows, const std::string& cursor, bool more) {
+pagewalk::response page(const std::string& rows, const std::string& cursor, bool more) {
     return ok(R"({"dados":[)" + rows + R"(],"paginacao":{"proximoCursor":)" + cursor + R"(,"temMais":)" +
               (more ? "true}}" : "false}}"));
 }
 
-static std::string supplier(const char* overdue) {
+std::string supplier(const char* overdue) {
     return R"({"id":7,"atualizadoEm":"2026-03-01T07:00:00.000001-03:00","vencida":)" + std::string(overdue) +
            '}';
 }
@@ -68,4 +69,5 @@ TEST_CASE("a reconcile keeps a row that Afflux is holding back") {
     CHECK(db.rows(changes.stream()).size() == 5);
 }
 
+} // namespace
 } // namespace afflux_test

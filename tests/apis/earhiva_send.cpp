@@ -3,12 +3,13 @@
 #include <pagewalk/apis/earhiva_send.hpp>
 
 namespace earhiva_send_test {
+namespace {
 
 using namespace check;
 using pagewalk::idempotency_key;
 
-static pagewalk::receipt post(server& remote, pagewalk::apis::outbound_settings settings = {},
-                              std::string xml = "<Invoice/>") {
+pagewalk::receipt post(server& remote, pagewalk::apis::outbound_settings settings = {},
+                       std::string xml = "<Invoice/>") {
     return send_outbound(earhiva_at(remote), std::move(xml), std::move(settings), remote.options());
 }
 
@@ -125,4 +126,5 @@ TEST_CASE("a final status with no ujp ends the polling") {
     CHECK(http.requests().at(1).url == base_url + "/outbound/d1");
 }
 
+} // namespace
 } // namespace earhiva_send_test

@@ -3,11 +3,12 @@
 #include <map>
 
 namespace testing_server_test {
+namespace {
 
 using namespace check;
 
 /// How many rows a sink loses through crashes.
-static std::size_t lost_by_sink(bool saves_first, std::uint64_t seed) {
+std::size_t lost_by_sink(bool saves_first, std::uint64_t seed) {
     server remote({.rows = 300, .writers = {.edits = 2}, .faults = {.crash = 0.2}, .seed = seed});
     std::map<std::string, std::string> rows;
     std::optional<pagewalk::checkpoint> saved;
@@ -53,4 +54,5 @@ TEST_CASE("the simulated server checks the token, if it has one") {
              error_kind::denied);
 }
 
+} // namespace
 } // namespace testing_server_test

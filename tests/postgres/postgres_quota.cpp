@@ -3,6 +3,7 @@
 #include <future>
 
 namespace postgres_quota_test {
+namespace {
 
 using namespace check;
 using pagewalk::postgres_quota;
@@ -118,4 +119,5 @@ TEST_CASE_FIXTURE(database, "an empty window is refused") {
     is_error(failure([&] { return postgres_quota(url, "key", {{0, 1h}}); }), error_kind::bad_setting);
 }
 
+} // namespace
 } // namespace postgres_quota_test

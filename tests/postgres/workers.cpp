@@ -16,6 +16,7 @@
 #include <sstream>
 
 namespace workers_test {
+namespace {
 
 using namespace check;
 using clock = std::chrono::steady_clock;
@@ -225,4 +226,5 @@ TEST_CASE("four workers mirror fifty streams through a kill, a long pause and a 
     CHECK(all.peak() > shared_limit.requests / 2); // Otherwise the quota was never put to the test.
 }
 
+} // namespace
 } // namespace workers_test

@@ -3,6 +3,7 @@
 #include <pagewalk/send/send.hpp>
 
 namespace send_test {
+namespace {
 
 using namespace check;
 using pagewalk::response;
@@ -10,11 +11,11 @@ using pagewalk::response;
 const response dropped{.status = 0};
 const response created{.status = 201, .body = R"({"id":"n/1"})"};
 
-static pagewalk::submission keyed() {
+pagewalk::submission keyed() {
     return {.path = "orders", .body = "{}", .key_param = pagewalk::param::header("Idempotency-Key")};
 }
 
-static pagewalk::receipt post(script& http, pagewalk::submission what = keyed()) {
+pagewalk::receipt post(script& http, pagewalk::submission what = keyed()) {
     return pagewalk::send(pagewalk::api(http, {.base_url = base_url}), std::move(what), on_virtual_time());
 }
 
@@ -109,4 +110,5 @@ TEST_CASE("too_large finds the limit in the server's words") {
     CHECK(!limit("too large by 7"));
 }
 
+} // namespace
 } // namespace send_test

@@ -7,21 +7,22 @@
 #include <fstream>
 
 namespace formats_test {
+namespace {
 
 using namespace check;
 
-static std::string line_of(const std::string& name) {
+std::string line_of(const std::string& name) {
     std::string line;
     std::getline(std::ifstream("data/format-1/" + name), line);
     return line;
 }
 
-static std::string copy_of(const std::string& name, const folder& into) {
+std::string copy_of(const std::string& name, const folder& into) {
     std::filesystem::copy_file("data/format-1/" + name, into / name);
     return into / name;
 }
 
-static std::string locco_page(const std::string& ids, int total) {
+std::string locco_page(const std::string& ids, int total) {
     std::string rows;
     for (const char id : ids)
         rows += (rows.empty() ? R"({"id":")" : R"(,{"id":")") +
@@ -72,4 +73,5 @@ TEST_CASE("a stream's lease keeps its name, so that two releases exclude each ot
     CHECK(std::filesystem::exists(home / "db-lease-add749ea841070fd"));
 }
 
+} // namespace
 } // namespace formats_test

@@ -8,6 +8,7 @@
 #include <iterator>
 
 namespace sqlite_test {
+namespace {
 
 using namespace check;
 using pagewalk::sqlite_store;
@@ -19,7 +20,7 @@ struct in_a_file {
 };
 
 /// Runs statements on a connection of its own, and gives the last value that they return.
-static std::string sql(const std::string& path, const std::string& statements) {
+std::string sql(const std::string& path, const std::string& statements) {
     sqlite3* db = nullptr;
     sqlite3_open(path.c_str(), &db);
     std::string last;
@@ -34,7 +35,7 @@ static std::string sql(const std::string& path, const std::string& statements) {
 }
 
 /// Two runs, each of one commit. The second removes, changes and adds rows.
-static void two_runs(sqlite_store& db) {
+void two_runs(sqlite_store& db) {
     feed api;
     if (mark(db, api.stream()) == "none")
         pagewalk::sync(api.last(items("abc"), "t1").changes(), db);
@@ -43,7 +44,7 @@ static void two_runs(sqlite_store& db) {
 }
 
 /// The file holds all of a commit or none of it, and one more run completes it.
-static void check_recovers(const std::string& path) {
+void check_recovers(const std::string& path) {
     const auto stream = feed().stream();
     sqlite_store db(path);
     const std::string state = mark(db, stream) + ' ' + held(db, stream);
@@ -217,6 +218,7 @@ TEST_CASE("sqlite_store names a damaged checkpoint, which can then be forgotten"
     CHECK(mark(file.db, feed().stream()) == "t2");
 }
 
+} // namespace
 } // namespace sqlite_test
 
 TYPE_TO_STRING(sqlite_test::in_a_file);

@@ -2,6 +2,7 @@
 #include "support/vendors.hpp"
 
 namespace quota_test {
+namespace {
 
 using namespace check;
 using pagewalk::quota;
@@ -11,7 +12,7 @@ const pagewalk::instant start = pagewalk::testing::virtual_clock::default_start;
 
 /// The share of a window's rate that the server has seen used. The first window's worth is free, and so is
 /// left out.
-static double share_used(const server& remote, const quota_window& window) {
+double share_used(const server& remote, const quota_window& window) {
     const double windows = std::chrono::duration<double>(remote.clock().now() - start) / window.per;
     return static_cast<double>(remote.requests() - window.requests) /
            (windows * static_cast<double>(window.requests));
@@ -125,4 +126,5 @@ TEST_CASE("a quota refuses an empty window") {
     is_error(failure([] { return quota{{0, 1s}}; }), error_kind::bad_setting, "above zero");
 }
 
+} // namespace
 } // namespace quota_test

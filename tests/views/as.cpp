@@ -3,6 +3,7 @@
 #include <ranges>
 
 namespace as_test {
+namespace {
 
 using namespace check;
 
@@ -15,14 +16,14 @@ struct item {
     bool operator==(const item&) const = default;
 };
 
-static auto to_item() {
+auto to_item() {
     return pagewalk::mapping{pagewalk::member("/id", &item::id), pagewalk::member("/unit/id", &item::unit),
                              pagewalk::member("/tags/0", &item::first_tag),
                              pagewalk::member("/a_name_of_over_16_bytes", &item::long_name)};
 }
 
 template <class Range>
-static std::vector<item> collect(Range&& range) {
+std::vector<item> collect(Range&& range) {
     std::vector<item> all;
     for (item each : range)
         all.push_back(std::move(each));
@@ -47,4 +48,5 @@ TEST_CASE("as: a missing field is an error, and never the value of the row befor
     CHECK(problem.details().path == "/unit/id");
 }
 
+} // namespace
 } // namespace as_test

@@ -3,11 +3,12 @@
 #include <ranges>
 
 namespace dedupe_test {
+namespace {
 
 using namespace check;
 
 template <class Range>
-static std::string bodies(Range&& range) {
+std::string bodies(Range&& range) {
     std::string all;
     for (const pagewalk::row& row : range)
         all += row.json();
@@ -53,4 +54,5 @@ TEST_CASE("dedupe: it takes any range of rows with an identity") {
     CHECK(keys(words | pagewalk::dedupe) == "x y z");
 }
 
+} // namespace
 } // namespace dedupe_test

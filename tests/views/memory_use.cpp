@@ -8,10 +8,12 @@
 #include <malloc.h>
 
 namespace memory_use_test {
+namespace {
 
-static std::atomic<std::size_t> allocations = 0;
-static std::atomic<std::size_t> live_bytes = 0;
+std::atomic<std::size_t> allocations = 0;
+std::atomic<std::size_t> live_bytes = 0;
 
+} // namespace
 } // namespace memory_use_test
 
 // These count for the whole program.
@@ -40,11 +42,12 @@ void operator delete(void* block, std::size_t /*size*/) noexcept {
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace memory_use_test {
+namespace {
 
 using namespace check;
 
 /// The allocations of the last four of twelve pages, with all that a reader does to each row.
-static std::size_t allocations_once_warm(std::uint64_t page_size) {
+std::size_t allocations_once_warm(std::uint64_t page_size) {
     std::vector<std::string> pages(12);
     for (std::uint64_t i = 0; i < pages.size() * page_size; ++i) {
         std::string& page = pages[i / page_size];
@@ -99,4 +102,5 @@ TEST_CASE("memory: keys that are made to collide without the table's seed spread
     CHECK(buckets.size() > 2'300); // Chance fills 63%.
 }
 
+} // namespace
 } // namespace memory_use_test

@@ -3,11 +3,12 @@
 #include <thread>
 
 namespace prefetch_test {
+namespace {
 
 using namespace check;
 
 /// Every event of a sync, and how it ended.
-static std::string transcript(bool ahead, std::size_t closed_at) {
+std::string transcript(bool ahead, std::size_t closed_at) {
     auto list = six_rows();
     list.closed_at = closed_at;
     const pagewalk::any_source<> source = pagewalk::changes(list.source(), pagewalk::durable_cursor());
@@ -95,4 +96,5 @@ TEST_SUITE("threads") {
     }
 }
 
+} // namespace
 } // namespace prefetch_test

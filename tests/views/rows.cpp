@@ -5,6 +5,7 @@
 #include <ranges>
 
 namespace rows_test {
+namespace {
 
 using namespace check;
 
@@ -68,7 +69,7 @@ TEST_CASE("rows: a row that the loop broke out of comes again") {
 }
 
 /// Reads a list in walks of `step` rows, each resumed from the text of the one before.
-static std::string in_steps(const pagewalk::any_source<>& source, std::size_t step) {
+std::string in_steps(const pagewalk::any_source<>& source, std::size_t step) {
     std::string all;
     std::string bookmark = pagewalk::position().to_string();
     for (int walks = 0; walks < 100; ++walks) {
@@ -110,4 +111,5 @@ TEST_CASE("rows: resuming after the list has slid loses no row") {
     }
 }
 
+} // namespace
 } // namespace rows_test
