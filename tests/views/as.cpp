@@ -1,4 +1,4 @@
-#include "support/token_list.hpp"
+#include "support/served_list.hpp"
 
 #include <ranges>
 
@@ -31,7 +31,7 @@ std::vector<item> collect(Range&& range) {
 }
 
 TEST_CASE("as: fields noted while parsing equal those found afterwards") {
-    token_list list(
+    served_list list(
         {R"({"id":"a","unit":{"x":{"id":9},"id":1},"tags":["t\n"],"a_name_of_over_16_bytez":7,"a_name_of_over_16_bytes":1.5})",
          R"({"unit" : { "\u0069d" : 2 } , "id" : "b" , "id" : "z", "tags":[]})"});
     const std::vector<item> expected{{"a", 1, "t\n", 1.5}, {"b", 2, {}, {}}};
@@ -41,7 +41,7 @@ TEST_CASE("as: fields noted while parsing equal those found afterwards") {
 }
 
 TEST_CASE("as: a missing field is an error, and never the value of the row before") {
-    token_list list({R"({"id":"a","unit":{"id":1}},{"id":"b","unit":null})"});
+    served_list list({R"({"id":"a","unit":{"id":1}},{"id":"b","unit":null})"});
     const auto problem =
         failure([&] { return collect(pagewalk::rows(list.source()) | pagewalk::as(to_item())); });
     is_error(problem, error_kind::bad_row, "row \"b\"");

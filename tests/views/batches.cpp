@@ -1,11 +1,11 @@
-#include "support/token_list.hpp"
+#include "support/served_list.hpp"
 
 namespace batches_test {
 
 using namespace check;
 
 TEST_CASE("batches: one that is moved out keeps its rows, whatever is read later") {
-    token_list list({R"({"id":"\u0061"})", R"({"id":"\u0062"})", R"({"id":"\u0063"})"});
+    served_list list({R"({"id":"\u0061"})", R"({"id":"\u0062"})", R"({"id":"\u0063"})"});
     std::vector<pagewalk::batch<>> kept;
     for (auto& batch : pagewalk::batches(pagewalk::changes(list.source(), pagewalk::durable_cursor())))
         kept.push_back(std::move(batch));

@@ -1,4 +1,4 @@
-#include "support/token_list.hpp"
+#include "support/served_list.hpp"
 
 #include <ranges>
 
@@ -19,7 +19,7 @@ TEST_CASE("dedupe: a row passes if its version or content differs from the last 
     const std::string first = R"({"id":"a","v":2,"x":1})";
     const std::string same_tick = R"({"id":"a","v":2,"x":2})";
     const std::string lower = R"({"id":"a","v":1,"x":2})";
-    token_list list({first + "," + first, same_tick, lower + "," + first, first});
+    served_list list({first + "," + first, same_tick, lower + "," + first, first});
     const std::string expected = first + same_tick + lower + first;
 
     auto in_the_walk = pagewalk::rows(list.source()) | pagewalk::dedupe;
@@ -37,7 +37,7 @@ TEST_CASE("dedupe: with room for few keys it may repeat a row, but drops none") 
     for (int i = 0; i < 2'000; ++i)
         pages[0] += (i > 0 ? "," : "") + with_ids(std::to_string(i));
     pages[1] = with_ids("0 1999");
-    token_list list(pages);
+    served_list list(pages);
     const std::string read = keys(pagewalk::rows(list.source(), {.remember = 100}) | pagewalk::dedupe);
     CHECK(read == keys(std::views::iota(0, 2'000)) + " 0");
 }

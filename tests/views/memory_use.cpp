@@ -1,4 +1,4 @@
-#include "support/token_list.hpp"
+#include "support/served_list.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -54,7 +54,7 @@ std::size_t allocations_once_warm(std::uint64_t page_size) {
         page += (page.empty() ? R"({"id":")" : R"(,{"id":")") + pagewalk::testing::record{i}.key() +
                 R"(","v":1,"name":"a name that is long and has \"escapes\""})";
     }
-    token_list list(pages);
+    served_list list(pages);
     std::size_t read = 0;
     std::size_t before = 0;
     std::size_t bytes = 0;

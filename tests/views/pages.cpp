@@ -1,4 +1,4 @@
-#include "support/token_list.hpp"
+#include "support/served_list.hpp"
 
 #include <ranges>
 
@@ -7,7 +7,7 @@ namespace pages_test {
 using namespace check;
 
 TEST_CASE("pages: each page with rows is one span") {
-    token_list list({with_ids("a b"), "", with_ids("c")});
+    served_list list({with_ids("a b"), "", with_ids("c")});
     std::vector<std::string> seen;
     for (const auto page : pagewalk::pages(list.source()))
         seen.push_back(keys(page));

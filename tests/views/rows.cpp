@@ -1,4 +1,4 @@
-#include "support/token_list.hpp"
+#include "support/served_list.hpp"
 
 #include <pagewalk/apis/locco.hpp>
 

@@ -10,9 +10,9 @@
 namespace check {
 
 /// A list with a token cursor, whose pages hold these rows.
-class token_list {
+class served_list {
 public:
-    explicit token_list(const std::vector<std::string>& pages) {
+    explicit served_list(const std::vector<std::string>& pages) {
         for (std::size_t i = 0; i < pages.size(); ++i)
             bodies_.push_back(R"({"rows":[)" + pages[i] + R"(],"next":)" +
                               (i + 1 < pages.size() ? std::to_string(i + 1) : "null") + "}");
@@ -46,8 +46,8 @@ inline std::string with_ids(std::string_view ids) {
     return rows;
 }
 
-inline token_list six_rows() {
-    return token_list({with_ids("a b"), with_ids("c d"), with_ids("e f")});
+inline served_list six_rows() {
+    return served_list({with_ids("a b"), with_ids("c d"), with_ids("e f")});
 }
 
 } // namespace check
