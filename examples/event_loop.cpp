@@ -117,7 +117,7 @@ int main() {
 
     std::size_t lost = 0;
     for (const auto& [company, server] : vendor)
-        lost += server.lost(mirror.rows(streams[company]));
+        lost += server.lost(mirror.snapshot(streams[company]));
     std::cout << companies << " streams mirrored on one thread; " << lost << " rows lost\n";
     return lost == 0 ? 0 : 1;
 }

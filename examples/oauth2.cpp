@@ -2,6 +2,7 @@
 
 #include <pagewalk/pagewalk.hpp>
 
+#include <functional>
 #include <iostream>
 #include <string>
 
@@ -56,7 +57,7 @@ int main() {
     const pagewalk::auth client =
         client_credentials(http, "https://login.example/oauth/token",
                            "grant_type=client_credentials&client_id=reports&client_secret=sesame");
-    const pagewalk::api api(http, {.base_url = "https://api.example", .auth = client});
+    const pagewalk::api api(std::ref(http), {.base_url = "https://api.example", .auth = client});
 
     std::string keys;
     for (const pagewalk::row& row :

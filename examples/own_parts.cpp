@@ -108,12 +108,12 @@ int main() {
     // [transport]
     const auto transport = [&client](const pagewalk::request& question) {
         auto got = client.send(question);
-        if (!got.connected) // `passing` asks for a retry.
+        if (!got.connected) // `transient` asks for a retry.
             throw pagewalk::error(
-                {.kind = pagewalk::error_kind::transport, .cause = "no connection", .passing = true});
+                {.kind = pagewalk::error_kind::transport, .cause = "no connection", .transient = true});
         pagewalk::response answer{.status = got.status, .body = std::move(got.body)};
         for (const auto& [name, value] : got.headers)
-            answer.headers.set(name, value);
+            answer.headers.add(name, value);
         return answer;
     };
     // [/transport]

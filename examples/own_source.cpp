@@ -77,6 +77,6 @@ int main() {
     // [/source]
 
     std::cout << first.written << " invoices, then " << second.written << '\n';
-    const bool paid = mirror.rows(changes.stream()).at("7").state == "paid";
+    const bool paid = mirror.find(changes.stream(), "7").value_or(invoice{}).state == "paid";
     return first.written == 500 && second.rows == 1 && second.written == 1 && paid ? 0 : 1;
 }

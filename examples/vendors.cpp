@@ -80,7 +80,7 @@ bool exchange_with_earhiva(pagewalk::sqlite_store& db) {
     if (const auto euid = sent.document.get<std::optional<std::string>>("/ujp/euid"))
         std::cout << "the tax authority knows it as " << *euid << '\n';
     // [/send]
-    return db.rows(earhiva.changes("outbound").stream()).size() == 700 && imported == 700 &&
+    return db.snapshot(earhiva.changes("outbound").stream()).size() == 700 && imported == 700 &&
            http.documents_sent() == 1 && !sent.pending;
 }
 
@@ -100,7 +100,7 @@ bool mirror_afflux(pagewalk::sqlite_store& db) {
     if (current)
         std::cout << current->json() << '\n';
     // [/afflux]
-    return current && http.lost(db.rows(suppliers.stream())) == 0;
+    return current && http.lost(db.snapshot(suppliers.stream())) == 0;
 }
 
 } // namespace

@@ -51,5 +51,5 @@ int main() {
     });
     std::cout << history;
     const bool as_shown = history == "poll: 200 written\nwebhook: 1 written\npoll: 1 written\n";
-    return as_shown && vendor.lost(db.rows(employees.stream())) == 0 ? 0 : 1;
+    return as_shown && vendor.lost(db.snapshot(employees.stream())) == 0 ? 0 : 1;
 }

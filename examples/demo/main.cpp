@@ -41,7 +41,7 @@ public:
                   .changes("employees")) {}
 
     void poll() { pagewalk::sync(employees_, mirror_); }
-    auto rows() { return mirror_.rows(employees_.stream()); }
+    auto rows() { return mirror_.snapshot(employees_.stream()); }
 
 private:
     pagewalk::http_source employees_;

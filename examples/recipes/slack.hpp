@@ -14,7 +14,7 @@ using namespace pagewalk;
 inline http_source slack_channels(any_transport http, std::string base_url, std::string_view token) {
     const auto judge = [](const reply& answer, error_details& fault) {
         if (answer.status() == 200)
-            fault.passing = fault.code == "ratelimited" || fault.code == "internal_error";
+            fault.transient = fault.code == "ratelimited" || fault.code == "internal_error";
     };
     const api slack(std::move(http), {.base_url = std::move(base_url),
                                       .auth = bearer(token),

@@ -14,7 +14,7 @@ using namespace pagewalk;
 inline http_source stripe_list(any_transport http, std::string base_url, std::string_view key,
                                std::string list) {
     const auto judge = [](const reply& answer, error_details& fault) {
-        fault.passing = answer.flag(field::header("Stripe-Should-Retry")).value_or(fault.passing);
+        fault.transient = answer.flag(field::header("Stripe-Should-Retry")).value_or(fault.transient);
     };
     const api stripe(std::move(http),
                      {.base_url = std::move(base_url), .auth = bearer(key), .errors = {.judge = judge}});

@@ -3,6 +3,7 @@
 // Everything that needs only simdjson. Opt into the rest by its own header: http/curl.hpp, store/sqlite.hpp,
 // store/postgres.hpp, send/send.hpp, the presets in apis/, and the kit in testing/.
 
+#include <pagewalk/core/print.hpp>
 #include <pagewalk/cursor/by_last_key.hpp>
 #include <pagewalk/cursor/by_link.hpp>
 #include <pagewalk/cursor/by_position.hpp>

@@ -43,7 +43,7 @@ TEST_CASE("a refresh stores Afflux's computed fields, which move no version") {
     pagewalk::sync(changes, db);
     pagewalk::refresh(changes, {"7"}, db);
     CHECK(http.requests().at(1).url == base_url + "/fornecedores/7");
-    CHECK(db.rows(changes.stream()).at("7") == supplier("true"));
+    CHECK(db.snapshot(changes.stream()).at("7") == supplier("true"));
 }
 
 TEST_CASE("a slow commit during Afflux's first load is not passed") {
@@ -56,7 +56,7 @@ TEST_CASE("a slow commit during Afflux's first load is not passed") {
     pagewalk::sync(changes, db, remote.options());
     remote.settle();
     pagewalk::sync(changes, db, remote.options());
-    CHECK(remote.lost(db.rows(changes.stream())) == 0);
+    CHECK(remote.lost(db.snapshot(changes.stream())) == 0);
 }
 
 TEST_CASE("a reconcile keeps a row that Afflux is holding back") {
@@ -66,7 +66,7 @@ TEST_CASE("a reconcile keeps a row that Afflux is holding back") {
     pagewalk::sync(changes, db, remote.options());
     remote.table().edit(2);
     CHECK(pagewalk::reconcile(changes, db, {.force = true}, remote.options()).surplus == 1);
-    CHECK(db.rows(changes.stream()).size() == 5);
+    CHECK(db.snapshot(changes.stream()).size() == 5);
 }
 
 } // namespace

@@ -66,6 +66,16 @@ TEST_CASE("an eArhiva code list is one request with no paging") {
     CHECK(http.requests().at(0).url == base_url + "/codelists/currencies");
 }
 
+TEST_CASE("eArhiva's assumed names for code lists and messages can be changed") {
+    script http{ok(R"({"codes":[{"value":"MKD"}]})"), {.status = 400, .body = R"({"poraka":"no"})"}};
+    const pagewalk::apis::earhiva earhiva(
+        http, {.base_url = base_url,
+               .assumed = {.error_message = "/poraka", .codelist_rows = "/codes", .codelist_key = "/value"}});
+    const auto read = [&] { return keys(pagewalk::rows(earhiva.codelist("currencies"))); };
+    CHECK(read() == "MKD");
+    CHECK(failure(read).details().vendor_message == "no");
+}
+
 TEST_CASE("eArhiva's queue gives each document once, whichever of them are taken") {
     for (const double share : {0.0, 0.1, 0.5, 0.9, 1.0}) {
         for (const std::size_t left_first : {0U, 45U}) {
@@ -100,7 +110,7 @@ TEST_CASE("an eArhiva mirror is whole after a walk longer than the margin, in ei
         pagewalk::sync(changes, db, remote.options());
         remote.settle();
         pagewalk::sync(changes, db, remote.options());
-        CHECK(remote.lost(db.rows(changes.stream())) == 0);
+        CHECK(remote.lost(db.snapshot(changes.stream())) == 0);
     }
 }
 

@@ -26,6 +26,15 @@ TEST_CASE("send_outbound makes the request of eArhiva's guide") {
     CHECK(sent.timeout == pagewalk::limits().timeout + 30s);
 }
 
+TEST_CASE("the assumed content type and status field can be changed") {
+    script http{{.status = 201, .body = R"({"docUid":"d1","status":210,"state":400,"ujp":null})"}};
+    const pagewalk::apis::earhiva earhiva(
+        http, {.base_url = base_url, .assumed = {.document_status = "/state", .document_type = "text/xml"}});
+    send_outbound(earhiva, "<Invoice/>", {.wait = 5s}, on_virtual_time());
+    REQUIRE(http.requests().size() == 1); // A final status is not polled.
+    CHECK(http.requests().front().headers.find("Content-Type") == "text/xml");
+}
+
 TEST_CASE("an invoice whose reply is cut at any byte is created once") {
     for (std::size_t kept = 0, whole = 1; kept < whole; ++kept) {
         server remote({.vendor = vendor::earhiva});
@@ -53,7 +62,7 @@ TEST_CASE("invoices with stored keys are created once each, through lost replies
                 recorded = true;
                 replays += sent.replayed ? 1U : 0U;
             } catch (const pagewalk::outcome_unknown& problem) {
-                REQUIRE(problem.details().passing);
+                REQUIRE(problem.details().transient);
             } catch (const pagewalk::testing::crash&) {
                 remote.clock().advance(5s);
             }
@@ -72,7 +81,7 @@ TEST_CASE("a key is not sent again when its hour may be over") {
     remote.clock().advance(2min); // The request itself may take two more.
     const auto problem = failure([&] { return post(remote, {.key = key}); });
     is_error(problem, error_kind::outcome_unknown, "forgotten");
-    CHECK(!problem.details().passing);
+    CHECK(!problem.details().transient);
     CHECK(remote.requests() == 2);
 }
 

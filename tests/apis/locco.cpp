@@ -50,6 +50,14 @@ TEST_CASE("locco's deliveries take no modifiedSince, and a store reports only th
     CHECK(failed.stream() != all.stream());
 }
 
+TEST_CASE("locco's assumed status parameter can be renamed") {
+    script http{empty};
+    const pagewalk::apis::locco locco(http,
+                                      {.company_id = "acme", .base_url = base_url, .status_param = "state"});
+    CHECK(keys(pagewalk::rows(locco.deliveries("w", "failed"))).empty());
+    CHECK(asked(http.requests().at(0), "state") == "failed");
+}
+
 TEST_CASE("locco's errors keep their codes, and only a 500 is retried") {
     for (const auto& [status, code] : {std::pair(400, "VALIDATION_FAILED"),
                                        {401, "UNAUTHORIZED"},
@@ -61,6 +69,7 @@ TEST_CASE("locco's errors keep their codes, and only a 500 is retried") {
         const auto problem =
             failure([&] { return keys(pagewalk::rows(locco_at(http).list("payouts"), on_virtual_time())); });
         CHECK(problem.details().code == code);
+        CHECK(problem.details().vendor_message == "no");
         CHECK(problem.kind() == (status == 400 || status == 404 ? error_kind::refused : error_kind::denied));
     }
 }
@@ -72,7 +81,7 @@ TEST_CASE("a locco mirror is whole though the server cuts the page size and rows
     pagewalk::sync(changes, db, remote.options());
     remote.settle();
     pagewalk::sync(changes, db, remote.options());
-    CHECK(remote.lost(db.rows(changes.stream())) == 0);
+    CHECK(remote.lost(db.snapshot(changes.stream())) == 0);
 }
 
 } // namespace locco_test

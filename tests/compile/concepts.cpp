@@ -5,7 +5,6 @@
 #include <pagewalk/testing/server.hpp>
 
 #include <chrono>
-#include <map>
 #include <memory>
 #include <optional>
 #include <ranges>
@@ -29,10 +28,6 @@ struct only_key {
 struct real_key {
     double key;
 };
-struct pinned {
-    explicit pinned(int number);
-    int key;
-};
 struct unique {
     int key;
     std::unique_ptr<int> data;
@@ -40,17 +35,10 @@ struct unique {
 
 static_assert(keyed_row<row> && keyed_row<owned_row> && keyed_row<dated> && keyed_row<std::string>);
 static_assert(!keyed_row<real_key> && !keyed_row<double>);
-static_assert(comparable_row<row> && comparable_row<dated> && comparable_row<int>);
-static_assert(!comparable_row<only_key>);
-static_assert(storable_row<row> && storable_row<dated> && !storable_row<unique> && !storable_row<real_key>);
-static_assert(mappable<dated> && !mappable<int> && !mappable<pinned>);
 static_assert(json_readable<int> && json_readable<std::optional<std::string>> && json_readable<instant>);
+static_assert(json_readable<std::chrono::sys_seconds>);
 static_assert(!json_readable<dated> && !json_readable<int*>);
 static_assert(std::movable<row> && !std::copy_constructible<row> && std::copyable<owned_row>);
-
-static_assert(whole_duration<std::chrono::seconds> && !whole_duration<std::chrono::duration<double>>);
-static_assert(!whole_duration<int>);
-static_assert(path_part<int> && path_part<std::string> && !path_part<double>);
 
 // Cursors and policies
 
@@ -100,14 +88,12 @@ static_assert(!page_function<page<dated> (*)(position&)>, "only the cursor moves
 static_assert(page_source<fetcher> && page_source<const http_source&> && page_source<any_source<dated>>);
 static_assert(page_source<unique_fetcher> && !page_source<unique_fetcher&>);
 static_assert(!page_source<api> && !page_source<std::vector<int>> && !page_source<row_view<>>);
-static_assert(plain_listing<dated_list> && !plain_listing<http_source> && !plain_listing<fetcher>);
+static_assert(!safe_pairing<http_source, server_mark>, "it may have a policy already");
 static_assert(safe_pairing<dated_list, newest_seen> && safe_pairing<numbered_list, highest_seen>);
 static_assert(!safe_pairing<dated_list, highest_seen> && !safe_pairing<numbered_list, newest_seen>);
 static_assert(safe_pairing<list_of<by_page>, server_mark> && !safe_pairing<list_of<by_page>, newest_seen>);
 static_assert(safe_pairing<list_of<by_durable_token>, durable_cursor>);
 static_assert(!safe_pairing<list_of<by_token>, durable_cursor> && !safe_pairing<dated_list, durable_cursor>);
-static_assert(child_lister<http_source (*)(const row&), row_view<>>);
-static_assert(!child_lister<int (*)(const row&), row_view<>>);
 
 // HTTP
 
@@ -133,15 +119,17 @@ struct own_store {
 struct turn_taker : own_store {
     bool claim_turn(const stream_id&, duration);
 };
+struct bool_store : own_store {
+    bool commit(const batch<dated>&, const std::optional<checkpoint>&);
+};
 using file_store = checkpoint_file<void (*)(const batch<>&)>;
 
 static_assert(store<memory_store<>> && store<file_store> && store<own_store, dated>);
 static_assert(!store<own_store> && !store<file_store, dated> && !store<const memory_store<>>);
+static_assert(!store<bool_store, dated>, "a failure that is returned would pass for success");
 static_assert(leasing_store<memory_store<>> && leasing_store<file_store> && !leasing_store<own_store>);
 static_assert(auditable_store<memory_store<dated>, dated> && !auditable_store<file_store>);
 static_assert(turn_taking_store<turn_taker> && !turn_taking_store<own_store>);
-static_assert(testing::mirror_table<memory_store<>::table> &&
-              !testing::mirror_table<std::map<std::string, int>>);
 
 // Ranges
 
@@ -153,13 +141,13 @@ constexpr bool is_lazy_view =
 template <class Adaptor>
 using piped = decltype(declval<row_view<>&>() | declval<Adaptor>());
 
-static_assert(is_lazy_view<row_view<>, const row&> && is_lazy_view<row_view<unique>, const unique&>);
+static_assert(is_lazy_view<row_view<>, const row&> && is_lazy_view<row_view<unique>, unique&>);
 static_assert(is_lazy_view<page_view<>, std::span<const row>>);
 static_assert(is_lazy_view<batch_view<>, batch<>&>);
 static_assert(is_lazy_view<piped<decltype(dedupe)>, const row&>);
 static_assert(is_lazy_view<piped<decltype(limit(1))>, const row&>);
 static_assert(is_lazy_view<piped<decltype(prefetch())>, const row&>);
-static_assert(is_lazy_view<piped<decltype(as(mapping(member("/id", &only_key::key))))>, only_key>);
+static_assert(is_lazy_view<piped<decltype(as(mapping{member("/id", &only_key::key)}))>, only_key>);
 static_assert(is_lazy_view<piped<decltype(std::views::filter(declval<bool (*)(const row&)>()))>, const row&>);
 static_assert(is_lazy_view<decltype(children(declval<row_view<>>(), declval<http_source (*)(const row&)>())),
                            const row&>);

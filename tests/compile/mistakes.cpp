@@ -2,9 +2,10 @@
 
 #include <pagewalk/cursor/by_position.hpp>
 #include <pagewalk/cursor/reanchor.hpp>
-#include <pagewalk/json/row.hpp>
+#include <pagewalk/json/mapping.hpp>
 #include <pagewalk/source/changes.hpp>
 #include <pagewalk/source/function_source.hpp>
+#include <pagewalk/store/memory.hpp>
 #include <pagewalk/views/limit.hpp>
 #include <pagewalk/views/rows.hpp>
 #include <pagewalk/watermark/durable_cursor.hpp>
@@ -92,7 +93,27 @@ void attempts([[maybe_unused]] const row& borrowed) {
 
 #ifndef MISTAKE
     rows(source(only_rows<dated>, by_offset())) | limit(3);
-#elif MISTAKE == 9 // A source is no range
+#elif MISTAKE == 9  // A source is no range
     source(only_rows<dated>, by_offset()) | limit(3);
+#elif MISTAKE == 10 // loop over rows(source)
+    for (const auto& each : source(only_rows<dated>, by_offset())) {
+    }
+#endif
+
+#ifndef MISTAKE
+    borrowed_member("/v", &versioned<std::string_view>::version);
+#elif MISTAKE == 11 // would point into a page
+    member("/v", &versioned<std::string_view>::version);
+#elif MISTAKE == 12 // give `member` a converter or a mapping
+    member("/v", &versioned<order>::version);
+#endif
+
+#ifndef MISTAKE
+    source(only_rows<dated>, by_last_key());
+    memory_store<dated>();
+#elif MISTAKE == 13 // by_last_key needs rows with a key
+    source(only_rows<double>, by_last_key());
+#elif MISTAKE == 14 // memory_store holds rows by key
+    memory_store<double>();
 #endif
 }

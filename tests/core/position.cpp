@@ -17,9 +17,7 @@ TEST_CASE("a position survives its text") {
                         .since = pagewalk::parse_instant("2026-03-01T07:00:00.000000000000001Z"),
                         .until = 0,
                         .mark = "m",
-                        .anchors = {0, UINT64_MAX},
-                        .passed = 2,
-                        .passed_hash = 99};
+                        .notes = {.anchors = {0, UINT64_MAX}, .passed = 2, .passed_hash = 99}};
     CHECK(position::parse(full.to_string()) == full);
     CHECK(position::parse(position().to_string()) == position());
 }

@@ -370,7 +370,7 @@ TEST_CASE("resuming again and again does not wear the page size down") {
         const auto part = pagewalk::rows(source, {.from = from});
         CHECK(keys(part | pagewalk::limit(25)) == run_of(first, first + 24));
         from = pagewalk::position::parse(part.position().to_string());
-        CHECK(std::max(from.size, from.largest) == 20);
+        CHECK(std::max(from.size, from.notes.largest) == 20);
     }
 }
 

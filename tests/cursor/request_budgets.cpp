@@ -19,7 +19,7 @@ TEST_CASE("5,000 quiet locco rows take at most 56 requests, and an idle poll one
     pagewalk::memory_store store;
     const auto source = employees(vendor);
     CHECK(pagewalk::sync(source, store, vendor.options()).requests <= 56);
-    CHECK(vendor.lost(store.rows(source.stream())) == 0);
+    CHECK(vendor.lost(store.snapshot(source.stream())) == 0);
     const auto idle = pagewalk::sync(source, store, vendor.options());
     CHECK(idle.requests == 1);
     CHECK(idle.rows == 0);
@@ -31,7 +31,7 @@ TEST_CASE("5,000 quiet eArhiva rows take at most 12 requests, and an idle poll o
     const auto source =
         pagewalk::apis::earhiva(vendor, {.token = "t", .base_url = base_url}).changes("inbound");
     CHECK(pagewalk::sync(source, store, vendor.options()).requests <= 12);
-    CHECK(vendor.lost(store.rows(source.stream())) == 0);
+    CHECK(vendor.lost(store.snapshot(source.stream())) == 0);
     CHECK(pagewalk::sync(source, store, vendor.options()).requests == 1);
 }
 
@@ -45,7 +45,7 @@ TEST_CASE("a tie of 2,000 rows under three edits a request takes at most 40") {
     CHECK(busy.completeness == pagewalk::completeness::proven);
     vendor.settle();
     CHECK(pagewalk::sync(source, store, vendor.options()).requests <= 2);
-    CHECK(vendor.lost(store.rows(source.stream())) == 0);
+    CHECK(vendor.lost(store.snapshot(source.stream())) == 0);
 }
 
 } // namespace

@@ -21,5 +21,12 @@ TEST_CASE("a single page is proven unless a signal says that there is more") {
     }
 }
 
+TEST_CASE("a single page that falls short of its total is unproven, whatever its flag says") {
+    script http{rows_reply("A", R"("more":false,"total":2)")};
+    CHECK(walk(api_of(http).list({.rows = "/rows", .more = "/more", .total = "/total"},
+                                 pagewalk::single_page()))
+              .unproven());
+}
+
 } // namespace
 } // namespace single_page_test

@@ -71,5 +71,35 @@ TEST_CASE("a reply without its declared signal is an error") {
           "/more");
 }
 
+TEST_CASE("a flag does not outweigh a total that was not reached") {
+    script http;
+    for (const auto& source : with_each_cursor(http, {.rows = "/rows", .more = "/more", .total = "/total"})) {
+        http.then(rows_reply("A B C", R"("more":false,"total":4)"));
+        CHECK(walk(source).unproven());
+    }
+}
+
+TEST_CASE("a row that comes twice counts once towards the total") {
+    script http{rows_reply("A B", R"("next":"p","total":3)"), rows_reply("A", R"("total":3)")};
+    CHECK(walk(with_each_cursor(http, {.rows = "/rows", .total = "/total"}).front()).unproven());
+}
+
+TEST_CASE("a full first page with no sign of a next one is unproven, as when `next` is misspelled") {
+    script http;
+    const auto api = api_of(http);
+    const std::vector<pagewalk::http_source> lists{
+        api.list({.rows = "/rows"},
+                 pagewalk::by_token({.next = "/next", .param = "c", .size_param = "n", .size = 2})),
+        api.list({.rows = "/rows"}, pagewalk::by_link({.next = "/next", .size_param = "n", .size = 2}))};
+    for (const auto& list : lists) {
+        http.then(rows_reply("A B", R"("nextCursor":"p")"))
+            .then(rows_reply("A B", R"("next":null)"))
+            .then(rows_reply("A"));
+        CHECK(contains(walk(list).report.reason, "`next`"));
+        CHECK_FALSE(walk(list).unproven());
+        CHECK_FALSE(walk(list).unproven());
+    }
+}
+
 } // namespace
 } // namespace token_chain_test

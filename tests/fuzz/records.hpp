@@ -45,7 +45,7 @@ inline void checkpoint(std::string_view input) {
                                     .token = std::string(input),
                                     .since = read_version(part()),
                                     .mark = part(),
-                                    .anchors = {number, 0}},
+                                    .notes = {.anchors = {number, 0}}},
                  number);
     const pagewalk::stream_id stream{part(), part(), part(), part()};
     write_record(pagewalk::checkpoint(stream, "policy", std::string(input)), number);

@@ -93,13 +93,13 @@ TEST_CASE("curl verifies the server's certificate and its name") {
     CHECK(curl_transport({.ca_file = right.certificate_file})({.url = server.url()}).body == "hello");
     const pagewalk::error untrusted = get_failure({.url = server.url()});
     is_error(untrusted, error_kind::transport, "certificate");
-    CHECK(!untrusted.details().passing);
+    CHECK(!untrusted.details().transient);
     const support::loopback other(always(ok("hello")), misnamed);
     is_error(get_failure({.url = other.url()}, curl_transport({.ca_file = misnamed.certificate_file})),
              error_kind::transport, "name");
 }
 
-TEST_CASE("a reply that is cut anywhere is a passing fault") {
+TEST_CASE("a reply that is cut anywhere is a transient fault") {
     for (const std::string bytes :
          {"", "HTTP/1.1 200 OK\r\nDate: x\r\n", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n[]",
           "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n[]\r\n"}) {
@@ -107,7 +107,7 @@ TEST_CASE("a reply that is cut anywhere is a passing fault") {
         const raw_server server(bytes);
         const pagewalk::error problem = get_failure({.url = server.url()});
         is_error(problem, error_kind::transport);
-        CHECK(problem.details().passing);
+        CHECK(problem.details().transient);
     }
 }
 
@@ -121,11 +121,18 @@ TEST_CASE("curl gives the final header, unfolded, with its trailers") {
     CHECK(answer.body == "[]");
 }
 
-TEST_CASE("a silent server is a time-out, which is passing") {
+TEST_CASE("a silent server is a time-out, which is transient") {
     const raw_server server([](peer client) { client.wait_for_close(); });
     const pagewalk::error problem = get_failure({.url = server.url(), .timeout = 50ms});
     is_error(problem, error_kind::transport, "`limits.timeout`");
-    CHECK(problem.details().passing);
+    CHECK(problem.details().transient);
+}
+
+TEST_CASE("a handshake that is never answered is a time-out") {
+    const raw_server server("");
+    const curl_transport http({.connect_timeout = 50ms});
+    is_error(failure([&] { return http({.url = "https" + server.url().substr(4), .timeout = 24h}); }),
+             error_kind::transport, "`connect_timeout`");
 }
 
 TEST_CASE("cancelling ends a transfer") {

@@ -39,9 +39,9 @@ TEST_CASE("a key past its limit is a bad row") {
 }
 
 TEST_CASE("a token past its limit is refused") {
-    const script http{one_row(1, std::string(65'537, 't')), one_row(2)};
-    is_refused(token_list(script(http)), error_kind::limit, "`limits.token_bytes`");
-    CHECK(walk(token_list(script(http), limited({.token_bytes = 65'537}))) == "1 2");
+    const auto http = [] { return script{one_row(1, std::string(65'537, 't')), one_row(2)}; };
+    is_refused(token_list(http()), error_kind::limit, "`limits.token_bytes`");
+    CHECK(walk(token_list(http(), limited({.token_bytes = 65'537}))) == "1 2");
 }
 
 TEST_CASE("endless empty pages are refused") {

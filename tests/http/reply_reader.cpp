@@ -60,10 +60,10 @@ TEST_CASE("after a bad page the checkpoint stays, and the next run completes the
         is_error(failure([&] { return pagewalk::sync(feed, store, on_virtual_time()); }), each.kind,
                  each.words);
         CHECK(store.load(feed.stream())->mark() == "t1");
-        CHECK(store.rows(feed.stream()).size() == 1);
+        CHECK(store.snapshot(feed.stream()).size() == 1);
         healed = true;
         CHECK(pagewalk::sync(feed, store, on_virtual_time()).requests == 1);
-        CHECK(store.rows(feed.stream()).size() == 2);
+        CHECK(store.snapshot(feed.stream()).size() == 2);
     }
 }
 
@@ -121,6 +121,19 @@ TEST_CASE("an error reply carries the status, the vendor's words and the report 
     CHECK(fault.report.rows == 1);
     is_error(walk_failure(token_list(always(status(400, {}, "plain words")))), error_kind::refused,
              "plain words");
+}
+
+TEST_CASE("where rows may be left out, an error in their place is still no empty page") {
+    const pagewalk::endpoint where{.rows = "/rows", .rows_optional = true};
+    for (const char* body : {R"({"code":"BUSY","message":"later"})", R"({"message":"later"})"})
+        is_error(walk_failure(whole_list(body, where)), error_kind::bad_reply, "later");
+    for (const char* body : {"{}", R"({"code":0,"message":"ok"})", R"({"code":200,"message":"ok"})"})
+        CHECK(walk(whole_list(body, where)).empty());
+}
+
+TEST_CASE("an empty body is a page of JSON Lines only where that is declared") {
+    is_error(walk_failure(whole_list("\n", {.json_lines = true})), error_kind::bad_reply, "rows_optional");
+    CHECK(walk(whole_list("\n", {.rows_optional = true, .json_lines = true})).empty());
 }
 
 } // namespace

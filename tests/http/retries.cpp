@@ -19,7 +19,7 @@ pagewalk::options noting(waits& slept, double luck = 0) {
     return settings;
 }
 
-TEST_CASE("a passing fault repeats the same request") {
+TEST_CASE("a transient fault repeats the same request") {
     for (const int code : {0, 408, 425, 429, 500, 502, 503, 504}) {
         script http{one_row(1, "t"), status(code), one_row(2)};
         CHECK(walk(token_list(http)) == "1 2");
@@ -37,7 +37,7 @@ TEST_CASE("a closed door or a wrong request is not repeated") {
             walk_failure(token_list(always(status(code, {{"Retry-After", "1"}}))));
         is_error(problem, kind, std::to_string(code));
         CHECK(problem.details().report.requests == 1);
-        CHECK(!problem.details().passing);
+        CHECK(!problem.details().transient);
     }
 }
 
@@ -47,7 +47,7 @@ TEST_CASE("back-off doubles up to its cap, and then the walk gives up") {
         token_list(always(status(503)), {.traffic = {.retry = {.max_delay = 3s}}}), noting(slept));
     CHECK(slept == waits{500ms, 1s, 2s, 3s, 3s});
     is_error(problem, error_kind::refused, "gave up after 6 attempts");
-    CHECK(problem.details().passing);
+    CHECK(problem.details().transient);
     CHECK(problem.details().report.retries == 5);
     CHECK(problem.details().report.waited == 9500ms);
 }
@@ -80,9 +80,9 @@ TEST_CASE("a Retry-After that is too long is an error that carries it") {
     CHECK(slept.empty());
 }
 
-TEST_CASE("an API can say which replies are passing") {
+TEST_CASE("an API can say which replies are transient") {
     const auto judge = [](const pagewalk::reply& answer, pagewalk::error_details& fault) {
-        fault.passing = answer.text("/code") == "busy";
+        fault.transient = answer.text("/code") == "busy";
     };
     script http{status(403, {}, R"({"code":"busy"})"), status(500)};
     CHECK(walk_failure(token_list(http, {.errors = {.judge = judge}})).details().status == 500);

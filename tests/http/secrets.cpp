@@ -70,5 +70,37 @@ TEST_CASE("a secret in a sync link reaches no checkpoint, and is sent again all 
     }
 }
 
+/// The mark that a sync saves when the server gives this link.
+std::string saved_link(const std::string& link, pagewalk::api_settings api) {
+    api.base_url = base_url;
+    const auto feed =
+        pagewalk::changes(pagewalk::api(always(ok(R"({"rows":[],"delta":")" + link + "\"}")), api)
+                              .list({.rows = "/rows"}, pagewalk::by_link()),
+                          pagewalk::sync_token({.at = "/delta"}));
+    pagewalk::memory_store store;
+    pagewalk::sync(feed, store, on_virtual_time());
+    return store.load(feed.stream())->mark();
+}
+
+TEST_CASE("a credential of any kind is taken out of a sync link, or the link is not saved") {
+    const std::vector<pagewalk::api_settings> apis{{.auth = pagewalk::api_key("key", secret)},
+                                                   {.auth = pagewalk::basic(secret, "")},
+                                                   {.headers = {{"X-Api-Key", secret}}},
+                                                   {.headers = {{"Authorization", "Token " + secret}}}};
+    for (const pagewalk::api_settings& api : apis) {
+        CHECK(saved_link("/d?k=Zq81%2FxK%2Bw9%3D&t=5", api) == "https://api.example/d?t=5");
+        for (const char* link : {"/Zq81%2FxK%2Bw9%3D/d", "/d?t=5:Zq81/xK+w9="}) {
+            const auto problem = failure([&] { return saved_link(link, api); });
+            is_error(problem, error_kind::bad_reply, "holds a credential");
+            CHECK(!contains(problem.what(), "Zq81"));
+        }
+    }
+}
+
+TEST_CASE("a link keeps a parameter that only equals an ordinary header") {
+    CHECK(saved_link("/d?since=2026-01-01", {.headers = {{"X-Api-Version", "2026-01-01"}}})
+              .ends_with("2026-01-01"));
+}
+
 } // namespace
 } // namespace secrets_test

@@ -47,5 +47,62 @@ TEST_CASE("a mapping does not take a missing field from the row before") {
              error_kind::bad_row, "row \"2\": expected a string, found nothing at /unit/name");
 }
 
+struct line {
+    int count = 0;
+};
+
+struct order {
+    enum class stage : std::uint8_t { open, paid };
+
+    std::string_view note;
+    stage state = stage::open;
+    double price = 0;
+    std::chrono::system_clock::time_point placed;
+    std::vector<line> lines;
+    std::optional<line> gift;
+};
+
+pagewalk::mapping<order> to_order() {
+    using pagewalk::member;
+    const pagewalk::mapping to_line{member("/count", &line::count)};
+    return {pagewalk::borrowed_member("/note", &order::note),
+            member("/state", &order::state,
+                   [](std::string_view name) {
+                       return name == "paid" ? order::stage::paid : order::stage::open;
+                   }),
+            member("/price", &order::price, [](const std::string& text) { return std::stod(text); }),
+            member("/placed", &order::placed),
+            member("/lines", &order::lines, to_line),
+            member("/gift", &order::gift, to_line)};
+}
+
+pagewalk::owned_row order_row(const std::string& placed, const std::string& lines) {
+    return owned_rows(
+               whole_list(R"([{"id":1,"note":"n","state":"paid","price":"1.50","gift":null,"placed":")" +
+                          placed + R"(","lines":)" + lines + "}]"))
+        .front();
+}
+
+TEST_CASE("a mapping converts values, and maps the objects inside a row") {
+    const auto row = order_row("1970-01-02T00:00:00.25Z", R"([{"count":2},{"count":3}])");
+    const order made = to_order()(row);
+    CHECK(made.note == "n");
+    CHECK(made.state == order::stage::paid);
+    CHECK(made.price == 1.5);
+    CHECK(made.placed.time_since_epoch() == 24h + 250ms);
+    REQUIRE(made.lines.size() == 2);
+    CHECK(made.lines[1].count == 3);
+    CHECK(!made.gift);
+}
+
+TEST_CASE("a mapping names the place of a bad value inside a row, and refuses a time that does not fit") {
+    is_error(failure([] { return to_order()(order_row("2026-01-01T00:00:00Z", "[{}]")); }),
+             error_kind::bad_row, "at /lines/count");
+    is_error(failure([] { return to_order()(order_row("2026-01-01T00:00:00Z", "[1]")); }),
+             error_kind::bad_row, "expected an object");
+    is_error(failure([] { return to_order()(order_row("9999-01-01T00:00:00Z", "[]")); }), error_kind::bad_row,
+             "does not fit");
+}
+
 } // namespace
 } // namespace mapping_test

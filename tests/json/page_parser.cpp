@@ -80,7 +80,7 @@ TEST_CASE("rows may stand at any pointer, each inside a wrapper") {
 TEST_CASE("JSON Lines may have blank lines, either line end, or no line at all") {
     CHECK(walk(whole_list("\xEF\xBB\xBF{\"id\":1}\r\n\r\n{\"id\":2}\n{\"id\":3}", {.json_lines = true})) ==
           "1 2 3");
-    CHECK(walk(whole_list("", {.json_lines = true})).empty());
+    CHECK(walk(whole_list("", {.rows_optional = true, .json_lines = true})).empty());
 }
 
 TEST_CASE("a cut last line fails its page") {

@@ -22,7 +22,7 @@ TEST_CASE("two spellings of a string are one key") {
     CHECK(walk(list) == "a/é😀 a/é😀");
     pagewalk::memory_store store;
     pagewalk::sync(list, store, on_virtual_time());
-    CHECK(store.rows(list.stream()).size() == 1);
+    CHECK(store.snapshot(list.stream()).size() == 1);
 }
 
 TEST_CASE("the parts of a composite key cannot run together") {
@@ -67,7 +67,7 @@ TEST_CASE("a row without a version never becomes the mark") {
     for (int run = 0; run < 3; ++run)
         pagewalk::sync(feed, store, on_virtual_time());
     CHECK(http.requests().at(2).url == base_url + "?since=5");
-    CHECK(store.rows(feed.stream()).size() == 3);
+    CHECK(store.snapshot(feed.stream()).size() == 3);
 }
 
 TEST_CASE("an epoch version may be a number or a string") {
@@ -105,8 +105,19 @@ TEST_CASE("bad rows can be set aside, counted and shown") {
     pagewalk::memory_store store;
     const pagewalk::report done = pagewalk::sync(list, store, settings);
     CHECK(done.set_aside == 2);
-    CHECK(store.rows(list.stream()).size() == 2);
+    CHECK(store.snapshot(list.stream()).size() == 2);
     CHECK(shown == std::vector<std::string>{R"({"v":1} /0/id)", R"({"id":3,"v":"x"} /2/v)"});
+}
+
+TEST_CASE("rows with no key can be read, equal ones too") {
+    CHECK(owned_rows(whole_list(R"([{"n":1},{"n":1},2])", {.key = {}})).size() == 3);
+    is_error(failure([] {
+                 return pagewalk::batches(
+                            whole_list(R"([{"n":1},{"gone":1}])", {.key = {}, .removed = {"/gone"}}))
+                     .begin()
+                     ->empty();
+             }),
+             error_kind::bad_setting, "need rows with a key");
 }
 
 } // namespace

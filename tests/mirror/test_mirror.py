@@ -153,7 +153,7 @@ class Failures(Case):
         self.server.faults[2] = 404, {}, "{}"
         self.assertEqual(self.run_program(self.listing("/link --paging link"), 1)[0], self.server.rows[:10])
 
-    def test_a_passing_fault_is_retried_and_told(self) -> None:
+    def test_a_transient_fault_is_retried_and_told(self) -> None:
         self.server.faults[2] = 200, {}, '[{"id": 11}, {"id'
         rows, said = self.run_program(self.listing("/link --paging link"))
         self.assertEqual(rows, self.server.rows)

@@ -15,5 +15,5 @@ int main() {
                                  pagewalk::by_token({.next = "/next", .param = "after"}));
     pagewalk::memory_store mirror;
     const pagewalk::report done = pagewalk::sync(items, mirror);
-    std::cout << mirror.rows(items.stream()).size() << " rows in " << done.requests << " requests\n";
+    std::cout << mirror.snapshot(items.stream()).size() << " rows in " << done.requests << " requests\n";
 }

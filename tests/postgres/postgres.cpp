@@ -34,7 +34,7 @@ TEST_CASE_FIXTURE(in_postgres, "a key or a tenant that no index or text column t
     feed odd("\xff\0"s + huge);
     pagewalk::sync(odd.last(R"({"id":")" + huge + R"("},{"id":")" + twin + R"("},{"id":"a"})").changes(), db);
     CHECK(held(db, odd.stream()).size() == huge.size() + twin.size() + 1);
-    CHECK(db.rows(odd.stream()).contains(huge));
+    CHECK(db.snapshot(odd.stream()).contains(huge));
     CHECK(mark(db, odd.stream()) == "t");
     CHECK(pagewalk::reconcile(odd.last(items("a")).list(), db, {.force = true}).walk.removed == 2);
 }
@@ -43,7 +43,7 @@ TEST_CASE_FIXTURE(in_postgres, "a body with half a surrogate pair, or nested dee
     const std::string body =
         R"({"id":"a","half":"\ud800","deep":)" + std::string(500, '[') + std::string(500, ']') + '}';
     pagewalk::sync(api.last(body).list(), db);
-    CHECK(db.rows(api.stream()).at("a") == body);
+    CHECK(db.snapshot(api.stream()).at("a") == body);
 }
 
 TEST_CASE_FIXTURE(in_postgres, "a large batch that only seems to be all new is applied like any other") {
@@ -52,8 +52,8 @@ TEST_CASE_FIXTURE(in_postgres, "a large batch that only seems to be all new is a
     for (int i = 0; i < 100; ++i)
         page += R"(,{"id":)" + std::to_string(i) + (i == 50 ? R"(,"new":true})" : "}");
     CHECK(pagewalk::sync(api.last(page).changes({.partial = true}), db).written == 99);
-    CHECK(db.rows(api.stream()).size() == 100);
-    CHECK(db.rows(api.stream()).at("50") == R"({"id":50,"old":true,"new":true})");
+    CHECK(db.snapshot(api.stream()).size() == 100);
+    CHECK(db.snapshot(api.stream()).at("50") == R"({"id":50,"old":true,"new":true})");
 }
 
 TEST_CASE_FIXTURE(in_postgres, "a commit that fails half way changes nothing") {
@@ -62,17 +62,17 @@ TEST_CASE_FIXTURE(in_postgres, "a commit that fails half way changes nothing") {
     api.last(R"({"id":"a","gone":true},)" + items("bc"), "t2");
     const auto problem = failure([&] { return pagewalk::sync(api.changes(), db); });
     is_error(problem, error_kind::store, "no_c");
-    CHECK(!problem.details().passing);
+    CHECK(!problem.details().transient);
     CHECK(held(db, api.stream()) == "a");
     CHECK(mark(db, api.stream()) == "t1");
 }
 
-TEST_CASE_FIXTURE(in_postgres, "a lost connection is a passing error, and the next call connects again") {
+TEST_CASE_FIXTURE(in_postgres, "a lost connection is a transient error, and the next call connects again") {
     pagewalk::sync(api.last(items("a"), "t1").changes(), db);
     place.disconnect();
     const auto problem = failure([&] { return db.load(api.stream()); });
     is_error(problem, error_kind::store, "PostgreSQL");
-    CHECK(problem.details().passing);
+    CHECK(problem.details().transient);
     CHECK(mark(db, api.stream()) == "t1");
 }
 
@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(in_postgres,
 
     is_error(failure([&] { return db.commit(stale, std::nullopt); }), error_kind::store);
     is_error(failure([&] { return db.commit(stale, std::nullopt); }), error_kind::conflict, "lease");
-    CHECK(db.rows(api.stream()).at("a") == items("a", 2));
+    CHECK(db.snapshot(api.stream()).at("a") == items("a", 2));
     lease.reset();
     CHECK(pagewalk::sync(api.last(items("a", 3)).list(), db).written == 1);
 }
@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(in_postgres,
     stalled.use([&](pagewalk::detail::postgres_connection& connection) {
         connection.run_script("BEGIN; SELECT FROM pagewalk_streams FOR UPDATE; DELETE FROM pagewalk_rows");
         pagewalk::sync(api.last(items("b"), "t2").changes(), db);
-        CHECK(failure([&] { connection.run_script("COMMIT"); }).details().passing);
+        CHECK(failure([&] { connection.run_script("COMMIT"); }).details().transient);
     });
     CHECK(held(db, api.stream()) == "ab");
 }

@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(database, "a lost connection grants nothing, and spoils no rep
     budget.release(given.ticket, {}, {});
     CHECK(spend(budget) == 1);
     disconnect();
-    CHECK(failure([&] { return budget.acquire({}, 1h); }).details().passing);
+    CHECK(failure([&] { return budget.acquire({}, 1h); }).details().transient);
     CHECK(spend(budget) == 0);
 }
 

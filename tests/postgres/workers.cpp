@@ -119,7 +119,7 @@ public:
     }
 
     bool mirrored(pagewalk::postgres_store& db, std::size_t company) {
-        const auto rows = db.rows(stream(company));
+        const auto rows = db.snapshot(stream(company));
         const std::lock_guard lock(mutex_);
         return companies_[company].lost(rows) == 0 && rows.size() == companies_[company].table().size();
     }

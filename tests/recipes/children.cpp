@@ -100,8 +100,8 @@ TEST_CASE_FIXTURE(shop, "children: each parent has its own watermark") {
     }
     CHECK(url(4) == "/customers/a/orders?since=90");
     CHECK(url(5) == "/customers/b/orders?since=20");
-    CHECK(store.rows(orders_of("a").stream()).size() == 1);
-    CHECK(store.rows(orders_of("b").stream()).size() == 2);
+    CHECK(store.snapshot(orders_of("a").stream()).size() == 1);
+    CHECK(store.snapshot(orders_of("b").stream()).size() == 2);
 }
 
 } // namespace children_test

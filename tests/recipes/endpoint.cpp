@@ -97,5 +97,14 @@ TEST_CASE("endpoint: a description that cannot work is refused before any reques
     CHECK_FALSE(contains(problem.what(), "sesame"));
 }
 
+TEST_CASE("lists that differ only in their headers are different streams") {
+    const pagewalk::api api({}, {.base_url = base_url});
+    const auto stream = [&api](const char* name, const char* value) {
+        return api.list({.path = "x", .headers = {{name, value}}}, pagewalk::single_page()).stream();
+    };
+    CHECK(stream("X-Project", "1") != stream("X-Project", "2"));
+    CHECK(stream("X-Project", "1") == stream("x-project", "1"));
+}
+
 } // namespace
 } // namespace endpoint_test

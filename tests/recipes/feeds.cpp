@@ -22,12 +22,12 @@ struct mirror {
     }
     [[nodiscard]] std::string held() const {
         std::string joined;
-        for (const auto& [key, body] : store.rows(source.stream()))
+        for (const auto& [key, body] : store.snapshot(source.stream()))
             joined += (joined.empty() ? "" : " ") + key;
         return joined;
     }
     [[nodiscard]] std::string body(const std::string& key) const {
-        return store.rows(source.stream()).at(key);
+        return store.snapshot(source.stream()).at(key);
     }
 
     pagewalk::http_source source;

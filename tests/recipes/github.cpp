@@ -69,12 +69,12 @@ TEST_CASE("github: changes lose no issue to edits, inside a long tie either, and
         for (int id = 0; id < 300; ++id)
             server.issues.push_back({id, 10 + (id / tie)});
         server.edits = 2;
-        const auto issues = preset(server).changes("repos/a/b/issues");
+        const auto issues = preset(std::ref(server)).changes("repos/a/b/issues");
         pagewalk::memory_store<> store;
         CHECK(pagewalk::sync(issues, store, on_virtual_time()).completeness ==
               pagewalk::completeness::proven);
-        CHECK(store.rows(issues.stream()).size() == 300);
-        CHECK(contains(store.rows(issues.stream()).at("0"), "09:50"));
+        CHECK(store.snapshot(issues.stream()).size() == 300);
+        CHECK(contains(store.snapshot(issues.stream()).at("0"), "09:50"));
         CHECK(contains(server.urls.front(), "/repos/a/b/issues?state=all&sort=updated&direction=asc"));
 
         server.issues = {{300, 55}};

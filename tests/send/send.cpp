@@ -39,7 +39,7 @@ TEST_CASE("a send with no key is never repeated") {
         script http{answer};
         const auto problem = failure([&] { return post(http, {.path = "orders", .body = "{}"}); });
         is_error(problem, error_kind::outcome_unknown);
-        CHECK(!problem.details().passing);
+        CHECK(!problem.details().transient);
         CHECK(!http.requests().at(0).replayable);
     }
     script http{{.status = 429}, {.status = 409}};
@@ -68,7 +68,7 @@ TEST_CASE("when attempts run out, the error holds the key with which to try agai
     try {
         post(http);
     } catch (const pagewalk::outcome_unknown& problem) {
-        CHECK(problem.details().passing);
+        CHECK(problem.details().transient);
         again.key = problem.key();
     }
     CHECK(post(http, again).replayed);

@@ -24,7 +24,7 @@ struct tally {
     std::uint64_t checkpoints = 0;
 };
 
-/// Runs `walk`, and returns whether it reached its end. Only a crash, a passing fault or writers that
+/// Runs `walk`, and returns whether it reached its end. Only a crash, a transient fault or writers that
 /// outpace it may stop it.
 template <class Walk>
 bool survives(tally& seen, Walk walk) {
@@ -37,7 +37,7 @@ bool survives(tally& seen, Walk walk) {
     } catch (const pagewalk::error& problem) {
         if (problem.kind() == pagewalk::error_kind::no_progress)
             ++seen.outpaced;
-        else if (problem.details().passing || problem.kind() == pagewalk::error_kind::bad_reply)
+        else if (problem.details().transient || problem.kind() == pagewalk::error_kind::bad_reply)
             ++seen.interrupted;
         else
             throw;

@@ -55,10 +55,11 @@ TEST_CASE("a bare function is paged by token, past an empty page") {
     CHECK(all.report().completeness == completeness::server_cursor);
 }
 
-TEST_CASE("a bare function can be synced") {
+TEST_CASE("a function can be synced once it has a name") {
+    const auto with_name = pagewalk::source(letters, pagewalk::by_token(), {.stream = {.resource = "letters"}});
     pagewalk::memory_store<std::string> mirror;
-    CHECK(pagewalk::sync(letters, mirror).written == 3);
-    CHECK(pagewalk::sync(letters, mirror).written == 0);
+    CHECK(pagewalk::sync(with_name, mirror).written == 3);
+    CHECK(pagewalk::sync(with_name, mirror).written == 0);
 }
 
 TEST_CASE("by_offset and by_page over a function lose no row when earlier ones are deleted") {
@@ -161,7 +162,7 @@ TEST_CASE("a durable token resumes a function's feed, and its tombstones remove 
     const auto second = pagewalk::sync(feed, mirror);
     CHECK(second.rows == 1);
     CHECK(second.removed == 1);
-    CHECK(keys(mirror.rows(named.stream) | std::views::values) == "1 3");
+    CHECK(keys(mirror.snapshot(named.stream) | std::views::values) == "1 3");
     CHECK(mirror.load(named.stream)->mark() == "4");
 }
 
@@ -174,7 +175,7 @@ TEST_CASE("a function's mark is the next run's sync token") {
     pagewalk::memory_store<int> mirror;
     pagewalk::sync(feed, mirror);
     pagewalk::sync(feed, mirror);
-    CHECK(mirror.rows(named.stream).size() == 2);
+    CHECK(mirror.snapshot(named.stream).size() == 2);
     CHECK(mirror.load(named.stream)->mark() == "xx");
 }
 
@@ -189,7 +190,7 @@ TEST_CASE("the changes of a function need a stream") {
                  return pagewalk::changes(pagewalk::source(letters, pagewalk::by_token()),
                                           pagewalk::sync_token());
              }),
-             error_kind::bad_setting, "stream_id");
+             error_kind::bad_setting, "needs a name");
 }
 
 TEST_CASE("rows with no key are all handed over, equal ones too") {
@@ -198,9 +199,6 @@ TEST_CASE("rows with no key are all handed over, equal ones too") {
     const auto all = pagewalk::rows(pagewalk::source(fetch, pagewalk::by_offset({.size = 3})));
     CHECK(collect(all) == list);
     CHECK(all.report().completeness == completeness::unproven);
-    is_error(
-        failure([&] { return collect(pagewalk::rows(pagewalk::source(fetch, pagewalk::by_last_key()))); }),
-        error_kind::bad_setting, "needs rows with a key");
 }
 
 TEST_CASE("a function's row with an empty key fails, or is set aside") {

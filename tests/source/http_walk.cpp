@@ -68,7 +68,7 @@ TEST_CASE("http_walk leaves waiting to its caller") {
     }
     SUBCASE("after a dropped connection") {
         REQUIRE(walk.next() == need::request);
-        walk.fail(pagewalk::error({.kind = error_kind::transport, .cause = "dropped", .passing = true}));
+        walk.fail(pagewalk::error({.kind = error_kind::transport, .cause = "dropped", .transient = true}));
         REQUIRE(walk.next() == need::wait);
     }
     let_pass(walk.delay(), {});

@@ -51,17 +51,18 @@ TEST_CASE("a member that only shares a trait's name is not taken for it") {
         std::vector<char> content;
         std::uint8_t change; // Coins.
     };
-    static_assert(!pagewalk::comparable_row<receipt>);
+    static_assert(!pagewalk::detail::comparable_row<receipt>);
     const auto fetch = [](const pagewalk::position&) {
         return pagewalk::page<receipt>{.rows = {{1, "v", {}, 1}, {2, "v", {}, 2}}};
     };
     pagewalk::memory_store<receipt> mirror;
-    CHECK(pagewalk::sync(fetch, mirror).written == 2);
+    const auto named = pagewalk::source(fetch, pagewalk::single_page(), {.stream = {.resource = "receipts"}});
+    CHECK(pagewalk::sync(named, mirror).written == 2);
 }
 
 TEST_CASE("an address is never a row's content") {
     static_assert(pagewalk::keyed_row<std::shared_ptr<parcel>> &&
-                  !pagewalk::comparable_row<std::shared_ptr<parcel>>);
+                  !pagewalk::detail::comparable_row<std::shared_ptr<parcel>>);
     struct note {
         int key;
         const char* content;

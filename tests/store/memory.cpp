@@ -25,7 +25,9 @@ TEST_CASE("memory_store mirrors and reconciles a user's own structs") {
     const auto done = pagewalk::reconcile(list, db);
     CHECK(done.walk.written == 1);
     CHECK(held(db, list.stream()) == "12");
-    CHECK(db.rows(list.stream()).at("2").version == 2);
+    CHECK(db.size(list.stream()) == 2);
+    CHECK(db.find(list.stream(), "2") == part{2, 2});
+    CHECK(!db.find(list.stream(), "3"));
 }
 
 } // namespace memory_test

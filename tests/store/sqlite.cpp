@@ -52,7 +52,7 @@ void check_recovers(const std::string& path) {
     CHECK((state == "none " || state == "t1 abc" || state == "t2 bcd"));
     two_runs(db);
     CHECK(held(db, stream) == "bcd");
-    CHECK(db.rows(stream).at("b") == items("b", 2));
+    CHECK(db.snapshot(stream).at("b") == items("b", 2));
     CHECK(sql(path, "PRAGMA integrity_check") == "ok");
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("sqlite_store reports a disk that fills at any write, and goes on once
             } catch (const pagewalk::error& problem) {
                 ++errors;
                 is_error(problem, error_kind::store, "full");
-                CHECK(problem.details().passing);
+                CHECK(problem.details().transient);
             }
             struck = faults.struck() ? 1 : 0;
             faults.mend();
@@ -106,7 +106,7 @@ TEST_CASE("sqlite_store loses nothing when the system refuses to let its files g
         sqlite_store db(home / "db");
         const auto changes = locco_at(remote).changes("employees");
         const auto done = pagewalk::sync(changes, db, remote.options());
-        return std::pair(done.written, remote.lost(db.rows(changes.stream())));
+        return std::pair(done.written, remote.lost(db.snapshot(changes.stream())));
     };
     CHECK(child([&] {
               child::limit_files(300'000, false);
@@ -138,7 +138,7 @@ TEST_CASE("sqlite_store lets processes that sync one stream take turns") {
         CHECK(each.wait() == child::done);
     sqlite_store db(home / "db");
     CHECK(mark(db, feed().stream()) == "75");
-    CHECK(db.rows(feed().stream()).size() == 75);
+    CHECK(db.snapshot(feed().stream()).size() == 75);
 }
 
 TEST_CASE("sqlite_store's lease ends with the process that holds it, and leaves no file") {
@@ -192,7 +192,7 @@ TEST_CASE("sqlite_store gives up on a file that another writer holds") {
     other.run_script("BEGIN IMMEDIATE");
     const auto problem = failure([&] { two_runs(db); });
     is_error(problem, error_kind::store, "locked");
-    CHECK(problem.details().passing);
+    CHECK(problem.details().transient);
     other.run_script("ROLLBACK");
     check_recovers(home / "db");
 }

@@ -79,7 +79,7 @@ inline std::string items(std::string_view ids, int value = 1) {
 template <class Store>
 std::string held(Store& target, const pagewalk::stream_id& stream) {
     std::string joined;
-    for (const auto& [key, body] : target.rows(stream))
+    for (const auto& [key, body] : target.snapshot(stream))
         joined += key;
     return joined;
 }

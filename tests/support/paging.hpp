@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -26,7 +27,7 @@ inline auto dated() {
 /// `http` must outlive what is made from the result.
 template <class Transport>
 pagewalk::api api_of(Transport& http) {
-    return {http, {.base_url = base_url}};
+    return {std::ref(http), {.base_url = base_url}};
 }
 
 /// A reply with the rows `"A@1 B@2"`, and then any other members.

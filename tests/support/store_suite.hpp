@@ -30,12 +30,12 @@ void commits(Store& db) {
     SUBCASE("an unknown stream is empty") {
         db.forget_checkpoint(stream);
         CHECK(!db.load(stream));
-        CHECK(db.rows(stream).empty());
+        CHECK(db.snapshot(stream).empty());
     }
     SUBCASE("a commit stores rows and checkpoint") {
         const auto changes = first_batch(api.last(items("ab"), "t1").changes());
         CHECK(db.commit(changes, std::nullopt).written.size() == 2);
-        CHECK(db.rows(stream).at("b") == items("b"));
+        CHECK(db.snapshot(stream).at("b") == items("b"));
         CHECK((db.load(stream) == changes.checkpoint()));
     }
     SUBCASE("a batch with no checkpoint keeps the saved one") {
@@ -70,14 +70,14 @@ void commits(Store& db) {
     }
     SUBCASE("of two reads of one row in a batch, the later stays") {
         pw::sync(api.last(items("a", 2) + ',' + items("a", 1)).changes(), db);
-        CHECK(db.rows(stream).at("a") == items("a", 1));
+        CHECK(db.snapshot(stream).at("a") == items("a", 1));
     }
     SUBCASE("tenants and filters are apart") {
         feed other("second");
         const auto filtered = api.changes({.query = {{"status", "open"}}});
         pw::sync(api.last(items("ab"), "t1").changes(), db);
         pw::sync(other.last(items("bc", 2) + R"(,{"id":"a","gone":true})", "u1").changes(), db);
-        CHECK(db.rows(stream).at("b") == items("b"));
+        CHECK(db.snapshot(stream).at("b") == items("b"));
         CHECK(held(db, stream) == "ab");
         CHECK(held(db, other.stream()) == "bc");
         CHECK(held(db, filtered.stream()).empty());
@@ -103,7 +103,7 @@ void commits(Store& db) {
         pw::sync(patches, db);
         api.last(R"({"id":"a","in":{"y":null}},{"id":"a","more":[1]})", "t2");
         pw::sync(patches, db);
-        CHECK(db.rows(stream).at("a") == R"({"id":"a","n":1e400,"in":{"x":1,"y":null},"more":[1]})");
+        CHECK(db.snapshot(stream).at("a") == R"({"id":"a","n":1e400,"in":{"x":1,"y":null},"more":[1]})");
         api.last(R"({"id":"a","more":[1]})", "t3");
         CHECK(pw::sync(patches, db).written == 0);
     }
@@ -127,7 +127,7 @@ void commits(Store& db) {
         for (const auto& [key, body] : odd)
             page += (page.empty() ? "" : ",") + body;
         CHECK(pw::sync(api.last(page, R"(t \u0000'%\n)").changes(), db).written == odd.size());
-        const auto stored = db.rows(stream);
+        const auto stored = db.snapshot(stream);
         CHECK(stored.size() == odd.size());
         for (const auto& [key, body] : odd)
             CHECK(stored.at(key) == body);
@@ -182,19 +182,19 @@ void reconciles(Store& db) {
         CHECK(done.walk.removed == 1);
         CHECK(done.walk.requests == 2);
         CHECK(held(db, stream) == "abce");
-        CHECK(db.rows(stream).at("c") == items("c", 2));
+        CHECK(db.snapshot(stream).at("c") == items("c", 2));
         CHECK(mark(db, stream) == "t2");
         CHECK(held(db, other.stream()) == "dz");
     }
     SUBCASE("a dry run counts the same, and changes nothing") {
-        const auto before = db.rows(stream);
+        const auto before = db.snapshot(stream);
         const auto done =
             pw::reconcile(api.last(drifted, "t2").last("", "t2").changes(), db, {.dry_run = true});
         CHECK(done.missing == 1);
         CHECK(done.differing == 1);
         CHECK(done.surplus == 1);
         CHECK(done.walk.written + done.walk.removed == 0);
-        CHECK((db.rows(stream) == before));
+        CHECK((db.snapshot(stream) == before));
         CHECK(mark(db, stream) == "t1");
     }
     SUBCASE("one reconcile does not remember what the last one saw") {
@@ -203,7 +203,7 @@ void reconciles(Store& db) {
     }
     SUBCASE("a row that only the catch-up brings is not taken for deleted") {
         CHECK(pw::reconcile(api.last(items("abc")).last(items("d", 2)).changes(), db).surplus == 0);
-        CHECK(db.rows(stream).at("d") == items("d", 2));
+        CHECK(db.snapshot(stream).at("d") == items("d", 2));
     }
     SUBCASE("half of a stream may go") {
         CHECK(pw::reconcile(api.last(items("ab")).list(), db).walk.removed == 2);
@@ -298,8 +298,8 @@ void follows(Store& db, server& remote, const pw::http_source& source, std::size
     CHECK(pw::reconcile(source, db, {}, watched).walk.removed >= 5 * deletes);
     remote.settle();
     pw::reconcile(source, db, {}, watched);
-    CHECK(remote.lost(db.rows(source.stream())) == 0);
-    CHECK(db.rows(source.stream()).size() == remote.table().size());
+    CHECK(remote.lost(db.snapshot(source.stream())) == 0);
+    CHECK(db.snapshot(source.stream()).size() == remote.table().size());
 }
 
 template <class Store>
@@ -325,6 +325,13 @@ TEST_CASE_TEMPLATE_DEFINE("a store that holds rows", Fixture, store_suite) {
     auto& db = fixture.store();
     SUBCASE("commit") {
         store_checks::commits(db);
+    }
+    SUBCASE("rows with no key are refused") {
+        check::feed api;
+        api.last(check::items("ab"));
+        check::is_error(check::failure([&] { return pagewalk::sync(api.changes({.key = {}}), db); }),
+                        pagewalk::error_kind::bad_setting, "by key");
+        CHECK(check::held(db, api.stream()).empty());
     }
     SUBCASE("reconcile") {
         store_checks::reconciles(db);

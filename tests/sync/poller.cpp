@@ -94,13 +94,13 @@ TEST_CASE_FIXTURE(fixture, "the poller syncs at once when woken, and fetches an 
     CHECK(turns[3].at >= 1h);
 }
 
-TEST_CASE_FIXTURE(fixture, "the poller outlives passing faults, with longer and longer pauses") {
+TEST_CASE_FIXTURE(fixture, "the poller outlives transient faults, with longer and longer pauses") {
     poller.add(employees, db, {.every = 10s, .jitter = 0});
     refuse("", 503);
     run(7, [this](std::size_t n) { n == 6 ? remote.before_request({}) : void(); });
     CHECK(kinds() == "SSSSSSs");
     CHECK(std::chrono::floor<std::chrono::seconds>(turns[6].at).count() == 1 + 2 + 4 + 8 + 10 + 10);
-    CHECK(remote.lost(db.rows(employees.stream())) == 0);
+    CHECK(remote.lost(db.snapshot(employees.stream())) == 0);
 }
 
 TEST_CASE_FIXTURE(fixture, "the poller waits out a Retry-After that is too long for one request") {
@@ -166,7 +166,13 @@ TEST_CASE_FIXTURE(fixture, "the poller reconciles now and then") {
     const auto is_reconcile = [](const turn& each) { return each.kind == poll_kind::reconcile; };
     REQUIRE(std::ranges::count_if(turns, is_reconcile) == 3);
     CHECK(std::ranges::find_if(turns, is_reconcile)->reconciled->surplus == 1);
-    CHECK(db.rows(employees.stream()).size() == 9);
+    CHECK(db.snapshot(employees.stream()).size() == 9);
+}
+
+TEST_CASE_FIXTURE(fixture, "a reconcile that keeps failing gives way to a sync") {
+    poller.add(employees, db, {.every = 1h, .jitter = 0, .reconcile_every = 1s});
+    run(6, [this](std::size_t n) { n == 1 ? refuse("modifiedSince=0001", 503) : void(); });
+    CHECK(kinds() == "sRRRsR");
 }
 
 TEST_CASE_FIXTURE(fixture, "the poller quietly skips a stream that someone else holds") {

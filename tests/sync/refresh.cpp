@@ -21,7 +21,9 @@ TEST_CASE("fetch gives the row with an id, or nothing if it is gone") {
 TEST_CASE("fetch finds the row in an envelope, and takes no other shape for it") {
     feed api;
     api.http.then(ok(R"({"data":{"id":7}})")).then(ok("[]")).then(ok(R"({"error":"busy"})"));
-    CHECK(pagewalk::fetch(api.list({.item = "/data"}), "7")->json() == R"({"id":7})");
+    CHECK(pagewalk::fetch(api.list({.item = {.row = "/data", .query = {{"for", "a&b"}}}}), 7)->json() ==
+          R"({"id":7})");
+    CHECK(api.http.requests().back().url == base_url + "/items/7?for=a%26b");
     is_error(failure([&] { return pagewalk::fetch(api.list(), "7"); }), error_kind::bad_reply);
     is_error(failure([&] { return pagewalk::fetch(api.list(), "7"); }), error_kind::refused, "busy");
 }
@@ -49,7 +51,7 @@ TEST_CASE("refresh stores and removes the given rows, and leaves the watermark")
     CHECK(done.removed == 1);
     CHECK(mark(db, changes.stream()) == before);
     CHECK(pagewalk::sync(changes, db, remote.options()).written == 1); // The edit whose webhook was dropped.
-    CHECK(remote.lost(db.rows(changes.stream())) == 0);
+    CHECK(remote.lost(db.snapshot(changes.stream())) == 0);
 }
 
 TEST_CASE("a refresh that fails keeps the rows before it, and removes nothing") {
@@ -69,9 +71,22 @@ TEST_CASE("refresh heeds a tombstone, and never_deletes") {
     pagewalk::memory_store db;
     pagewalk::sync(api.last(items("ab")).changes(), db);
     api.status(404).http.then(ok(R"({"id":"b","gone":true})"));
-    pagewalk::refresh(api.changes({.never_deletes = true}), {"a"}, db);
+    pagewalk::refresh(api.changes({.never_deletes = true, .item = {.absent_is_deleted = true}}), {"a"}, db);
     pagewalk::refresh(api.changes(), {"b"}, db);
     CHECK(held(db, api.stream()) == "a");
+}
+
+TEST_CASE("a 404 removes a row only where it is declared to, and only if the API itself sent it") {
+    feed api;
+    pagewalk::memory_store db;
+    pagewalk::sync(api.last(items("abcde")).changes(), db);
+    pagewalk::refresh(api.status(404).changes(), {"a"}, db);
+    api.http.then({.status = 404, .body = "<html>No route</html>"})
+        .then({.status = 404})
+        .then({.status = 410});
+    pagewalk::refresh(api.status(404).changes({.item = {.absent_is_deleted = true}}), {"b", "c", "d", "e"},
+                      db);
+    CHECK(held(db, api.stream()) == "abc");
 }
 
 TEST_CASE("a refresh and a sync that race leave the later read" * doctest::test_suite("threads")) {
@@ -105,7 +120,7 @@ TEST_CASE("a refresh and a sync that race leave the later read" * doctest::test_
         second.runtime.sleep = [&](pagewalk::duration, const pagewalk::cancellation&) { let_go(); };
         run(!sync_first, locco_at(remote).changes("employees"), second);
         let_go();
-        CHECK(db.rows(slow.stream()).at(key_for(1)) == remote.json(remote.table().at(1)));
+        CHECK(db.snapshot(slow.stream()).at(key_for(1)) == remote.json(remote.table().at(1)));
     }
 }
 

@@ -49,7 +49,7 @@ TEST_CASE("sync tells its observer of a change only once it is stored") {
     std::string heard;
     const auto observer = [&](const pagewalk::event& what) {
         if (what.kind == event_kind::written)
-            CHECK(db.rows(api.stream()).at(std::string(what.text)) == what.json);
+            CHECK(db.snapshot(api.stream()).at(std::string(what.text)) == what.json);
         if (what.kind == event_kind::checkpoint)
             CHECK(what.report.written == 3);
         heard += "?!~p_=+-"[static_cast<std::size_t>(what.kind)];
@@ -83,7 +83,7 @@ TEST_CASE("a cancelled sync keeps its pages, and the next goes on from there") {
     };
     is_error(failure([&] { return pagewalk::sync(changes, db, settings); }), error_kind::cancelled);
     CHECK(pagewalk::sync(changes, db, remote.options()).rows < 250);
-    CHECK(remote.lost(db.rows(changes.stream())) == 0);
+    CHECK(remote.lost(db.snapshot(changes.stream())) == 0);
 }
 
 TEST_CASE("sync takes a user's store that has only load and commit") {
@@ -105,6 +105,27 @@ TEST_CASE("sync takes a user's store that has only load and commit") {
                                      {.restart_when_expired = true});
     CHECK(mine.saved->mark() == "t2");
     CHECK(contains(done.reason, "cannot be reconciled"));
+}
+
+TEST_CASE("a source with no name is not stored, since it would share its rows with any other") {
+    const auto numbers = pagewalk::source([](const pagewalk::position&) { return std::vector{1, 2}; },
+                                          pagewalk::single_page());
+    pagewalk::memory_store<int> db;
+    is_error(failure([&] { return pagewalk::sync(numbers, db); }), error_kind::bad_setting, "needs a name");
+    is_error(failure([&] { return pagewalk::reconcile(numbers, db); }), error_kind::bad_setting,
+             "needs a name");
+    is_error(failure([&] { pagewalk::poller().add(numbers, db); }), error_kind::bad_setting, "needs a name");
+}
+
+TEST_CASE("sync takes a temporary store") {
+    feed api;
+    const folder home;
+    std::size_t given = 0;
+    pagewalk::sync(api.last(items("ab")).changes(),
+                   pagewalk::checkpoint_file(home / "mark", [&](const pagewalk::batch<>& changes) {
+                       given += changes.upserts().size();
+                   }));
+    CHECK(given == 2);
 }
 
 TEST_CASE("sync is cancelled in the middle of a real wait" * doctest::test_suite("threads")) {

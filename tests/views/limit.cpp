@@ -29,4 +29,10 @@ TEST_CASE("limit: it takes any range") {
     CHECK(keys(std::views::iota(1) | pagewalk::limit(3)) == "1 2 3");
 }
 
+TEST_CASE("adaptors compose before they meet a range") {
+    served_list list({with_ids("a a b c")});
+    const auto first_two = pagewalk::dedupe | pagewalk::limit(2);
+    CHECK(keys(pagewalk::rows(list.source()) | first_two) == "a b");
+}
+
 } // namespace limit_test

@@ -26,7 +26,7 @@ std::string transcript(bool ahead, std::size_t closed_at) {
     } catch (const pagewalk::error& problem) {
         heard += problem.what() + std::to_string(problem.details().report.written);
     }
-    return heard + std::to_string(mirror.rows(source.stream()).size()) +
+    return heard + std::to_string(mirror.snapshot(source.stream()).size()) +
            mirror.load(source.stream()).value().mark();
 }
 

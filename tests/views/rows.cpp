@@ -111,5 +111,24 @@ TEST_CASE("rows: resuming after the list has slid loses no row") {
     }
 }
 
+TEST_CASE("your own rows can be moved out of each range") {
+    const auto boxes = pagewalk::source(
+        [](const pagewalk::position&) {
+            std::vector<std::unique_ptr<int>> one;
+            one.push_back(std::make_unique<int>(7));
+            return one;
+        },
+        pagewalk::single_page());
+    std::vector<std::unique_ptr<int>> taken;
+    for (auto& box : pagewalk::rows(boxes) | pagewalk::limit(1))
+        taken.push_back(std::move(box));
+    for (const auto page : pagewalk::pages(boxes))
+        taken.push_back(std::move(page.front()));
+    for (auto& batch : pagewalk::batches(boxes))
+        taken.push_back(std::move(batch.upserts().front()));
+    REQUIRE(taken.size() == 3);
+    CHECK(*taken[0] + *taken[1] + *taken[2] == 21);
+}
+
 } // namespace
 } // namespace rows_test

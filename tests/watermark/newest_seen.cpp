@@ -32,7 +32,7 @@ TEST_CASE("a row that joins a tie after a run is the only one that the next writ
     CHECK(sync(rising(list), store, settings).written == 1);
     list.put("B", 10);
     CHECK(sync(rising(list), store, settings).written == 1);
-    CHECK(store.rows(rising(list).stream()).contains("B"));
+    CHECK(store.snapshot(rising(list).stream()).contains("B"));
 }
 
 TEST_CASE("a slow commit within the margin arrives") {
@@ -99,7 +99,7 @@ TEST_CASE("a date in the future neither moves the mark nor outranks its correcti
     list.put("A", 106);
     clock.advance(5s);
     sync(rising(list), store, {.runtime = clock.runtime()});
-    CHECK(contains(store.rows(rising(list).stream()).at("A"), R"("v":106)"));
+    CHECK(contains(store.snapshot(rising(list).stream()).at("A"), R"("v":106)"));
 }
 
 TEST_CASE("a mark never moves back") {
@@ -126,7 +126,7 @@ TEST_CASE("a tie far larger than the memory of keys loses nothing, and the check
     pagewalk::options settings = vendor.options();
     settings.remember = 100;
     sync(source, store, settings);
-    CHECK(vendor.lost(store.rows(source.stream())) == 0);
+    CHECK(vendor.lost(store.snapshot(source.stream())) == 0);
     CHECK(store.load(source.stream()).value().to_string().size() < 200);
 }
 
@@ -169,6 +169,19 @@ TEST_CASE("the bound is spelled in the rows' unit") {
 
 TEST_CASE("a negative margin is refused") {
     is_error(failure([] { return newest_seen({.margin = -1s}); }), error_kind::bad_setting, "margin");
+}
+
+TEST_CASE("a bound is spelled in the zone of versions that name none") {
+    for (const auto& [zone, bound] : {std::pair{-330min, "2026-04-29T09:00:01-05:30"},
+                                      {600min, "2026-04-29T09:00:01+10:00"},
+                                      {0min, "2026-04-29T09:00:01Z"}}) {
+        script http{ok(R"([{"id":1,"t":"2026-04-29 09:00:00"}])"), ok("[]")};
+        const auto list = api_of(http).list({.since = "since"}, pagewalk::single_page(),
+                                            pagewalk::timestamp("/t", {.zone = zone}));
+        const auto source = changes(list, pagewalk::newest_seen());
+        walk(source, walk(source, {}, 2'000'000'000).saved);
+        CHECK(pagewalk::testing::query_value(http.requests().back(), "since") == bound);
+    }
 }
 
 } // namespace

@@ -33,7 +33,7 @@ TEST_CASE("two tenants in one store share neither rows nor checkpoint") {
     sync(of_tenant(http, "north"), store);
     sync(of_tenant(http, "south"), store);
     CHECK(query_of(http.requests().at(1)).empty());
-    CHECK(store.rows(of_tenant(http, "south").stream()).size() == 1);
+    CHECK(store.snapshot(of_tenant(http, "south").stream()).size() == 1);
     CHECK(store.load(of_tenant(http, "north").stream()).value().mark() == at(91).to_string());
 }
 

@@ -48,7 +48,7 @@ TEST_CASE("tombstones delete, and the later of two changes to a key wins") {
     pagewalk::memory_store store;
     sync(in_param(http), store);
     sync(in_param(http), store);
-    CHECK(store.rows(in_param(http).stream()) ==
+    CHECK(store.snapshot(in_param(http).stream()) ==
           pagewalk::memory_store<>::table{{"B", R"({"id":"B","v":2})"}});
 }
 

@@ -55,7 +55,7 @@ private:
         if (fault.status != 429 && (fault.status != 403 || !(fault.retry_after || spent || secondary)))
             return;
         fault.kind = error_kind::throttled;
-        fault.passing = true;
+        fault.transient = true;
         const auto reset = detail::try_instant(answer.headers().find("x-ratelimit-reset").value_or(""),
                                                {time_unit::epoch_seconds});
         const auto now =

@@ -95,7 +95,11 @@ private:
     }
 
     static endpoint rows_of(std::string_view resource) {
-        return {.path = std::string(resource), .rows = "/items", .total = "/total", .pages = "/totalPages"};
+        return {.path = std::string(resource),
+                .rows = "/items",
+                .total = "/total",
+                .pages = "/totalPages",
+                .item = {.absent_is_deleted = true}};
     }
 
     [[nodiscard]] by_page pages() const {

@@ -13,6 +13,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace pagewalk {
@@ -20,6 +21,10 @@ namespace pagewalk {
 class row;
 
 namespace detail {
+
+/// Your own rows may be moved out of a range. A JSON row may not, since it is borrowed.
+template <class Row>
+using element = std::conditional_t<std::same_as<Row, row>, const Row, Row>;
 
 /// The part of a batch that does not depend on the type of its rows.
 struct batch_state {
@@ -58,8 +63,12 @@ public:
     [[nodiscard]] std::span<const Row> upserts() const {
         return std::span(rows_).first(rows_.size() - state_.patches);
     }
+    [[nodiscard]] std::span<detail::element<Row>> upserts() {
+        return std::span(rows_).first(rows_.size() - state_.patches);
+    }
     /// Rows that hold only the fields that changed.
     [[nodiscard]] std::span<const Row> patches() const { return std::span(rows_).last(state_.patches); }
+    [[nodiscard]] std::span<detail::element<Row>> patches() { return std::span(rows_).last(state_.patches); }
     /// The keys of deleted rows.
     [[nodiscard]] std::span<const std::string> removals() const { return state_.removals; }
 

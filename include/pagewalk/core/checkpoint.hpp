@@ -62,6 +62,13 @@ private:
 
 namespace detail {
 
+/// Unnamed sources would share their rows and their checkpoint.
+inline void require_name(const stream_id& stream) {
+    if (stream == stream_id{})
+        fail(error_kind::bad_setting,
+             {"a source that is stored needs a name: give `source` a `stream` in its settings"});
+}
+
 inline void require_stream(const checkpoint& saved, const stream_id& stream) {
     if (saved.stream() != stream) {
         fail(error_kind::bad_checkpoint,

@@ -38,7 +38,7 @@ enum class error_kind : std::uint8_t {
 struct error_details {
     error_kind kind{};
     std::string cause{};
-    bool passing = false;         ///< Trying again later may succeed.
+    bool transient = false;       ///< Trying again later may succeed.
     std::string request{};        ///< Method and URL.
     int status = 0;               ///< The HTTP status.
     std::string code{};           ///< The vendor's error code.

@@ -13,10 +13,14 @@
 
 namespace pagewalk {
 
+namespace detail {
+
 /// A `std::chrono::duration` counted in integers.
 template <class T>
 concept whole_duration = std::integral<typename T::rep> &&
                          std::same_as<T, std::chrono::duration<typename T::rep, typename T::period>>;
+
+} // namespace detail
 
 /// A moment in UTC, from the year 1 to 9999, exact to 18 fraction digits.
 class instant {
@@ -29,7 +33,7 @@ public:
     constexpr instant(std::chrono::sys_seconds whole, std::uint64_t attoseconds)
         : seconds_(whole.time_since_epoch().count()), attoseconds_(attoseconds) {}
 
-    template <whole_duration Duration>
+    template <detail::whole_duration Duration>
     constexpr instant(std::chrono::sys_time<Duration> time) {
         const auto whole = std::chrono::floor<std::chrono::seconds>(time);
         seconds_ = whole.time_since_epoch().count();

@@ -77,11 +77,15 @@ struct page {
 /// How a list is sorted by its rows' versions.
 enum class order : std::uint8_t { other, oldest_first, newest_first };
 
+namespace detail {
+
 /// What a source's type promises.
 struct source_traits {
     pagewalk::order order = pagewalk::order::other;
     version_kind versions = version_kind::none;
     bool durable = false; ///< Its cursor's token outlives the walk.
 };
+
+} // namespace detail
 
 } // namespace pagewalk

@@ -11,6 +11,23 @@
 
 namespace pagewalk {
 
+namespace detail {
+
+/// What lets a resumed walk prove that it joins the earlier one, and skip what that one handed over.
+struct position_notes {
+    std::vector<std::uint64_t> anchors{}; ///< Fingerprints of the last rows read.
+    std::uint64_t passed = 0;             ///< Leading rows of this page that were handed over...
+    std::uint64_t passed_hash = 0;        ///< ...and are skipped if they still hash to this.
+    bool unproven = false;                ///< Rows before this may have been missed.
+    // What a walk by position has learned of the server.
+    std::uint64_t largest = 0; ///< The largest size to ask for; 0 if `position::size` is.
+    bool fixed_size = false;   ///< The server ignores the size.
+
+    friend bool operator==(const position_notes&, const position_notes&) = default;
+};
+
+} // namespace detail
+
 /// Which page to fetch. A cursor moves it, and a source reads the members that its cursor uses.
 struct position {
     std::uint64_t offset = 0;           ///< How many rows lie before the page.
@@ -21,14 +38,7 @@ struct position {
     version until{};                    ///< Only rows at or before this version, if set.
     std::optional<std::string> mark{};  ///< The sync token that this run starts from.
 
-    // What lets a resumed walk prove that it joins the earlier one, and skip what that one handed over.
-    std::vector<std::uint64_t> anchors{}; ///< Fingerprints of the last rows read.
-    std::uint64_t passed = 0;             ///< Leading rows of this page that were handed over...
-    std::uint64_t passed_hash = 0;        ///< ...and are skipped if they still hash to this.
-    bool unproven = false;                ///< Rows before this may have been missed.
-    // What a walk by position has learned of the server.
-    std::uint64_t largest = 0; ///< The largest size to ask for; 0 if `size` is.
-    bool fixed_size = false;   ///< The server ignores the size.
+    detail::position_notes notes{}; ///< For pagewalk alone.
 
     /// One line of ASCII.
     [[nodiscard]] std::string to_string() const {
@@ -38,17 +48,17 @@ struct position {
             out.add("token", *token);
         if (mark)
             out.add("mark", *mark);
-        if (largest > 0)
-            out.add("largest", largest);
-        if (fixed_size)
+        if (notes.largest > 0)
+            out.add("largest", notes.largest);
+        if (notes.fixed_size)
             out.add("fixed", "1");
-        if (unproven)
+        if (notes.unproven)
             out.add("unproven", "1");
         std::string joined;
-        for (const std::uint64_t anchor : anchors)
+        for (const std::uint64_t anchor : notes.anchors)
             joined += detail::to_hex(anchor) + ',';
         out.add("since", since.to_string()).add("until", until.to_string()).add("anchors", joined);
-        return out.add("passed", passed).add("hash", detail::to_hex(passed_hash)).finish();
+        return out.add("passed", notes.passed).add("hash", detail::to_hex(notes.passed_hash)).finish();
     }
 
     /// Reads what `to_string` wrote. Throws `error_kind::bad_checkpoint` if it is damaged or too new.
@@ -61,14 +71,14 @@ struct position {
                     .since = detail::read_version(in.get("since")),
                     .until = detail::read_version(in.get("until")),
                     .mark = in.find("mark"),
-                    .passed = in.number(in.get("passed")),
-                    .passed_hash = in.number(in.get("hash"), 16),
-                    .unproven = in.find("unproven").has_value(),
-                    .largest = in.number(in.find("largest").value_or("0")),
-                    .fixed_size = in.find("fixed").has_value()};
+                    .notes = {.passed = in.number(in.get("passed")),
+                              .passed_hash = in.number(in.get("hash"), 16),
+                              .unproven = in.find("unproven").has_value(),
+                              .largest = in.number(in.find("largest").value_or("0")),
+                              .fixed_size = in.find("fixed").has_value()}};
         const std::string joined = in.get("anchors");
         for (std::string_view rest = joined; !rest.empty();)
-            at.anchors.push_back(in.number(detail::take_until(rest, ','), 16));
+            at.notes.anchors.push_back(in.number(detail::take_until(rest, ','), 16));
         return at;
     }
 

@@ -35,7 +35,7 @@ constexpr std::string_view to_string(completeness known) {
 /// What a walk has done so far.
 struct report {
     std::uint64_t requests = 0;   ///< Retries included.
-    std::uint64_t retries = 0;    ///< Requests repeated after a passing fault.
+    std::uint64_t retries = 0;    ///< Requests repeated after a transient fault.
     std::uint64_t rows = 0;       ///< Rows handed over.
     std::uint64_t duplicates = 0; ///< Rows read again unchanged, and dropped.
     std::uint64_t set_aside = 0;  ///< Rows with no usable key or version, left out on request.

@@ -64,6 +64,18 @@ constexpr std::int64_t ticks_per_second(time_unit unit) {
     return out < instant::min() || out > instant::max() ? time_fault::impossible : time_fault::none;
 }
 
+/// RFC 3339 in a server's own zone, which is right too if the server ignores the offset.
+[[gnu::noinline]] inline std::string spell_in(instant time, std::optional<std::chrono::minutes> zone) {
+    const std::int64_t east = zone ? zone->count() : 0;
+    const instant local = time + std::chrono::minutes(east);
+    if (east == 0 || local < instant::min() || local > instant::max())
+        return time.to_string();
+    std::string text = local.to_string();
+    text.back() = east < 0 ? '-' : '+';
+    const std::int64_t span = east < 0 ? -east : east;
+    return cat({text, span / 600, span / 60 % 10, ":", span % 60 / 10, span % 10});
+}
+
 /// Spells `time` in `unit`. An epoch number is rounded down.
 [[gnu::noinline]] inline std::string spell(instant time, time_unit unit) {
     if (unit == time_unit::rfc3339)

@@ -21,7 +21,7 @@ public:
     constexpr version() = default;
     constexpr version(instant time)
         : whole_(time.whole_seconds().time_since_epoch().count()), rest_(time.attoseconds() + first_time) {}
-    template <whole_duration Duration>
+    template <detail::whole_duration Duration>
     constexpr version(std::chrono::sys_time<Duration> time) : version(instant(time)) {}
     template <std::integral Integer>
     constexpr version(Integer number) : whole_(static_cast<std::int64_t>(number)), rest_(integer_tag) {

@@ -23,7 +23,8 @@ struct last_key_settings {
 class by_last_key {
 public:
     explicit by_last_key(last_key_settings settings = {})
-        : settings_(std::move(settings)), chain_(detail::token_chain::ending::empty_page, settings_.size) {}
+        : settings_(std::move(settings)),
+          chain_(detail::token_chain::ending::empty_page, settings_.size, false) {}
 
     void start(position& at) { chain_.start(at); }
 

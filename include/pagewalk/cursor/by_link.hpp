@@ -22,7 +22,9 @@ struct link_settings {
 class by_link {
 public:
     explicit by_link(link_settings settings = {})
-        : settings_(std::move(settings)), chain_(detail::token_chain::ending::no_token, settings_.size) {}
+        : settings_(std::move(settings)),
+          chain_(detail::token_chain::ending::no_token, settings_.size,
+                 static_cast<bool>(settings_.size_param)) {}
 
     void start(position& at) { chain_.start(at); }
     step advance(position& at, const page_info& page) { return chain_.advance(at, page); }
@@ -49,6 +51,7 @@ public:
         }
         if (link && !link->empty())
             facts.next = answer.resolve(*link);
+        detail::note_stated_end(answer.has(settings_.next ? settings_.next : field::header("Link")), facts);
     }
 
     std::optional<step> recover(position& at, const error_details& fault) {

@@ -29,7 +29,8 @@ public:
 
     explicit token_cursor(token_settings settings = {})
         : settings_(std::move(settings)),
-          chain_(settings_.until_empty ? ending::empty_page : usual_ending, settings_.size) {}
+          chain_(settings_.until_empty ? ending::empty_page : usual_ending, settings_.size,
+                 static_cast<bool>(settings_.size_param)) {}
 
     void start(position& at) { chain_.start(at); }
     step advance(position& at, const page_info& page) { return chain_.advance(at, page); }
@@ -50,6 +51,7 @@ public:
         auto value = answer.json(settings_.next);
         if (value != "false") // One more way to say that there is none.
             facts.next = token_for(settings_.param, std::move(value));
+        note_stated_end(answer.has(settings_.next), facts);
     }
 
     std::optional<step> recover(position& at, const error_details& fault) {

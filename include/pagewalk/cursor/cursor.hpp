@@ -21,7 +21,8 @@ struct step {
     bool gap_free = true;    ///< Every row before the end of this page has been read.
     bool closes_gap = false; ///< That now holds too for the page before, which was not `gap_free`.
     bool stalled = false;    ///< The walk got no further.
-    bool missing = false;    ///< Rows are known to have been passed over, so no checkpoint is given.
+    /// Rows are known to have been passed over, so no checkpoint is given. It holds until a step denies it.
+    std::optional<bool> missing{};
     completeness known = completeness::server_cursor; ///< The weakest over all pages is reported.
     std::string_view reason{};                        ///< Why it is unproven: a literal.
     std::optional<std::uint64_t> remaining{};         ///< How many rows follow this page.

@@ -30,10 +30,10 @@ public:
     }
 
     void start(position& at) {
-        memory_.start(at.anchors);
+        memory_.start(at.notes.anchors);
         length_ = {};
         walk_ = {.counting = at.offset == 0,
-                 .trusted_start = at.offset > 0 && at.anchors.empty(),
+                 .trusted_start = at.offset > 0 && at.notes.anchors.empty(),
                  .just_resumed = memory_.resumed()};
         if (at.offset == 0)
             geometry_.aim(at, 0, 0);
@@ -111,6 +111,7 @@ private:
     [[nodiscard]] step verdict(step made) const {
         made.known = reason_.empty() ? completeness::proven : completeness::unproven;
         made.reason = reason_;
+        made.missing = made.missing.value_or(false); // Each step judges afresh.
         return made;
     }
 

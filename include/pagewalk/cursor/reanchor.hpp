@@ -99,7 +99,7 @@ private:
     }
 
     void anchor_on(position& at, const row_id& newest, const step& made) {
-        passed_over_ = passed_over_ || made.missing;
+        passed_over_ = passed_over_ || made.missing.value_or(false);
         previous_since_ = at.since;
         anchor_ = newest.version;
         anchor_print_ = detail::fingerprint(newest);

@@ -7,7 +7,7 @@ namespace pagewalk {
 /// For a list that comes whole in one reply.
 struct single_page {
     static step advance(position& /*at*/, const page_info& page) {
-        if (detail::says_more(page).value_or(page.total > page.rows.size() || page.pages > 1U)) {
+        if (detail::says_more(page).value_or(false) || page.total > page.rows.size() || page.pages > 1U) {
             return {.last = true,
                     .missing = true,
                     .known = completeness::unproven,

@@ -12,6 +12,12 @@
 
 namespace pagewalk::detail {
 
+/// A `next` that is there and empty states the end. One that is not there may only be misspelled.
+inline void note_stated_end(bool there, page_facts& facts) {
+    if (there && !facts.next && !says_more(facts))
+        facts.more = false;
+}
+
 /// Follows tokens that the server hands out, decides where they end, and refuses to go round in circles.
 class token_chain {
 public:
@@ -22,7 +28,8 @@ public:
                     ///< too.
     };
 
-    token_chain(ending end, std::uint64_t size) : ending_(end), size_(size) {}
+    /// `sized`: the server is sent the size.
+    token_chain(ending end, std::uint64_t size, bool sized) : ending_(end), size_(size), sized_(sized) {}
 
     void start(position& at) {
         at.size = size_;
@@ -36,6 +43,7 @@ public:
         const bool has_next = page.next && !page.next->empty();
         at.offset += page.rows.size();
         const std::uint64_t pages_read = at.page;
+        const bool first = at.page == 1 && !at.token && !at.mark;
         const bool last = ends(at, page, has_next);
         if (!last && !has_next)
             fail(error_kind::bad_reply,
@@ -49,11 +57,14 @@ public:
         at.page += has_next ? 1 : 0;
 
         step made{.last = last, .remaining = page.remaining};
-        if (last && walk_.steady && (walk_.total > walk_.rows || walk_.pages > pages_read) &&
-            !says_more(page)) {
+        if (last && walk_.steady && (walk_.total > walk_.rows - walk_.again || walk_.pages > pages_read)) {
             made.missing = true;
             made.known = completeness::unproven;
             made.reason = "the tokens ended before the list's total was reached";
+        } else if (last && first && sized_ && page.rows.size() >= at.size && !says_more(page) &&
+                   !page.total && !page.pages) {
+            made.known = completeness::unproven;
+            made.reason = "the only page is full and has no `next`; check where the reply gives it";
         } else if (page.total && !made.remaining) {
             made.remaining = *page.total > at.offset ? *page.total - at.offset : 0;
         }
@@ -72,8 +83,8 @@ public:
 private:
     struct walk_state {
         bool steady = true; // From the top, under totals that never changed.
-        bool distinct = true;
         std::uint64_t rows = 0;
+        std::uint64_t again = 0; // Rows whose key came before, as far as `keys_` remembers.
         std::uint64_t longest = 0;
         std::optional<std::uint64_t> total{};
         std::optional<std::uint64_t> pages{};
@@ -94,6 +105,8 @@ private:
         walk_.pages = walk_.pages ? walk_.pages : page.pages;
         walk_.steady = walk_.steady && (!page.total || page.total == walk_.total) &&
                        (!page.pages || page.pages == walk_.pages);
+        if (walk_.steady && (walk_.total || walk_.pages))
+            count_repeats(page);
         if (const auto more = says_more(page))
             return !*more;
         if (!has_next)
@@ -103,12 +116,16 @@ private:
         if (page.rows.empty())
             return reached || ending_ == ending::empty_page ||
                    (ending_ == ending::same_token && page.next == at.token);
-        walk_.distinct = walk_.distinct && (walk_.total || walk_.pages) && walk_.rows <= keys_.room();
-        for (auto id = page.rows.begin(); walk_.distinct && id != page.rows.end(); ++id) {
-            walk_.distinct = id->key.empty() || !keys_.contains(hash_bytes(id->key));
-            keys_.insert(hash_bytes(id->key));
+        const bool distinct = walk_.again == 0 && walk_.rows <= keys_.room();
+        return reached && may_be_last && walk_.steady && distinct && (page.total || page.pages);
+    }
+
+    void count_repeats(const page_info& page) {
+        for (const row_id& id : page.rows) {
+            const std::uint64_t key = hash_bytes(id.key);
+            walk_.again += !id.key.empty() && keys_.contains(key) ? 1U : 0U;
+            keys_.insert(key);
         }
-        return reached && may_be_last && walk_.steady && walk_.distinct && (page.total || page.pages);
     }
 
     void refuse_loops(const position& at, const page_info& page) {
@@ -134,6 +151,7 @@ private:
 
     ending ending_;
     std::uint64_t size_;
+    bool sized_;
     print_set tokens_;
     print_set keys_;
     walk_state walk_;

@@ -34,8 +34,8 @@ public:
     /// Takes over what an earlier walk had learned when it stopped `at`.
     void resume(position& at) {
         at.size = at.size > 0 ? at.size : size_;
-        settle(std::max(at.size, at.largest));
-        fixed_ = at.fixed_size;
+        settle(std::max(at.size, at.notes.largest));
+        fixed_ = at.notes.fixed_size;
     }
 
     /// Where the reply to `asked` lies.
@@ -77,8 +77,8 @@ public:
         at.size = std::min(again.size, size_);
         at.page = (again.offset / at.size) + 1;
         at.offset = numbered_ ? (at.page - 1) * at.size : again.offset;
-        at.largest = at.size < size_ ? size_ : 0;
-        at.fixed_size = fixed_;
+        at.notes.largest = at.size < size_ ? size_ : 0;
+        at.notes.fixed_size = fixed_;
     }
 
 private:

@@ -10,8 +10,8 @@
 
 namespace pagewalk {
 
-/// Any transport. It refers to an lvalue, which must outlive it and all sources made from it,
-/// and takes ownership of an rvalue.
+/// Any transport. It keeps a copy, as `std::function` does, which all sources made from it share. One that
+/// cannot be copied is moved in or, as an lvalue or in `std::ref`, referred to, and must then outlive them.
 class any_transport {
 public:
     /// No transport: enough for sources that only an `http_walk` reads.
@@ -20,10 +20,10 @@ public:
     template <transport Transport>
         requires(!std::same_as<std::remove_cvref_t<Transport>, any_transport>)
     any_transport(Transport&& given) { // NOLINT(bugprone-forwarding-reference-overload): it is constrained
-        if constexpr (std::is_lvalue_reference_v<Transport>)
+        if constexpr (!std::constructible_from<std::decay_t<Transport>, Transport>)
             bind(std::addressof(given));
         else
-            bind(std::make_shared<Transport>(std::forward<Transport>(given)));
+            bind(std::make_shared<std::decay_t<Transport>>(std::forward<Transport>(given)));
     }
 
     void operator()(const request& question, response& answer) const {

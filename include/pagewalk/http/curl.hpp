@@ -12,7 +12,7 @@
 namespace pagewalk {
 
 /// The libcurl transport: kept-alive connections, compression, verified TLS and time-outs.
-/// Any number of threads may use one at once. Link with libcurl 7.85 or later.
+/// Copies share their connections, and any thread may use them. Link with libcurl 7.85 or later.
 class curl_transport {
 public:
     explicit curl_transport(curl_settings settings = {}) : state_(std::make_shared<pool>()) {

@@ -97,13 +97,14 @@ public:
         if (result == CURLE_OK && !header_ended_)
             throw error({.kind = error_kind::transport,
                          .cause = "the reply ends inside its header",
-                         .passing = true});
+                         .transient = true});
         if (result != CURLE_OK) {
-            throw error({.kind = error_kind::transport,
-                         .cause = detail::cat(
-                             {message_.front() != '\0' ? message_.data() : curl_easy_strerror(result),
-                              result == CURLE_OPERATION_TIMEDOUT ? " (`limits.timeout`)" : ""}),
-                         .passing = is_passing(result)});
+            throw error(
+                {.kind = error_kind::transport,
+                 .cause = detail::cat(
+                     {message_.front() != '\0' ? message_.data() : curl_easy_strerror(result),
+                      result == CURLE_OPERATION_TIMEDOUT ? " (`limits.timeout`, or `connect_timeout`)" : ""}),
+                 .transient = is_transient(result)});
         }
         long status = 0;
         curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
@@ -121,7 +122,7 @@ private:
         return std::max<long>(1, std::chrono::ceil<std::chrono::milliseconds>(time).count());
     }
 
-    static bool is_passing(CURLcode result) {
+    static bool is_transient(CURLcode result) {
         switch (result) {
         case CURLE_COULDNT_RESOLVE_PROXY:
         case CURLE_COULDNT_RESOLVE_HOST:

@@ -29,11 +29,9 @@ public:
           origin_(origin_of(api.base_url)),
           credential_(access::state(api.auth).get()) {
         if (credential_ != nullptr)
-            secrets_.add(credential_->source());
-        for (const name_value& line : api.headers) {
-            secrets_.add(line.value, 8);
-            secrets_.add(std::string_view(line.value).substr(line.value.rfind(' ') + 1), 8);
-        }
+            secrets_.add_credential(credential_->source());
+        for (const name_value& line : api.headers)
+            secrets_.add_header(line);
     }
 
     /// Starts on a request that holds no credentials yet.
@@ -73,10 +71,6 @@ public:
                                                                          : std::string_view();
     }
 
-    [[nodiscard]] std::string_view secret() const {
-        return secret_.size() < 8 ? std::string_view() : secret_;
-    }
-
     /// Says that the request is no longer in flight.
     void landed(const headers& lines) {
         api_->traffic.budget.release(ticket_, options_->runtime.now(), lines);
@@ -102,7 +96,7 @@ public:
             plain_.method = "GET";
             plain_.body.clear();
         }
-        go_to(without_params(resolve_url(plain_.url, *location), secret_param(), secret()));
+        go_to(secrets_.strip(resolve_url(plain_.url, *location), secret_param()));
         return true;
     }
 
@@ -122,7 +116,7 @@ public:
 
         if (fault.kind == error_kind::throttled)
             api_->traffic.budget.pause(now, std::min(delay, rules.max_retry_after));
-        if (!fault.passing || !plain_.replayable)
+        if (!fault.transient || !plain_.replayable)
             raise(std::move(fault));
         if (fault.retry_after > rules.max_retry_after) {
             fault.kind = error_kind::throttled;
@@ -206,7 +200,7 @@ private:
             for (const name_value& line : plain_.headers)
                 wire_.headers.set(line.name, line.value);
             if (credential_ != nullptr)
-                secrets_.add(secret_ = credential_->apply(wire_));
+                secrets_.add_credential(secret_ = credential_->apply(wire_));
             if (wire_.method == "GET" && !wire_.body.empty())
                 fail(error_kind::bad_setting, {"the API key goes in the body, but this request is a GET"});
         }

@@ -2,6 +2,7 @@
 
 #include <pagewalk/core/access.hpp>
 #include <pagewalk/http/param.hpp>
+#include <pagewalk/http/secrets.hpp>
 #include <pagewalk/json/field.hpp>
 #include <pagewalk/json/row_layout.hpp>
 
@@ -19,7 +20,7 @@ struct reply_state {
     const pagewalk::headers& headers;
     std::string_view url;
     std::string_view secret_param; ///< The query parameter that carries the credential, if one does.
-    std::string_view secret;       ///< The credential, if it is long enough to be told from a page number.
+    const secrets& hidden;
     parsed_body body;
 };
 
@@ -37,14 +38,22 @@ public:
     [[nodiscard]] int status() const { return state_.status; }
     [[nodiscard]] const pagewalk::headers& headers() const { return state_.headers; }
 
+    /// Whether the field is there, even as null.
+    [[nodiscard, gnu::noinline]] bool has(const field& where) const {
+        for (const std::string& place : where.places()) { // NOLINT(readability-use-anyofallof)
+            if (detail::is_header(place) ? headers().find(place).has_value() : !in_body(place).empty())
+                return true;
+        }
+        return false;
+    }
+
     /// The field's JSON; a header's value comes as a JSON string.
     [[nodiscard, gnu::noinline]] std::optional<std::string> json(const field& where) const {
         for (const std::string& place : where.places()) {
             if (detail::is_header(place)) {
                 if (const auto value = headers().find(place))
                     return detail::json_string(*value);
-            } else if (const auto value = detail::find_value(state_.body.document, place, state_.body.rows);
-                       !value.empty() && value != "null") {
+            } else if (const auto value = in_body(place); !value.empty() && value != "null") {
                 return std::string(value);
             }
         }
@@ -97,14 +106,17 @@ public:
 
     /// A link made absolute, without the credential that the server may have copied into it.
     [[nodiscard]] std::string resolve(std::string_view link) const {
-        return detail::without_params(detail::resolve_url(state_.url, link), state_.secret_param,
-                                      state_.secret);
+        return state_.hidden.strip(detail::resolve_url(state_.url, link), state_.secret_param);
     }
 
 private:
     friend detail::access;
 
     explicit reply(const detail::reply_state& state) : state_(state) {}
+
+    [[nodiscard]] std::string_view in_body(std::string_view pointer) const {
+        return detail::find_value(state_.body.document, pointer, state_.body.rows);
+    }
 
     static std::string_view bare(std::string_view value) {
         return value.starts_with('"') ? detail::trimmed(detail::inside_quotes(value)) : value;

@@ -32,6 +32,14 @@ inline bool is_marked(const reply& answer, const marker& failed) {
     return false;
 }
 
+/// Whether a reply holds an error's code, or with no code its words. 0 and the status stand for success.
+inline bool complains(const reply& answer, const error_rules& rules) {
+    const std::string code = first_scalar(answer, rules.code);
+    if (code.empty())
+        return !first_scalar(answer, rules.message).empty();
+    return code != "0" && code != cat({answer.status()});
+}
+
 /// What an error reply means. `body` is quoted when the rules find nothing in it.
 [[gnu::cold]] inline error_details classify(const reply& answer, const error_rules& rules,
                                             std::string_view body, instant server_time) {
@@ -39,8 +47,8 @@ inline bool is_marked(const reply& answer, const marker& failed) {
     error_details fault{.kind = error_kind::refused,
                         .cause =
                             cat({"the server answered ", status, status / 100 == 2 ? " with an error" : ""}),
-                        .passing = status / 100 == 2 || status == 408 || status == 425 || status == 429 ||
-                                   (status >= 500 && status != 501 && status != 505),
+                        .transient = status / 100 == 2 || status == 408 || status == 425 || status == 429 ||
+                                     (status >= 500 && status != 501 && status != 505),
                         .status = status,
                         .code = first_scalar(answer, rules.code),
                         .vendor_message = first_scalar(answer, rules.message)};
@@ -55,7 +63,8 @@ inline bool is_marked(const reply& answer, const marker& failed) {
         fault.kind = error_kind::throttled;
     if (status == 410) {
         fault.kind = error_kind::expired;
-        fault.cause += ": the cursor or sync token has expired, so start again without it (`restart`)";
+        fault.cause += ": the cursor or sync token has expired, so start again without it "
+                       "(`options::restart_when_expired`)";
     }
     if (const auto wait = answer.headers().find("Retry-After"))
         fault.retry_after = read_retry_after(*wait, server_time);

@@ -12,7 +12,7 @@ namespace pagewalk::detail {
 /// A failure to read a response, as the retry loop takes it. A bad body may be a cut one.
 inline error_details as_fault(error_details fault, int status) {
     fault.status = status;
-    fault.passing = fault.passing || fault.kind == error_kind::bad_reply;
+    fault.transient = fault.transient || fault.kind == error_kind::bad_reply;
     return fault;
 }
 
@@ -35,7 +35,8 @@ public:
         check_limits(answer);
         page.body.swap(answer.body);
         const std::size_t size = page.body.size();
-        reply_state state{answer.status, answer.headers, via.url(), via.secret_param(), via.secret(), {}};
+        reply_state state{answer.status, answer.headers, via.url(), via.secret_param(), via.hidden(), {}};
+        empty_ = true;
         if (answer.status == 204 && !layout_->single && size == 0)
             return state;
 
@@ -50,6 +51,7 @@ public:
             }
             broken = problem;
         }
+        empty_ = page.ids.empty();
         // In JSON Lines an error comes as a last line, which is no row.
         reply_state judged = state;
         if (layout_->json_lines && !page.ids.empty() &&
@@ -69,17 +71,22 @@ public:
     /// Throws unless the reply holds rows where they should be.
     void require_rows(const reply_state& state, bool optional) const {
         const std::string_view rows = state.body.rows;
-        const bool left_out =
-            (rows.empty() || rows == "null") && (state.status == 204 || state.body.document.starts_with('{'));
-        if (layout_->json_lines || rows.starts_with(layout_->single ? '{' : '[') || (optional && left_out))
+        if (layout_->json_lines ? !empty_ : rows.starts_with(layout_->single ? '{' : '['))
             return;
         const auto seen = access::make<reply>(state);
-        throw error({.kind = error_kind::bad_reply,
-                     .cause = cat({"expected ", layout_->single ? "an object" : "an array of rows",
-                                   ", found ", type_name(rows), layout_->rows.empty() ? " at the root" : ""}),
-                     .code = first_scalar(seen, api_->errors.code),
-                     .vendor_message = first_scalar(seen, api_->errors.message),
-                     .path = layout_->rows});
+        const bool left_out = (rows.empty() || rows == "null") && state.body.document.starts_with('{');
+        if (optional &&
+            (layout_->json_lines || state.status == 204 || (left_out && !complains(seen, api_->errors))))
+            return;
+        throw error(
+            {.kind = error_kind::bad_reply,
+             .cause = layout_->json_lines
+                          ? "the body is empty; set `rows_optional` if that is how the server sends no rows"
+                          : cat({"expected ", layout_->single ? "an object" : "an array of rows", ", found ",
+                                 type_name(rows), layout_->rows.empty() ? " at the root" : ""}),
+             .code = first_scalar(seen, api_->errors.code),
+             .vendor_message = first_scalar(seen, api_->errors.message),
+             .path = layout_->rows});
     }
 
 private:
@@ -99,6 +106,7 @@ private:
     const row_layout* layout_;
     page_parser parser_;
     std::optional<instant> server_time_;
+    bool empty_ = true; // The last response held no row.
 };
 
 } // namespace pagewalk::detail

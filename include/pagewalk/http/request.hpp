@@ -44,7 +44,7 @@ struct response {
 };
 
 /// Sends one request and gives the whole response, whatever its status. It follows no redirect and
-/// repeats nothing. If no whole response arrives it throws an `error` of kind `transport`, with `passing`
+/// repeats nothing. If no whole response arrives it throws an `error` of kind `transport`, with `transient`
 /// set where another try may help.
 ///
 /// It is any callable `response(const request&)`, or `void(const request&, response&)`, which is

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <pagewalk/http/settings.hpp>
+#include <pagewalk/http/headers.hpp>
+#include <pagewalk/http/url.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -13,23 +14,46 @@ namespace pagewalk::detail {
 /// Takes credentials out of text that is shown or stored. Servers echo them in messages and links.
 class secrets {
 public:
-    /// A very short value is no secret, and masking it would garble messages.
-    [[gnu::noinline]] void add(std::string_view secret, std::size_t shortest = 4) {
-        if (secret.size() < shortest)
-            return;
-        for (const std::string& known : values_) {
-            if (known == secret)
-                return;
+    /// A very short one is no secret, and masking it would garble messages.
+    void add_credential(std::string_view secret) { add(secret, 4, true); }
+
+    /// Any of the API's headers is masked, with or without a scheme before it. One that is named like a
+    /// credential is one; another may be a version or a tenant, which links need.
+    void add_header(const name_value& line) {
+        const bool is_credential = sounds_secret(line.name);
+        add(line.value, telling_length, is_credential);
+        add(std::string_view(line.value).substr(line.value.rfind(' ') + 1), telling_length, is_credential);
+    }
+
+    /// `url` without the parameter `name`, and without any whose value is a credential.
+    [[nodiscard, gnu::noinline]] std::string strip(std::string_view url, std::string_view name) const {
+        std::string stripped = without_params(url, name);
+        for (const known& secret : values_) {
+            if (secret.is_credential)
+                stripped = without_params(stripped, {}, secret.value);
         }
-        values_.emplace_back(secret);
+        return stripped;
+    }
+
+    /// Whether `text` holds a credential that `innocent` does not.
+    [[nodiscard, gnu::noinline]] bool leak_into(std::string_view text, std::string_view innocent) const {
+        for (const known& secret : values_) {
+            if (!secret.is_credential || innocent.find(secret.value) != std::string_view::npos)
+                continue;
+            for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(1)) {
+                if (spelled_length(rest, secret.value) > 0)
+                    return true;
+            }
+        }
+        return false;
     }
 
     [[nodiscard, gnu::noinline]] std::string hide(std::string_view text) const {
         std::string out;
         while (!text.empty()) {
             std::size_t longest = 0;
-            for (const std::string& secret : values_)
-                longest = std::max(longest, spelled_length(text, secret));
+            for (const known& secret : values_)
+                longest = std::max(longest, spelled_length(text, secret.value));
             out += longest > 0 ? "***" : text.substr(0, 1);
             text.remove_prefix(std::max<std::size_t>(longest, 1));
         }
@@ -57,6 +81,26 @@ public:
     }
 
 private:
+    static constexpr std::size_t telling_length = 8; // A shorter value may be a page number by chance.
+
+    struct known {
+        std::string value;
+        bool is_credential;
+    };
+
+    [[gnu::noinline]] void add(std::string_view secret, std::size_t shortest, bool is_credential) {
+        if (secret.size() < shortest)
+            return;
+        is_credential = is_credential && secret.size() >= telling_length;
+        for (known& each : values_) {
+            if (each.value == secret) {
+                each.is_credential = each.is_credential || is_credential;
+                return;
+            }
+        }
+        values_.push_back({std::string(secret), is_credential});
+    }
+
     /// The length of `secret` at the start of `text`, where any byte may be escaped as in a URL or in JSON.
     static std::size_t spelled_length(std::string_view text, std::string_view secret) {
         if (text.starts_with(secret))
@@ -84,7 +128,8 @@ private:
 
     static bool sounds_secret(std::string_view name) {
         const std::string lower = lowered(name);
-        for (std::string_view endings = "key token secret password sig signature auth credential";
+        for (std::string_view endings =
+                 "key token secret password sig signature auth authorization credential cookie";
              !endings.empty();) {
             if (lower.ends_with(take_until(endings, ' ')))
                 return true;
@@ -92,7 +137,7 @@ private:
         return false;
     }
 
-    std::vector<std::string> values_;
+    std::vector<known> values_;
 };
 
 } // namespace pagewalk::detail

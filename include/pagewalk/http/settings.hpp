@@ -12,7 +12,7 @@
 
 namespace pagewalk {
 
-/// How often, and how long after, a request that met a passing fault is repeated.
+/// How often, and how long after, a request that met a transient fault is repeated.
 struct retry_settings {
     unsigned attempts = 6; ///< The first included. A 2xx reply with a bad body gets at most three.
     /// Doubles with each attempt. The wait is drawn from its upper half.
@@ -22,7 +22,7 @@ struct retry_settings {
     duration max_total = std::chrono::minutes(15);      ///< For one request, from its first fault.
 };
 
-/// Passing one gives `error_kind::limit`, but a time-out is a passing fault and a long key a `bad_row`.
+/// Passing one gives `error_kind::limit`, but a time-out is a transient fault and a long key a `bad_row`.
 struct limits {
     duration timeout =
         detail::default_timeout; ///< For one whole exchange, so it also ends a reply that trickles.
@@ -66,11 +66,11 @@ struct error_rules {
     /// Marks a 2xx reply as an error. `{}` switches the test off.
     marker failed{.at = detail::any_of("/error /errors")};
     field code = detail::any_of("/code /error/code /errors/0/code /errors/0/type /error");
-    field message = detail::any_of("/message /error/message /errors/0/message /detail /reason");
+    field message = detail::any_of("/message /error/message /errors/0/message /detail /reason /title");
     /// The code with which the server refuses a page size, if its message does not name the parameter.
     std::string size_code{};
-    /// Has the last word on an error: it may change `kind`, `passing` and `retry_after`. Without it 408, 425,
-    /// 429, most of 5xx and an error inside a 2xx are passing.
+    /// Has the last word on an error: it may change `kind`, `transient` and `retry_after`. Without it 408,
+    /// 425, 429, most of 5xx and an error inside a 2xx are transient.
     std::function<void(const reply&, error_details&)> judge{};
 };
 

@@ -159,14 +159,14 @@ inline std::string legal_url(std::string_view text) {
     return percent_encoded(text);
 }
 
-} // namespace detail
-
 /// Text or an integer.
 template <class T>
 concept path_part = std::integral<T> || std::convertible_to<const T&, std::string_view>;
 
+} // namespace detail
+
 /// Joins segments with slashes. Each stays one segment whatever it holds: `path("users", id, "orders")`.
-template <path_part First, path_part... Rest>
+template <detail::path_part First, detail::path_part... Rest>
 std::string path(const First& first, const Rest&... rest) {
     std::string out = detail::path_segment(detail::cat({first}));
     ((out += '/', out += detail::path_segment(detail::cat({rest}))), ...);

@@ -4,12 +4,15 @@
 #include <pagewalk/core/timestamp.hpp>
 #include <pagewalk/json/scan.hpp>
 
+#include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace pagewalk {
@@ -25,6 +28,8 @@ template <class T>
 inline constexpr bool is_readable =
     std::integral<T> || std::floating_point<T> || std::same_as<T, std::string_view> ||
     std::same_as<T, std::string> || std::same_as<T, instant> || std::same_as<T, raw_json>;
+template <whole_duration Duration>
+inline constexpr bool is_readable<std::chrono::sys_time<Duration>> = true;
 template <class T>
 inline constexpr bool is_readable<std::optional<T>> = is_readable<T>;
 template <class T>
@@ -33,7 +38,8 @@ inline constexpr bool is_readable<std::vector<T>> = is_readable<T>;
 } // namespace detail
 
 /// What a JSON value can be read as: `bool`, a number, `std::string`, `std::string_view`, `instant`,
-/// `raw_json`, or a `std::vector` or `std::optional` of these. An optional one may be null or missing.
+/// `sys_time`, `raw_json`, or a `std::vector` or `std::optional` of these. An optional one may be null or
+/// missing.
 template <class T>
 concept json_readable = detail::is_readable<T>;
 
@@ -53,11 +59,11 @@ struct located_value {
     std::string_view text; ///< Empty if it is missing.
     const page_bytes& page;
     std::string_view pointer;
-    std::string_view row_key; ///< Empty for a value that is no row's.
+    std::string_view row_key; ///< Empty if the rows have none.
 
     [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::string_view problem) const {
         if (row_key.empty())
-            fail_at(error_kind::bad_reply, pointer, {problem});
+            fail_at(error_kind::bad_row, pointer, {problem});
         fail_at(error_kind::bad_row, pointer, {"row \"", excerpt(row_key), "\": ", problem});
     }
     [[noreturn, gnu::cold, gnu::noinline]] void expected(std::string_view what) const {
@@ -98,6 +104,18 @@ struct located_value {
             refuse(cat({describe_time(view, {}), " (read it as text for parse_instant)"}));
     }
 
+    template <class Duration>
+    void read(std::chrono::sys_time<Duration>& out) const {
+        const auto time = as<instant>();
+        using real_seconds = std::chrono::duration<double>;
+        const real_seconds whole = time.whole_seconds().time_since_epoch();
+        if (whole - real_seconds(1) < Duration::min() || whole + real_seconds(1) > Duration::max())
+            refuse(cat({time.to_string(), " does not fit its type; read it as an instant"}));
+        const std::chrono::nanoseconds fraction(
+            std::min<std::uint64_t>(time.attoseconds() / 1'000'000'000, 999'999'999));
+        out = std::chrono::floor<Duration>(time.whole_seconds()) + std::chrono::floor<Duration>(fraction);
+    }
+
     template <std::floating_point Number>
     void read(Number& out) const {
         if (!is_number(text) ||
@@ -116,21 +134,30 @@ struct located_value {
             expected("an integer that fits its type");
     }
 
-    template <class T>
-    void read(std::optional<T>& out) const {
+    /// An object, which `fill(*this, out)` reads.
+    template <class T, std::invocable<const located_value&, T&> Fill>
+    void read(T& out, const Fill& fill) const {
+        fill(*this, out);
+    }
+
+    template <class T, class... Fill>
+    void read(std::optional<T>& out, const Fill&... fill) const {
         if (text.empty() || text.front() == 'n')
             out.reset();
         else
-            read(out.emplace());
+            read(out.emplace(), fill...);
     }
 
-    template <class T>
-    void read(std::vector<T>& out) const {
+    template <class T, class... Fill>
+    void read(std::vector<T>& out, const Fill&... fill) const {
         if (!text.starts_with('['))
             expected("an array");
         out.clear();
-        for (json_children element(text); element.next();)
-            out.push_back(located_value{element.value, page, pointer, row_key}.as<T>());
+        for (json_children element(text); element.next();) {
+            T each{};
+            located_value{element.value, page, pointer, row_key}.read(each, fill...);
+            out.push_back(std::move(each));
+        }
     }
 
     template <class T>

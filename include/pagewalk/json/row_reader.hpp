@@ -21,7 +21,7 @@ public:
         : layout_(&layout), set_aside_(set_aside), text_(finder_.want(layout.each)) {
         for (const field& part : layout.key.parts())
             key_.push_back(want(part));
-        if (key_.empty() || key_.front().empty())
+        if (!key_.empty() && key_.front().empty())
             fail(error_kind::bad_setting, {"`key` names no field"});
         version_ = want(layout.version.at);
         removed_ = want(layout.removed.at);
@@ -124,6 +124,8 @@ private:
     }
 
     bool read_key(page_bytes& page, row_id& id) {
+        if (key_.empty())
+            return true;
         id.key = key_.size() == 1 ? key_text(key_.front(), page) : joined_key(page);
         return id.key.size() - 1 < layout_->max_key || bad_key(page);
     }
@@ -163,7 +165,7 @@ private:
             const std::string_view value = finder_[key_[i].front()];
             problem_place_ = layout_->key.parts()[i].places().front();
             problem_ =
-                cat({"a row has no usable key: found ",
+                cat({"a row has no usable key (`endpoint::key`): found ",
                      value.starts_with('"') ? "a string that is empty or not Unicode" : type_name(value)});
             return false;
         }
@@ -192,6 +194,8 @@ private:
         page.texts.back() = finder_.whole_row();
         page.ids.back() =
             page.unusable_row(hash_bytes(finder_.whole_row()) | 1U, cat({problem_, " at ", path}));
+        if (key_.empty())
+            page.ids.back().key = {};
     }
 
     const row_layout* layout_;

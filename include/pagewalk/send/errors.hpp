@@ -42,7 +42,7 @@ public:
     }
 };
 
-/// The document may or may not have been created. If `details().passing`, the server still knows the key,
+/// The document may or may not have been created. If `details().transient`, the server still knows the key,
 /// and sending again with it is safe. Otherwise look for the document before you send it again.
 class outcome_unknown : public error {
 public:

@@ -100,7 +100,8 @@ public:
                 waited += pause;
                 counts_.waited += pause;
                 if (auto later = get_row(*via_, request_for(via_->api, where, settings_->cancel), layout_,
-                                         *settings_, counts_))
+                                         *settings_, counts_)
+                                     .row)
                     sent.document = std::move(*later);
             }
         } catch (const error& problem) {
@@ -134,7 +135,7 @@ private:
             throw too_large(std::move(fault));
         if (!attempted_ && fault.kind != error_kind::outcome_unknown)
             throw error(std::move(fault));
-        fault.passing = fault.kind != error_kind::outcome_unknown && key_lasts({});
+        fault.transient = fault.kind != error_kind::outcome_unknown && key_lasts({});
         fault.kind = error_kind::outcome_unknown;
         fault.cause = cat({"the outcome is unknown: ", fault.cause});
         throw outcome_unknown(std::move(fault), what_.key);

@@ -50,6 +50,9 @@ public:
 
     [[nodiscard]] const stream_id& stream() const { return state_.plan->stream; }
 
+    void begin() const = delete; // A source is no range: loop over rows(source).
+    void end() const = delete;
+
 protected:
     explicit any_source(detail::source_parts<Row> given) : state_(std::move(given)) {}
 

@@ -41,7 +41,6 @@ private:
 /// One JSON API and tenant, from which its lists are described.
 class api {
 public:
-    /// A transport given as an lvalue must outlive every source and walk made from this.
     [[gnu::noinline]] api(any_transport http, api_settings settings) {
         if (detail::origin_of(settings.base_url).empty()) {
             detail::fail(error_kind::bad_setting, {"the base URL must be http:// or https:// and a host, "
@@ -59,7 +58,7 @@ public:
     template <http_cursor Cursor, version_kind Kind, order Order>
     [[nodiscard]] auto list(endpoint where, Cursor steer, detail::version_field<Kind, Order> versions) const {
         detail::require_suitable_cursor<Cursor, Order>();
-        constexpr source_traits traits{Order, Kind, detail::is_durable<Cursor>};
+        constexpr detail::source_traits traits{Order, Kind, detail::is_durable<Cursor>};
         if (!detail::suits_order<Cursor, order::other> && (!where.since || versions.layout.keep_missing))
             detail::fail(error_kind::bad_setting,
                          {"reanchor needs the endpoint's `since`, and a version in every row"});

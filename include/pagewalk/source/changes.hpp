@@ -9,19 +9,23 @@
 
 namespace pagewalk {
 
+namespace detail {
+
 /// What `api::list` and `source` return: a source that has no policy yet, and whose type states its traits.
 template <class T>
-concept plain_listing = std::derived_from<T, detail::listing<typename T::erased_type, T::traits>>;
+concept plain_listing = std::derived_from<T, listing<typename T::erased_type, T::traits>>;
+
+} // namespace detail
 
 /// A listing and a policy that lose no row together.
 template <class Listing, class Policy>
-concept safe_pairing = plain_listing<Listing> && watermark_policy<Policy> &&
+concept safe_pairing = detail::plain_listing<Listing> && watermark_policy<Policy> &&
                        (!detail::needs_of<Policy>().durable || Listing::traits.durable) &&
                        (detail::needs_of<Policy>().versions == version_kind::none ||
                         detail::needs_of<Policy>().versions == Listing::traits.versions);
 
 /// The rows of `list` that changed since a checkpoint, which `policy` moves. Only a `safe_pairing` compiles.
-template <plain_listing Listing, watermark_policy Policy>
+template <detail::plain_listing Listing, watermark_policy Policy>
 typename Listing::erased_type changes(const Listing& list, Policy policy) {
     constexpr policy_needs needs = detail::needs_of<Policy>();
     constexpr version_kind has = Listing::traits.versions;
@@ -39,8 +43,7 @@ typename Listing::erased_type changes(const Listing& list, Policy policy) {
 
     typename Listing::erased_type made = list;
     auto plan = std::make_shared<detail::walk_plan>(*detail::parts_of(made).plan);
-    if (plan->stream == stream_id{})
-        detail::fail(error_kind::bad_setting, {"a checkpoint names its stream: give `source` a stream_id"});
+    detail::require_name(plan->stream);
     plan->set_policy(std::move(policy));
     detail::parts_of(made).plan = std::move(plan);
     return made;

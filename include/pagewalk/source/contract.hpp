@@ -42,4 +42,16 @@ struct version_range {
     return range;
 }
 
+/// Pages that do not overlap must not go back either, or checkpoints would pass unread rows.
+inline void check_pages_rise(const version_range& page, const walk_plan& plan, version& previous_oldest) {
+    if (plan.traits.order != order::oldest_first || plan.rereads || !page.newest)
+        return;
+    if (page.newest < previous_oldest) {
+        fail(error_kind::broken_contract,
+             {"the list is declared oldest first, but a page that ends at ", page.newest.to_string(),
+              " follows one that began at ", previous_oldest.to_string()});
+    }
+    previous_oldest = page.oldest;
+}
+
 } // namespace pagewalk::detail

@@ -17,8 +17,18 @@ struct bound_rules {
     version earliest{};    ///< Sent as `since` when there is no watermark yet.
     /// The finest step that the filter takes, such as a second or a day. Bounds are rounded outwards.
     duration resolution{};
-    /// Spells a bound. By default it is spelled as the rows' versions are, or as RFC 3339 in UTC.
+    /// Spells a bound. By default it is a number if the rows' versions are, and else RFC 3339 in their
+    /// `zone`.
     std::function<std::string(const version&)> spell{};
+};
+
+/// How one row is fetched, at `{path}/{id}`.
+struct item_rules {
+    std::string row{};               ///< The JSON Pointer of the row in the reply; the root by default.
+    std::vector<name_value> query{}; ///< The list's own query is not sent.
+    /// The id is the row's key, and the server answers 404 or 410 only if there is no such row. Only then
+    /// does `refresh` remove it.
+    bool absent_is_deleted = false;
 };
 
 /// One list of an API. Designated initialisers must keep this order.
@@ -30,9 +40,9 @@ struct endpoint {
 
     std::string rows{};         ///< The JSON Pointer of the array of rows; the root by default.
     std::string each{};         ///< Where the row stands in each element, such as GraphQL's `/node`.
-    bool rows_optional = false; ///< The server leaves an empty array out, or answers 204.
+    bool rows_optional = false; ///< The server leaves an empty array out, or sends no body.
     bool json_lines = false;    ///< The body is one row a line.
-    key_fields key = "/id";
+    key_fields key = "/id";     ///< `{}` if the rows have none, and are only read.
 
     // End signals. Any of them works with any cursor, and a reply that lacks one is an error.
     // The totals may be in the first reply only.
@@ -51,8 +61,8 @@ struct endpoint {
     /// The list is sorted by creation or by key, so no edit moves a row, and `reconcile` may remove by it.
     bool stable_order = false;
     bool never_deletes = false; ///< `reconcile` and `refresh` remove nothing.
-    std::string item{};         ///< The JSON Pointer of the row in the reply to `{path}/{id}`.
-    /// What sets this stream apart from others of its path. By default the query and the body.
+    item_rules item{};
+    /// What sets this stream apart from others of its path. By default the query, headers and body.
     std::optional<std::string> filter{};
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/row_traits.hpp>
+#include <pagewalk/cursor/by_last_key.hpp>
 #include <pagewalk/cursor/by_token.hpp>
 #include <pagewalk/source/any_source.hpp>
 #include <pagewalk/source/steering.hpp>
@@ -109,7 +110,7 @@ private:
 } // namespace detail
 
 struct source_settings {
-    stream_id stream{};         ///< Needed for checkpoints.
+    stream_id stream{};         ///< Needed for stores and checkpoints.
     bool stable_order = false;  ///< As in `endpoint`.
     bool never_deletes = false; ///< As in `endpoint`.
     /// The function cannot choose how many rows it gets. Otherwise it must honour `position::size`, which
@@ -123,7 +124,7 @@ struct source_settings {
 template <order Order = order::other, page_function Function, cursor Cursor>
 auto source(Function fetch, Cursor steer, const source_settings& settings = {}) {
     using row_type = typename detail::fetched_by<Function>::row;
-    constexpr source_traits traits{Order, detail::versions_of<row_type>, detail::is_durable<Cursor>};
+    constexpr detail::source_traits traits{Order, detail::versions_of<row_type>, detail::is_durable<Cursor>};
     detail::require_usable_traits<row_type>();
     detail::require_suitable_cursor<Cursor, Order>();
     static_assert(Order == order::other || traits.versions != version_kind::none,
@@ -133,6 +134,9 @@ auto source(Function fetch, Cursor steer, const source_settings& settings = {}) 
             !(std::same_as<Cursor, by_token> || std::same_as<Cursor, by_durable_token>),
         "pagewalk: a token cursor needs the next token, so the function must return pagewalk::page<Row>. "
         "For a std::vector, use source(function, by_offset()) or by_page or by_last_key");
+    static_assert(keyed_row<row_type> || detail::fetched_by<Function>::has_facts ||
+                      !std::derived_from<Cursor, by_last_key>,
+                  "pagewalk: by_last_key needs rows with a key. See row_traits");
 
     auto plan =
         std::make_shared<detail::walk_plan>(detail::walk_plan{.stream = settings.stream,

@@ -12,6 +12,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace pagewalk::detail {
 
@@ -29,6 +30,15 @@ struct connection {
             .max_body_bytes = most.body_bytes,
             .max_header_bytes = most.header_bytes,
             .cancel = cancel};
+}
+
+inline std::string spelled(const name_value& parameter) {
+    return cat({percent_encoded(parameter.name, "$"), "=", percent_encoded(parameter.value)});
+}
+
+inline void append_query(std::string& url, const std::vector<name_value>& query) {
+    for (const name_value& each : query)
+        url += cat({url.find('?') == std::string::npos ? "?" : "&", spelled(each)});
 }
 
 inline row_layout layout_for(const api_settings& api) {
@@ -69,8 +79,7 @@ public:
     /// The request, before the cursor and the policy have their say.
     [[nodiscard, gnu::noinline]] request ask(const position& at, const cancellation& cancel) const {
         request made = request_for(via_->api, where_.path, cancel);
-        for (const name_value& each : where_.query)
-            made.url += cat({made.url.find('?') == std::string::npos ? "?" : "&", spelled(each)});
+        append_query(made.url, where_.query);
         made.headers = where_.headers;
         made.body = where_.body;
         if (at.since)
@@ -106,7 +115,7 @@ private:
                  {"the endpoint's `path` lies below the base URL, so it has no host and no `#`"});
         if (where_.bounds.resolution < duration::zero())
             fail(error_kind::bad_setting, {"`bounds.resolution` is negative"});
-        for (const std::string* pointer : {&where_.rows, &where_.each, &where_.item})
+        for (const std::string* pointer : {&where_.rows, &where_.each, &where_.item.row})
             require_pointer(*pointer);
         page_parser parser(layout_, false);
         if (where_.body.empty())
@@ -120,10 +129,6 @@ private:
         }
     }
 
-    static std::string spelled(const name_value& parameter) {
-        return cat({percent_encoded(parameter.name, "$"), "=", percent_encoded(parameter.value)});
-    }
-
     /// Stored in checkpoints and databases, so it must stay the same for the same endpoint.
     [[nodiscard]] stream_id stream() const {
         const api_settings& api = via_->api;
@@ -133,6 +138,11 @@ private:
         std::string filter(query);
         for (const name_value& each : where_.query)
             filter += cat({filter.empty() ? "" : "&", spelled(each)});
+        std::string lines;
+        for (const name_value& each : where_.headers)
+            lines += cat({lowered(each.name), ":", each.value, "\n"});
+        if (!lines.empty())
+            filter += cat({filter.empty() ? "" : "&", "headers=", to_hex(hash_bytes(lines))});
         if (!where_.body.empty())
             filter += cat({filter.empty() ? "" : "&", "body=", to_hex(hash_bytes(where_.body))});
         return {api.name, api.scope, std::string(resource), where_.filter.value_or(filter)};
@@ -173,7 +183,7 @@ private:
         if (where_.bounds.spell)
             place.write(into, where_.bounds.spell(bound));
         else if (bound.kind() == version_kind::time && unit == time_unit::rfc3339)
-            place.write(into, bound.to_string());
+            place.write(into, spell_in(bound.time(), layout_.version.format.zone));
         else
             place.write_verbatim(into, bound.kind() == version_kind::time ? spell(bound.time(), unit)
                                                                           : bound.to_string());

@@ -137,7 +137,12 @@ private:
             detail::fail(error_kind::limit,
                          {"the server's token is longer than ", most, " bytes (`limits.token_bytes`)"});
         page_done_ = true;
-        return steering_.take(state);
+        const bool handed_over = steering_.take(state);
+        if (handed_over && state.checkpoint &&
+            exchange_.hidden().leak_into(state.checkpoint->mark(), list_->via().api.base_url))
+            detail::fail(error_kind::bad_reply,
+                         {"the server's token holds a credential, so it cannot be saved"});
+        return handed_over;
     }
 
     [[gnu::cold]] bool recover(error_details fault, batch_state& state) {

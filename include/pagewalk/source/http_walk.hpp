@@ -41,7 +41,7 @@ public:
     void receive(response& answer) { machine_->receive(answer, batch_); }
     void receive(response&& answer) { receive(answer); }
 
-    /// Throws unless the error is passing and attempts remain.
+    /// Throws unless the error is transient and attempts remain.
     void fail(const error& problem) { machine_->fail(problem); }
 
 private:

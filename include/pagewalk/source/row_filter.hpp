@@ -54,6 +54,8 @@ inline std::uint64_t hash_of_rows(std::span<const row_id> ids) {
     std::vector<std::uint32_t> patches;
     for (auto i = page.kept.rbegin(); i != page.kept.rend(); ++i) {
         const row_id& id = ids[*i];
+        if (id.key.empty())
+            fail(error_kind::bad_setting, {"removals and patches need rows with a key"});
         if (id.change == change::patch) {
             if (!overridden.contains(id.key))
                 patches.push_back(*i);

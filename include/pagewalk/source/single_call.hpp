@@ -86,16 +86,22 @@ private:
     page_bytes page_;
 };
 
-/// The row at `path`; nothing on a 404 or 410.
-inline std::optional<owned_row> get_row(const connection& via, request question, row_layout layout,
-                                        const options& settings, report& counts) {
+struct fetched_row {
+    std::optional<owned_row> row{}; ///< Nothing on a 404 or 410.
+    /// The API itself said that there is none. A 404 that is empty or HTML may be a proxy's or a router's.
+    bool denied_by_api = false;
+};
+
+inline fetched_row get_row(const connection& via, request question, row_layout layout,
+                           const options& settings, report& counts) {
     try {
-        return single_call(via, std::move(layout), settings, counts)
-            .run(std::move(question), [](duration) {}, [](int) {});
+        return {single_call(via, std::move(layout), settings, counts)
+                    .run(std::move(question), [](duration) {}, [](int) {})};
     } catch (const error& problem) {
-        if (problem.details().status != 404 && problem.details().status != 410)
+        const error_details& fault = problem.details();
+        if (fault.status != 404 && fault.status != 410)
             throw;
-        return std::nullopt;
+        return {.denied_by_api = fault.status == 410 || !fault.code.empty() || !fault.vendor_message.empty()};
     }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <pagewalk/source/contract.hpp>
+#include <pagewalk/source/horizon.hpp>
+#include <pagewalk/source/resume_trail.hpp>
 #include <pagewalk/source/row_filter.hpp>
 #include <pagewalk/source/walk_plan.hpp>
 
@@ -21,7 +23,7 @@ class steering {
 public:
     /// Both must outlive it.
     [[gnu::noinline]] steering(const walk_plan& plan, const walk_request& wanted)
-        : plan_(&plan), wanted_(&wanted), cursor_(plan.cursor->clone()) {
+        : plan_(&plan), wanted_(&wanted), cursor_(plan.cursor->clone()), horizon_(plan, {}) {
         const options& settings = wanted.options;
         if (wanted.as_batches && settings.from)
             fail(error_kind::bad_setting, {"batches resume from a checkpoint, not from `options::from`"});
@@ -31,17 +33,16 @@ public:
             policy_ = plan.policy->clone();
             policy_->start(mark_, at_);
         }
-        since_ = at_.since;
-        until_ = at_.until;
+        horizon_ = horizon(plan, at_);
         resuming_ = settings.from && *settings.from != position{};
         if (resuming_)
             at_ = settings.from.value_or(at_);
-        if (at_.unproven) {
+        if (at_.notes.unproven) {
             known_ = completeness::unproven;
             reason_ = "the walk that this one resumes was unproven";
         }
         cursor_->start(at_);
-        anchors_ = at_.anchors;
+        trail_.anchors = at_.notes.anchors;
         // Without content, equal versions may hide a change.
         if (wanted.dedupe || plan.rereads || (wanted.as_batches && plan.has_content))
             memory_.emplace(settings.remember);
@@ -100,29 +101,35 @@ private:
     [[gnu::noinline]] bool settle(batch_state& page, const page_info& info, step made,
                                   const version_range& versions) {
         const options& settings = wanted_->options;
-        at_.passed = at_.passed_hash = 0;
-        at_.anchors = anchors_;
-        at_.unproven = known_ == completeness::unproven || made.known == completeness::unproven;
+        at_.notes.passed = at_.notes.passed_hash = 0;
+        at_.notes.anchors = trail_.anchors;
+        at_.notes.unproven = known_ == completeness::unproven || made.known == completeness::unproven;
         if (made.stalled)
             pin_after_stalls();
         if (made.discard) {
             count_idle(true);
             return false;
         }
+        missing_ = made.missing.value_or(missing_);
         const std::size_t fresh = pick_rows(page, info);
         count_idle(fresh == 0);
         bool caught_up = made.last;
         if (made.gap_free) {
-            check_pages_rise(versions);
-            caught_up = caught_up || past_bounds(versions);
-            made.last = caught_up || outrun(versions, made, fresh);
+            check_pages_rise(versions, *plan_, previous_oldest_);
+            caught_up = caught_up || horizon_.passed_by(versions);
+            made.last = caught_up || horizon_.outrun(versions, fresh, made.remaining, report_.rows, started_);
         }
 
         if (made.known < known_) {
             known_ = made.known;
             reason_ = made.reason;
         }
-        const bool safe = made.gap_free && !made.missing;
+        if (made.last && missing_ && known_ != completeness::unproven) {
+            known_ = completeness::unproven;
+            reason_ = "rows were passed over";
+        }
+        // Only a walk that ends reports its doubt, so before that no checkpoint may pass one.
+        const bool safe = made.gap_free && !missing_ && (made.last || known_ != completeness::unproven);
         page.checkpoint.reset();
         if (policy_) {
             auto mark = policy_->advance(
@@ -133,10 +140,11 @@ private:
         if (made.last) {
             finished_ = true;
             report_.completeness = known_;
-            report_.reason = cat({reason_, made.missing && policy_ ? ". The checkpoint was held back" : ""});
+            report_.reason = cat({reason_, missing_ && policy_ ? ". The checkpoint was held back" : ""});
             report_.caught_up = caught_up;
         }
-        note_resume_point(page, info, made);
+        if (!wanted_->as_batches)
+            trail_.note(page, info, made, at_, plan_->rereads);
         page.stream = plan_->stream;
         page.last = made.last;
         page.report = report_;
@@ -155,7 +163,7 @@ private:
         }
         const std::size_t fresh = page.kept.size();
         report_.duplicates += info.rows.size() - fresh;
-        if (resuming_ || !page.bytes->problems.empty() || (since_ && !plan_->filters_since) || until_)
+        if (resuming_ || !page.bytes->problems.empty() || horizon_.narrows())
             drop_unwanted(page, info);
         page.patches = 0;
         page.removals.clear();
@@ -167,7 +175,7 @@ private:
 
     /// Drops the rows that are set aside, lie outside the bounds, or were handed over before a resume.
     [[gnu::noinline]] void drop_unwanted(batch_state& page, const page_info& info) {
-        const position* resumed = resuming_ ? &*wanted_->options.from : nullptr;
+        const position_notes* resumed = resuming_ ? &wanted_->options.from->notes : nullptr;
         std::size_t passed = 0;
         if (resumed != nullptr && resumed->passed <= info.rows.size() &&
             hash_of_rows(info.rows.first(resumed->passed)) == resumed->passed_hash)
@@ -184,10 +192,7 @@ private:
                 return true;
             if (id.unusable)
                 set_aside(*page.bytes, i, unusable_before);
-            const bool early =
-                !plan_->filters_since && id.version.kind() == since_.kind() && id.version < since_;
-            return id.unusable || early ||
-                   (until_ && id.version.kind() == until_.kind() && id.version > until_);
+            return id.unusable || horizon_.excludes(id.version);
         });
         // The cursor may have to step back before it reaches the page that was left.
         resuming_ = resuming_ && page.kept.empty() && plan_->rereads;
@@ -215,94 +220,16 @@ private:
             at_.until = started_ + std::chrono::seconds(1);
     }
 
-    /// Pages that do not overlap must not go back either, or checkpoints would pass unread rows.
-    void check_pages_rise(const version_range& versions) {
-        if (plan_->traits.order != order::oldest_first || plan_->rereads || !versions.newest)
-            return;
-        if (versions.newest < previous_oldest_) {
-            fail(error_kind::broken_contract,
-                 {"the list is declared oldest first, but a page that ends at ", versions.newest.to_string(),
-                  " follows one that began at ", previous_oldest_.to_string()});
-        }
-        previous_oldest_ = versions.oldest;
-    }
-
-    [[nodiscard]] bool past_bounds(const version_range& versions) const {
-        const auto comparable = [&versions](const version& bound) {
-            return bound && bound.kind() == versions.newest.kind();
-        };
-        if (plan_->traits.order == order::newest_first)
-            return !plan_->filters_since && comparable(since_) && versions.oldest < since_;
-        return plan_->traits.order == order::oldest_first && comparable(until_) && versions.newest > until_;
-    }
-
-    /// Writers can extend an oldest-first list for ever. Once the walk passes its own start, it reads no
-    /// more than what remained at that moment or, if the server does not say, as much again as it has read.
-    /// A counter does not tell when the walk began, so then the first page's count of what remains is taken,
-    /// with room for slow commits.
-    bool outrun(const version_range& versions, const step& made, std::size_t fresh) {
-        constexpr std::uint64_t ample = 10'000;
-        if (!plan_->saves_midway || plan_->traits.order != order::oldest_first)
-            return false;
-        if (allowance_) {
-            *allowance_ -= std::min<std::uint64_t>(*allowance_, fresh);
-            return *allowance_ == 0;
-        }
-        if (plan_->traits.versions == version_kind::integer) {
-            if (made.remaining)
-                allowance_ = *made.remaining + std::min(ample, UINT64_MAX - *made.remaining);
-        } else if (versions.newest > version(started_ + std::chrono::seconds(1))) {
-            allowance_ = made.remaining.value_or(std::max(report_.rows, ample));
-        }
-        return false;
-    }
-
-    void note_resume_point(batch_state& page, const page_info& info, const step& made) {
-        if (wanted_->as_batches)
-            return;
-        if (plan_->rereads && !made.last && !info.rows.empty() && !info.rows.front().key.empty())
-            note_anchors(info, made);
-        page.after = at_;
-        if (!made.gap_free || (made.last && at_.token == page.before.token)) {
-            page.after = page.before;
-            page.after.passed = info.rows.size();
-            page.after.passed_hash = hash_of_rows(info.rows);
-        }
-        // A last page that only checked the one before is not where the list ends.
-        if (made.last && at_gap_)
-            page.after = *at_gap_;
-        page.after.unproven = at_.unproven;
-        at_gap_ = made.gap_free ? std::nullopt : std::optional(page.after);
-    }
-
-    /// Only rows with no gap before them can prove that a resumed walk joins this one.
-    void note_anchors(const page_info& info, const step& made) {
-        constexpr std::size_t most_anchors = 64;
-        std::vector<std::uint64_t>& noted = made.gap_free ? anchors_ : beyond_gap_;
-        noted.clear();
-        for (const row_id& id : info.rows.last(std::min(info.rows.size(), most_anchors)))
-            noted.push_back(fingerprint(id));
-        if (made.closes_gap)
-            anchors_.insert(anchors_.end(), beyond_gap_.begin(), beyond_gap_.end());
-        if (made.gap_free)
-            beyond_gap_.clear();
-        at_.anchors = anchors_;
-    }
-
     const walk_plan* plan_;
     const walk_request* wanted_;
     std::unique_ptr<erased_cursor> cursor_;
     std::unique_ptr<erased_policy> policy_;
     std::optional<latest_reads> memory_;
     position at_;
-    std::vector<std::uint64_t> anchors_;
-    std::vector<std::uint64_t> beyond_gap_;
-    std::optional<position> at_gap_; // Resumes after the page that `beyond_gap_` stands for.
-    version since_;                  // The policy's bounds, which a cursor may narrow in `at_`.
-    version until_;
+    horizon horizon_;
+    resume_trail trail_;
     version previous_oldest_;
     std::optional<std::string> mark_; // The last one given.
-    std::optional<std::uint64_t> allowance_;
     instant started_;
     report report_;
     completeness known_ = completeness::proven;
@@ -310,6 +237,7 @@ private:
     std::uint64_t pages_ = 0;
     std::uint64_t idle_pages_ = 0;
     unsigned stalls_ = 0;
+    bool missing_ = false;
     bool resuming_ = false;
     bool finished_ = false;
 };

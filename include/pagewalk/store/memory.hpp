@@ -12,29 +12,42 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace pagewalk {
 
-/// A JSON `row`, or a keyed struct that can be copied.
-template <class Row>
-concept storable_row = keyed_row<Row> && (std::same_as<Row, row> || std::copyable<Row>);
-
 /// A mirror in memory. JSON rows are kept as their text, and your own as copies. Safe to share among threads.
-template <storable_row Row = row>
+template <std::movable Row = row>
 class memory_store {
     static constexpr bool is_json = std::same_as<Row, row>;
+    static_assert(keyed_row<Row>,
+                  "pagewalk: memory_store holds rows by key, and these have none. See row_traits");
+    static_assert(is_json || std::copyable<Row>,
+                  "pagewalk: memory_store keeps copies. For rows that only move, read batches");
 
 public:
     using value_type = std::conditional_t<is_json, std::string, Row>;
     using table = std::map<std::string, value_type, std::less<>>;
 
     /// A copy of the stream's rows, by key.
-    [[nodiscard]] table rows(const stream_id& stream) const {
+    [[nodiscard]] table snapshot(const stream_id& stream) const {
         const std::lock_guard lock(mutex_);
         return streams_[stream].rows;
+    }
+
+    [[nodiscard]] std::optional<value_type> find(const stream_id& stream, std::string_view key) const {
+        const std::lock_guard lock(mutex_);
+        const table& held = streams_[stream].rows;
+        const auto found = held.find(key);
+        return found != held.end() ? std::optional(found->second) : std::nullopt;
+    }
+
+    [[nodiscard]] std::size_t size(const stream_id& stream) const {
+        const std::lock_guard lock(mutex_);
+        return streams_[stream].rows.size();
     }
 
     [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) const {
@@ -43,6 +56,7 @@ public:
     }
 
     applied commit(const batch<Row>& changes, const std::optional<checkpoint>& expected) {
+        detail::require_keys(changes);
         if (!is_json && !changes.patches().empty())
             detail::fail(error_kind::store, {"memory_store cannot merge a patch into a struct"});
         const std::lock_guard lock(mutex_);

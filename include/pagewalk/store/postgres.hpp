@@ -18,7 +18,7 @@ namespace pagewalk {
 /// A mirror in the table `pagewalk_rows` of a PostgreSQL database, which workers on any number of machines
 /// may share. Rows and checkpoint commit in one transaction, and an unchanged row is not rewritten.
 ///
-/// It has one connection, on which threads take turns. Losing it is a passing `error_kind::store`, and the
+/// It has one connection, on which threads take turns. Losing it is a transient `error_kind::store`, and the
 /// next call connects again. Link with libpq; the server must be PostgreSQL 14 or later.
 class postgres_store {
 public:
@@ -28,7 +28,7 @@ public:
           leases_(session_) {}
 
     /// A copy of the stream's rows, by key. For a large mirror, query the table instead.
-    [[nodiscard]] std::map<std::string, std::string, std::less<>> rows(const stream_id& stream) {
+    [[nodiscard]] std::map<std::string, std::string, std::less<>> snapshot(const stream_id& stream) {
         return session_->use([&](connection& db) {
             const auto found = db.run("SELECT key, raw_key, body FROM pagewalk_rows WHERE stream = $1",
                                       detail::find_stream(db, stream));
@@ -49,6 +49,7 @@ public:
 
     /// Also throws `error_kind::conflict` while this store holds a lease on the stream that it has lost.
     applied commit(const batch<row>& changes, const std::optional<checkpoint>& expected) {
+        detail::require_keys(changes);
         const stream_id& stream = changes.stream();
         return session_->use([&](connection& db) {
             leases_.require_kept(stream);

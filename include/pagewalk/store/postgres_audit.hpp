@@ -90,7 +90,7 @@ private:
         if (session_->number() != connection_) {
             throw error({.kind = error_kind::store,
                          .cause = "PostgreSQL: the connection was lost, and with it the keys listed so far",
-                         .passing = true});
+                         .transient = true});
         }
         return find_stream(db, stream_);
     }

@@ -128,8 +128,8 @@ private:
         if (code.empty() || code == "25006")
             close();
         // The classes are: rolled back, out of resources, a lock not to be had, and shut down or cancelled.
-        fault.passing = !is_open() || code.starts_with("40") || code.starts_with("53") || code == "55P03" ||
-                        code.starts_with("57");
+        fault.transient = !is_open() || code.starts_with("40") || code.starts_with("53") || code == "55P03" ||
+                          code.starts_with("57");
         throw error(std::move(fault));
     }
 

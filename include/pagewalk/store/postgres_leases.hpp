@@ -41,7 +41,7 @@ public:
             throw error({.kind = error_kind::conflict,
                          .cause = cat({"the lease of \"", stream.to_string(),
                                        "\" was lost with its connection to PostgreSQL"}),
-                         .passing = true});
+                         .transient = true});
         }
     }
 

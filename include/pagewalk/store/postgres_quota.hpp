@@ -19,8 +19,9 @@ namespace pagewalk {
 /// A `quota` that is kept in PostgreSQL, and shared by every worker that names the same API key. Only the
 /// key's SHA-256 leaves the process. Time is the database's, so the workers' clocks do not matter.
 ///
-/// Copies share one connection. While the database is away, no request is granted: `acquire` throws a passing
-/// `error_kind::store`. A request whose end it never hears of counts as in flight until its time-out.
+/// Copies share one connection. While the database is away, no request is granted: `acquire` throws a
+/// transient `error_kind::store`. A request whose end it never hears of counts as in flight until its
+/// time-out.
 class postgres_quota {
 public:
     postgres_quota(std::string url, std::string_view api_key, std::vector<quota_window> windows,
@@ -74,7 +75,7 @@ private:
         try {
             session_->use(work);
         } catch (const error& problem) {
-            if (!problem.details().passing)
+            if (!problem.details().transient)
                 throw;
         }
     }

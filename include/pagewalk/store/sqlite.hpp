@@ -40,7 +40,7 @@ public:
     }
 
     /// A copy of the stream's rows, by key. For a large mirror, query the table instead.
-    [[nodiscard]] std::map<std::string, std::string, std::less<>> rows(const stream_id& stream) {
+    [[nodiscard]] std::map<std::string, std::string, std::less<>> snapshot(const stream_id& stream) {
         const std::lock_guard lock(mutex_);
         std::map<std::string, std::string, std::less<>> all;
         for (auto found = db_.select("SELECT key, body FROM pagewalk_rows WHERE stream = ?", find(stream).id);
@@ -55,6 +55,7 @@ public:
     }
 
     applied commit(const batch<row>& changes, const std::optional<checkpoint>& expected) {
+        detail::require_keys(changes);
         const std::lock_guard lock(mutex_);
         return db_.transaction("BEGIN IMMEDIATE", [&] {
             const stream_entry stream = find_or_add(changes.stream());

@@ -113,7 +113,7 @@ public:
         if (result != SQLITE_OK) {
             throw error({.kind = error_kind::store,
                          .cause = cat({path_, ": ", sqlite3_errmsg(handle())}),
-                         .passing = result == SQLITE_BUSY || result == SQLITE_FULL});
+                         .transient = result == SQLITE_BUSY || result == SQLITE_FULL});
         }
     }
 

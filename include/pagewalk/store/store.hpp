@@ -18,6 +18,13 @@ struct applied {
     std::vector<std::size_t> removed{}; ///< Places in `removals()`.
 };
 
+namespace detail {
+
+template <class T>
+concept void_or_applied = std::same_as<T, void> || std::same_as<T, applied>;
+
+} // namespace detail
+
 /// Holds checkpoints, and does something with rows.
 ///
 /// - `load(stream)` gives the saved checkpoint, if there is one.
@@ -30,7 +37,7 @@ template <class T, class Row = row>
 concept store = requires(T& held, const stream_id& stream, const batch<Row>& changes,
                          const std::optional<checkpoint>& expected) {
     { held.load(stream) } -> std::convertible_to<std::optional<checkpoint>>;
-    held.commit(changes, expected);
+    { held.commit(changes, expected) } -> detail::void_or_applied;
 };
 
 /// A store that gives a stream to one writer at a time, so that an earlier read never overwrites a later.
@@ -72,8 +79,17 @@ inline void require_unmoved(const stream_id& stream, const std::optional<checkpo
     if (saved != expected) {
         throw error({.kind = error_kind::conflict,
                      .cause = cat({"someone else has moved the checkpoint of \"", stream.to_string(), "\""}),
-                     .passing = true});
+                     .transient = true});
     }
+}
+
+/// Rows with no key would overwrite one another.
+template <class Row>
+void require_keys(const batch<Row>& changes) {
+    const batch_state& page = access::state(changes);
+    if (!access::rows(changes).empty() && page.bytes->ids.front().key.empty())
+        fail(error_kind::bad_setting,
+             {"this store holds rows by key, and these have none (`endpoint::key`)"});
 }
 
 /// Reads a stream's stored checkpoint. An error says where it was stored.

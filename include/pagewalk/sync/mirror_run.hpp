@@ -30,6 +30,7 @@ inline report on_top_of(const report& earlier, report later) {
 /// Holds the stream, if the store can, for as long as the result lives.
 template <class Store>
 auto take_lease(Store& target, const stream_id& stream, const options& settings) {
+    require_name(stream);
     if constexpr (leasing_store<Store>) {
         constexpr duration pause = std::chrono::milliseconds(20);
         for (duration waited{};; waited += pause) {
@@ -39,7 +40,7 @@ auto take_lease(Store& target, const stream_id& stream, const options& settings)
                 throw error({.kind = error_kind::conflict,
                              .cause = cat({"someone else holds the stream \"", stream.to_string(),
                                            "\" (`options::lease_wait`)"}),
-                             .passing = true});
+                             .transient = true});
             }
             sleep(settings, pause);
         }

@@ -5,6 +5,7 @@
 #include <pagewalk/sync/reconcile.hpp>
 
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 namespace pagewalk {
@@ -36,10 +37,11 @@ report sync_in(mirror_run<Row, Store>& run, const source_parts<Row>& feed) {
 /// an error, a cancellation or a crash, the next run completes the mirror. A source with no policy is
 /// copied whole.
 template <page_source Source, store<detail::row_of<Source>> Store>
-report sync(Source&& source, Store& target, const options& settings = {}) {
+report sync(Source&& source, Store&& target, const options& settings = {}) {
     const auto feed = detail::erased(std::forward<Source>(source));
     [[maybe_unused]] const auto held = detail::take_lease(target, feed.stream(), settings);
-    detail::mirror_run<detail::row_of<Source>, Store> run(target, feed.stream(), settings);
+    detail::mirror_run<detail::row_of<Source>, std::remove_reference_t<Store>> run(target, feed.stream(),
+                                                                                   settings);
     return run.reporting([&] { return detail::sync_in(run, detail::parts_of(feed)); });
 }
 

@@ -22,6 +22,12 @@ class script {
 public:
     script() = default;
     script(std::initializer_list<response> responses) : responses_(responses) {}
+    // No copies, so that an `api` refers to it.
+    script(script&&) = default;
+    script& operator=(script&&) = default;
+    script(const script&) = delete;
+    script& operator=(const script&) = delete;
+    ~script() = default;
 
     /// Adds `next`, that many times.
     script& then(const response& next, std::size_t times = 1) {
@@ -36,7 +42,7 @@ public:
                 detail::cat({"the script has no response for request ", requests_.size()}));
         if (responses_[requests_.size() - 1].status == 0)
             throw error(
-                {.kind = error_kind::transport, .cause = "the connection was dropped", .passing = true});
+                {.kind = error_kind::transport, .cause = "the connection was dropped", .transient = true});
         return responses_[requests_.size() - 1];
     }
 

@@ -19,6 +19,17 @@
 #include <utility>
 #include <vector>
 
+namespace pagewalk::detail {
+
+/// Finds a row's JSON by its key, as a store's `snapshot` does.
+template <class T>
+concept mirror_table = requires(const T& mirror, const std::string& key) {
+    { mirror.find(key)->second } -> std::convertible_to<std::string_view>;
+    mirror.find(key) == mirror.end();
+};
+
+} // namespace pagewalk::detail
+
 namespace pagewalk::testing {
 
 /// Stands for the death of the process. It is no `pagewalk::error`, so nothing retries it.
@@ -51,13 +62,6 @@ struct server_settings {
     std::size_t document_megabytes = 2;
 };
 
-/// Finds a row's JSON by its key, as `memory_store::rows` and `sqlite_store::rows` do.
-template <class T>
-concept mirror_table = requires(const T& mirror, const std::string& key) {
-    { mirror.find(key)->second } -> std::convertible_to<std::string_view>;
-    mirror.find(key) == mirror.end();
-};
-
 /// A stand-in for a vendor, as an in-process transport on virtual time. It serves one table under any base
 /// URL and resource name. The same seed gives the same run. Requests may come from any thread; use the other
 /// members from a hook, or while none is under way.
@@ -85,7 +89,7 @@ public:
         clock_.advance(settings_.latency / 2);
         if (happens(settings_.faults.lost_reply))
             throw error(
-                {.kind = error_kind::transport, .cause = "the connection was dropped", .passing = true});
+                {.kind = error_kind::transport, .cause = "the connection was dropped", .transient = true});
         if (answer.status / 100 == 2 && !answer.body.empty() && happens(settings_.faults.cut_body))
             answer.body.resize(clock_.below(answer.body.size()));
         return answer;
@@ -120,7 +124,7 @@ public:
     void take(std::string_view key) { taken_.emplace(key); }
 
     /// How many of the server's rows the mirror lacks, or holds in another state.
-    template <mirror_table Mirror>
+    template <pagewalk::detail::mirror_table Mirror>
     [[nodiscard]] std::size_t lost(const Mirror& mirror) const {
         std::size_t count = 0;
         for (const std::uint64_t id : table_.by_change()) {

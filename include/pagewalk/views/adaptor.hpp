@@ -22,6 +22,24 @@ struct closure : Apply {
     friend void operator|(Left&&, const closure&) = delete; // A source is no range: write rows(source) | ...
 };
 
+template <class First, class Second>
+struct chained {
+    First first;
+    Second second;
+
+    template <class Left>
+        requires std::invocable<const Second&, std::invoke_result_t<const First&, Left>>
+    constexpr auto operator()(Left&& left) const {
+        return second(first(std::forward<Left>(left)));
+    }
+};
+
+template <class First, class Second>
+constexpr closure<chained<First, Second>> operator|(const closure<First>& first,
+                                                    const closure<Second>& second) {
+    return {{first, second}};
+}
+
 /// Whether `++` on the view's iterator never fetches a page that `*` has not.
 template <class View>
 inline constexpr bool increments_lazily = requires { requires View::increments_lazily; };

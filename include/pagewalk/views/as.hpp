@@ -78,7 +78,7 @@ struct apply_mapping {
     template <json_rows Range>
     auto operator()(Range&& range) const {
         auto below = std::views::all(std::forward<Range>(range));
-        declare_fields(below, access::state(map));
+        declare_fields(below, access::state(map).pointers);
         return mapped_view<decltype(below), Mapping>(std::move(below), map);
     }
 };
@@ -87,9 +87,9 @@ struct apply_mapping {
 
 /// `rows(source) | as(mapping)`: each row as your struct. Behind pagewalk's own adaptors the fields are
 /// found while the page is parsed, which is several times as fast as `row::get`.
-template <mappable Struct, json_readable... Values>
-[[nodiscard]] auto as(mapping<Struct, Values...> map) {
-    return detail::closure<detail::apply_mapping<mapping<Struct, Values...>>>{{std::move(map)}};
+template <detail::mappable Struct>
+[[nodiscard]] auto as(mapping<Struct> map) {
+    return detail::closure<detail::apply_mapping<mapping<Struct>>>{{std::move(map)}};
 }
 
 } // namespace pagewalk

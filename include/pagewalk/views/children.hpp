@@ -14,12 +14,12 @@
 
 namespace pagewalk {
 
+namespace detail {
+
 /// Gives the source of one parent's own list.
 template <class Function, class Parents>
 concept child_lister = std::ranges::input_range<Parents> && std::move_constructible<Function> &&
                        page_source<std::invoke_result_t<Function&, std::ranges::range_reference_t<Parents>>>;
-
-namespace detail {
 
 template <std::ranges::view Parents, class Function>
 class child_view : public std::ranges::view_interface<child_view<Parents, Function>> {
@@ -57,7 +57,7 @@ public:
         using difference_type = std::ptrdiff_t;
         using value_type = child_row;
 
-        const child_row& operator*() const {
+        element<child_row>& operator*() const {
             if (!walk->ready())
                 fail(error_kind::bad_setting, {"a range was read past its end"});
             return *walk->current->begin();
@@ -92,7 +92,7 @@ private:
 /// The rows of each parent's own list, one list after another and only as they are read. The range's
 /// `parent()` is the parent of the row in hand. To mirror them, `sync` each list: its path makes it a
 /// stream with a watermark of its own.
-template <std::ranges::viewable_range Parents, child_lister<Parents> Function>
+template <std::ranges::viewable_range Parents, detail::child_lister<Parents> Function>
 [[nodiscard]] auto children(Parents&& parents, Function list, options settings = {}) {
     if (settings.from)
         detail::fail(error_kind::bad_setting,

@@ -15,10 +15,13 @@
 
 namespace pagewalk {
 
+namespace detail {
+
 /// A keyed row in which a change shows: it has a version, content, or both. See `row_traits`.
 template <class Row>
-concept comparable_row =
-    keyed_row<Row> && (detail::has_content<Row> || detail::versions_of<Row> != version_kind::none);
+concept comparable_row = keyed_row<Row> && (has_content<Row> || versions_of<Row> != version_kind::none);
+
+} // namespace detail
 
 /// The last read of each recent key. Copies share it, so a poller can keep one between runs; drop it if
 /// applying a row fails, since that row counts as seen.
@@ -29,7 +32,7 @@ public:
 
     /// Records a read, and returns whether it differs from the last one of its key. The later read wins,
     /// not the greater version.
-    template <comparable_row Row>
+    template <detail::comparable_row Row>
     [[nodiscard]] bool admit(const Row& read) const {
         state_->keys.clear();
         const row_id id = detail::identify(read, state_->keys);

@@ -13,7 +13,7 @@ namespace pagewalk {
 template <std::movable Row = row>
 class page_view : public detail::walk_view<page_view<Row>, Row> {
 public:
-    using value_type = std::span<const Row>;
+    using value_type = std::span<detail::element<Row>>;
 
     explicit page_view(any_source<Row> source, options settings = {})
         : base(std::move(source), {.options = std::move(settings)}) {}
@@ -34,7 +34,7 @@ private:
     friend base;
 
     static std::size_t measure(const batch<Row>& page) { return page.upserts().empty() ? 0 : 1; }
-    static std::span<const Row> read(const detail::walk_state<Row>& walk) { return walk.current.upserts(); }
+    static value_type read(detail::walk_state<Row>& walk) { return walk.current.upserts(); }
 };
 
 /// The source's rows, a span for each page that has any. A span is valid until the next page is read.

@@ -26,8 +26,8 @@ public:
             return walk.resume;
         const detail::batch_state& page = detail::access::state(walk.current);
         pagewalk::position at = page.before;
-        at.passed = page.kept[walk.index];
-        at.passed_hash = detail::hash_of_rows(std::span(page.bytes->ids).first(at.passed));
+        at.notes.passed = page.kept[walk.index];
+        at.notes.passed_hash = detail::hash_of_rows(std::span(page.bytes->ids).first(at.notes.passed));
         return at;
     }
 
@@ -36,7 +36,7 @@ private:
     friend base;
 
     static std::size_t measure(const batch<Row>& page) { return page.upserts().size(); }
-    static const Row& read(const detail::walk_state<Row>& walk) {
+    static detail::element<Row>& read(detail::walk_state<Row>& walk) {
         return detail::access::rows(walk.current)[walk.index];
     }
 };
