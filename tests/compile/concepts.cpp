@@ -119,7 +119,8 @@ struct own_store {
 struct turn_taker : own_store {
     bool claim_turn(const stream_id&, duration);
 };
-struct bool_store : own_store {
+struct bool_store {
+    std::optional<checkpoint> load(const stream_id&);
     bool commit(const batch<dated>&, const std::optional<checkpoint>&);
 };
 using file_store = checkpoint_file<void (*)(const batch<>&)>;

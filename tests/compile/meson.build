@@ -9,11 +9,11 @@ foreach library : [simdjson, curl, sqlite, libpq]
   endif
 endforeach
 
-test('concepts', find_program('env'), args: [compiler, files('concepts.cpp')], suite: 'unit', timeout: 120)
-test('mistakes', python, args: [files('check_mistakes.py', 'mistakes.cpp'), compiler], suite: 'unit', timeout: 400)
-test('includes', python, args: files('check_includes.py'), suite: 'unit')
+test('concepts', find_program('env'), args: [compiler, files('concepts.cpp')], suite: 'compile', timeout: 120)
+test('mistakes', python, args: [files('check_mistakes.py', 'mistakes.cpp'), compiler], suite: 'compile', timeout: 400)
+test('includes', python, args: files('check_includes.py'), suite: 'compile')
 test('reference', python, args: files('check_reference.py'), suite: 'docs')
-test('each-header-alone', python, suite: 'headers', timeout: 1200,
+test('each-header-alone', python, suite: 'compile', timeout: 1200,
      args: [files('check_headers.py'), libpq.found() ? [] : ['--skip', 'postgres'], '--', compiler])
 
 plain = static_library('plain', 'link/plain.cpp', dependencies: pagewalk_dep, override_options: 'optimization=0')

@@ -20,7 +20,8 @@ using pagewalk::curl_transport;
 using pagewalk::request;
 
 void run(const std::string& command) {
-    REQUIRE(std::system(command.c_str()) == 0); // NOLINT(concurrency-mt-unsafe): no other thread runs yet
+    // NOLINTNEXTLINE(*-mt-unsafe,*-command-processor): a command of ours, before any other thread runs
+    REQUIRE(std::system(command.c_str()) == 0);
 }
 
 /// What a shell command prints, compressed.

@@ -80,7 +80,7 @@ public:
     }
 
     void start(std::size_t worker) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         const std::string name = std::to_string(worker);
         workers_.at(worker).emplace(
             std::vector<std::string>{"/proc/self/exe", "--test-case=worker", "--no-skip", "--minimal"},
@@ -113,20 +113,20 @@ public:
     }
 
     void stop_edits() {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         for (auto& each : companies_)
             each.settle();
     }
 
     bool mirrored(pagewalk::postgres_store& db, std::size_t company) {
         const auto rows = db.snapshot(stream(company));
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         return companies_[company].lost(rows) == 0 && rows.size() == companies_[company].table().size();
     }
 
     /// The most requests that arrived within any one window.
     std::size_t peak() {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         std::ptrdiff_t most = 0;
         for (auto from = arrivals_.begin(); from != arrivals_.end(); ++from)
             most = std::max(most, std::lower_bound(from, arrivals_.end(), *from + shared_limit.per) - from);
@@ -149,12 +149,12 @@ private:
 
     template <class Work>
     std::invoke_result_t<Work> locked(Work work) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         return work();
     }
 
     pagewalk::response serve(const pagewalk::request& question) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         const std::size_t company = std::stoul(*question.headers.find("X-Company-Id"));
         const std::size_t worker = std::stoul(*question.headers.find("X-Worker"));
         arrivals_.push_back(clock::now());
@@ -182,7 +182,7 @@ public:
     fleet(const fleet&) = delete;
     fleet& operator=(const fleet&) = delete;
     ~fleet() {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         ambush_ = {};
         for (auto& each : workers_)
             each.reset();

@@ -80,7 +80,7 @@ TEST_CASE("endpoint: a description that cannot work is refused before any reques
     is_error(failure([] { return stream({.body = "{"}); }), error_kind::bad_setting, "`body`");
     is_error(failure([] { return stream({.rows = "data"}); }), error_kind::bad_setting, "data");
     is_error(failure([] { return stream({.each = "node"}); }), error_kind::bad_setting, "node");
-    is_error(failure([] { return stream({.item = "item"}); }), error_kind::bad_setting, "item");
+    is_error(failure([] { return stream({.item = {.row = "item"}}); }), error_kind::bad_setting, "item");
     is_error(failure([] { return stream({.path = "items#top"}); }), error_kind::bad_setting, "`path`");
     is_error(failure([] { return stream({.path = "https://api.example/items"}); }), error_kind::bad_setting,
              "`path`");

@@ -56,7 +56,8 @@ TEST_CASE("a bare function is paged by token, past an empty page") {
 }
 
 TEST_CASE("a function can be synced once it has a name") {
-    const auto with_name = pagewalk::source(letters, pagewalk::by_token(), {.stream = {.resource = "letters"}});
+    const auto with_name =
+        pagewalk::source(letters, pagewalk::by_token(), {.stream = {.resource = "letters"}});
     pagewalk::memory_store<std::string> mirror;
     CHECK(pagewalk::sync(with_name, mirror).written == 3);
     CHECK(pagewalk::sync(with_name, mirror).written == 0);

@@ -26,7 +26,7 @@ public:
         for (std::size_t i = 0; i < count; ++i) {
             threads.emplace_back([this, &work, i] {
                 work(i);
-                const std::lock_guard lock(mutex_);
+                const std::scoped_lock lock(mutex_);
                 --running_;
                 move_on();
             });

@@ -23,7 +23,7 @@ public:
     void cancel() const { trigger(*state_); }
 
     [[nodiscard]] bool cancelled() const {
-        const std::lock_guard lock(state_->mutex);
+        const std::scoped_lock lock(state_->mutex);
         return state_->cancelled;
     }
 
@@ -36,7 +36,7 @@ public:
     /// A new switch that this one triggers, but not the other way round.
     [[nodiscard]] cancellation child() const {
         const cancellation made;
-        const std::lock_guard lock(state_->mutex);
+        const std::scoped_lock lock(state_->mutex);
         made.state_->cancelled = state_->cancelled;
         std::erase_if(state_->children, [](const std::weak_ptr<state>& each) { return each.expired(); });
         state_->children.push_back(made.state_);
@@ -52,7 +52,7 @@ private:
     };
 
     static void trigger(state& which) {
-        const std::lock_guard lock(which.mutex);
+        const std::scoped_lock lock(which.mutex);
         which.cancelled = true;
         which.changed.notify_all();
         for (const std::weak_ptr<state>& each : which.children) {

@@ -58,6 +58,7 @@ template <class Cursor>
 inline constexpr bool rereads = requires { requires Cursor::rereads; };
 
 template <class Cursor, order Order>
+// NOLINTNEXTLINE(*-c-style-cast): there is none
 inline constexpr bool suits_order = !requires { requires Cursor::needs != Order; };
 
 /// Whether a flag or a count of remaining rows says that more follow.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace pagewalk::detail {
 
@@ -27,7 +28,7 @@ namespace pagewalk::detail {
         const auto number =
             to_integer<std::uint64_t>(word.substr(word == refusal.code ? word.size() : word.rfind('-') + 1));
         if (number && *number < asked && *number > best && *number > 1 &&
-            *number != static_cast<std::uint64_t>(refusal.status))
+            std::cmp_not_equal(*number, refusal.status))
             best = *number;
     }
     return best > 0 ? best : asked / 2;

@@ -46,7 +46,7 @@ public:
 
     /// Puts the secret into `wire`, and returns it.
     std::string apply(request& wire) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (secret_.empty() && fetch_)
             secret_ = trimmed(fetch_());
         if (!secret_.empty())
@@ -56,7 +56,7 @@ public:
 
     /// Drops `refused` unless another walk has replaced it already. Returns whether there can be a new one.
     bool expire(std::string_view refused) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (fetch_ && secret_ == refused)
             secret_.clear();
         return static_cast<bool>(fetch_);

@@ -22,7 +22,7 @@ public:
     void operator()(const request& question, response& answer) const {
         std::unique_ptr<line> mine;
         {
-            const std::lock_guard lock(state_->mutex);
+            const std::scoped_lock lock(state_->mutex);
             if (state_->idle.empty()) {
                 mine = std::make_unique<line>(state_->settings);
             } else {
@@ -31,7 +31,7 @@ public:
             }
         }
         mine->run(question, answer); // A line that fails is dropped, with its connections.
-        const std::lock_guard lock(state_->mutex);
+        const std::scoped_lock lock(state_->mutex);
         state_->idle.push_back(std::move(mine));
     }
 

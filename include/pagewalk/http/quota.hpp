@@ -31,7 +31,7 @@ public:
     }
 
     [[nodiscard]] permit acquire(instant at, duration timeout) const {
-        const std::lock_guard lock(state_->mutex);
+        const std::scoped_lock lock(state_->mutex);
         const moment now = state_->advance(at);
         moment ready = state_->paused_until;
         for (const tracked& each : state_->windows)
@@ -45,7 +45,7 @@ public:
     }
 
     void release(std::uint64_t ticket, instant at, const headers& lines) const {
-        const std::lock_guard lock(state_->mutex);
+        const std::scoped_lock lock(state_->mutex);
         const moment now = state_->advance(at);
         std::erase_if(state_->in_flight, [ticket](const flight& each) { return each.ticket == ticket; });
         state_->landed.push_back(now);
@@ -59,7 +59,7 @@ public:
     }
 
     void pause(instant at, duration time) const {
-        const std::lock_guard lock(state_->mutex);
+        const std::scoped_lock lock(state_->mutex);
         state_->paused_until = std::max(state_->paused_until, state_->advance(at) + time);
     }
 

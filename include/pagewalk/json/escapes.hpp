@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <string_view>
 
-#if defined(__SSE2__)
+#ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
@@ -17,7 +17,7 @@ namespace pagewalk::detail {
 /// One bit for each backslash among 64 bytes.
 inline std::uint64_t backslashes_in(const char* block) {
     std::uint64_t found = 0;
-#if defined(__SSE2__)
+#ifdef __SSE2__
 #pragma GCC unroll 4
     for (unsigned i = 0; i < 64; i += 16) {
         const __m128i hits = _mm_cmpeq_epi8(load_word<__m128i>(block + i), _mm_set1_epi8('\\'));

@@ -154,7 +154,8 @@ public:
         const std::string_view key = from.key();
         Struct out{};
         for (const detail::member_state<Struct>& each : state_.members) {
-            const std::string_view text = noted ? *noted++ : detail::find_value(from.json(), each.pointer);
+            const std::string_view text =
+                noted != nullptr ? *noted++ : detail::find_value(from.json(), each.pointer);
             each.read({text, *page, each.pointer, key}, out);
         }
         return out;

@@ -40,7 +40,7 @@ public:
     ~prefetcher() override {
         stop_.cancel();
         {
-            const std::lock_guard lock(mutex_);
+            const std::scoped_lock lock(mutex_);
             closed_ = true;
         }
         changed_.notify_all();
@@ -85,7 +85,7 @@ private:
     };
 
     void post(item made) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         ready_.push_back(std::move(made));
         changed_.notify_all();
     }

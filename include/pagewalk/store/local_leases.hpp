@@ -16,7 +16,7 @@ using lease = std::shared_ptr<const void>;
 class local_leases {
 public:
     lease try_take(const stream_id& stream) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         std::erase_if(held_, [](const auto& each) { return each.expired(); });
         for (const auto& each : held_) {
             if (const auto other = each.lock(); other && *other == stream)

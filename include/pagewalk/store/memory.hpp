@@ -34,24 +34,24 @@ public:
 
     /// A copy of the stream's rows, by key.
     [[nodiscard]] table snapshot(const stream_id& stream) const {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         return streams_[stream].rows;
     }
 
     [[nodiscard]] std::optional<value_type> find(const stream_id& stream, std::string_view key) const {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         const table& held = streams_[stream].rows;
         const auto found = held.find(key);
         return found != held.end() ? std::optional(found->second) : std::nullopt;
     }
 
     [[nodiscard]] std::size_t size(const stream_id& stream) const {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         return streams_[stream].rows.size();
     }
 
     [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) const {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         return streams_[stream].saved;
     }
 
@@ -59,7 +59,7 @@ public:
         detail::require_keys(changes);
         if (!is_json && !changes.patches().empty())
             detail::fail(error_kind::store, {"memory_store cannot merge a patch into a struct"});
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         mirror& held = streams_[changes.stream()];
         detail::require_unmoved(changes.stream(), held.saved, expected);
         applied done;
@@ -81,7 +81,7 @@ public:
 
     /// Makes the next run start from the beginning. The rows stay.
     void forget_checkpoint(const stream_id& stream) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         streams_[stream].saved.reset();
     }
 
@@ -98,12 +98,12 @@ private:
     class auditor {
     public:
         auditor(const memory_store& owner, const stream_id& stream) : mutex_(&owner.mutex_) {
-            const std::lock_guard lock(*mutex_);
+            const std::scoped_lock lock(*mutex_);
             rows_ = &owner.streams_[stream].rows;
         }
 
         differences see(const batch<Row>& listed) {
-            const std::lock_guard lock(*mutex_);
+            const std::scoped_lock lock(*mutex_);
             differences found;
             for (const Row& each : detail::all_rows(listed)) {
                 if (seen_.try_emplace(key_of(each)).second && changed_value(*rows_, each))
@@ -114,12 +114,12 @@ private:
 
         [[nodiscard]] audit_totals totals() const {
             const std::size_t left_out = unseen({}, SIZE_MAX).size();
-            const std::lock_guard lock(*mutex_);
+            const std::scoped_lock lock(*mutex_);
             return {rows_->size(), left_out};
         }
 
         [[nodiscard]] std::vector<std::string> unseen(const std::string& after, std::size_t most) const {
-            const std::lock_guard lock(*mutex_);
+            const std::scoped_lock lock(*mutex_);
             std::vector<std::string> keys;
             for (auto at = rows_->upper_bound(after); at != rows_->end() && keys.size() < most; ++at) {
                 if (!seen_.contains(at->first))

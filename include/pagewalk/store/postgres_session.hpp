@@ -45,7 +45,7 @@ public:
     /// Calls `work(connection)`, which has it to itself.
     template <class Work>
     auto use(Work work) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (!db_->is_open())
             connect();
         return work(*db_);
@@ -57,7 +57,7 @@ public:
 
     /// Gives up something that connection `number` holds. If `sql` fails, closing the connection does it.
     void give_up(std::uint64_t number, const char* sql, std::int64_t what) noexcept {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         try {
             if (number == number_ && db_->is_open())
                 db_->run(sql, what);
@@ -84,7 +84,7 @@ private:
     void beat() {
         while (!closing_.cancelled()) {
             closing_.wait_for(settings_.takeover_after / 4);
-            const std::lock_guard lock(mutex_);
+            const std::scoped_lock lock(mutex_);
             try {
                 if (db_->is_open() && !closing_.cancelled())
                     db_->run_script("SELECT");

@@ -41,7 +41,7 @@ public:
 
     /// A copy of the stream's rows, by key. For a large mirror, query the table instead.
     [[nodiscard]] std::map<std::string, std::string, std::less<>> snapshot(const stream_id& stream) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         std::map<std::string, std::string, std::less<>> all;
         for (auto found = db_.select("SELECT key, body FROM pagewalk_rows WHERE stream = ?", find(stream).id);
              found.next();)
@@ -50,13 +50,13 @@ public:
     }
 
     [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         return parsed(find(stream), stream);
     }
 
     applied commit(const batch<row>& changes, const std::optional<checkpoint>& expected) {
         detail::require_keys(changes);
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         return db_.transaction("BEGIN IMMEDIATE", [&] {
             const stream_entry stream = find_or_add(changes.stream());
             detail::require_unmoved(changes.stream(), parsed(stream, changes.stream()), expected);
@@ -80,13 +80,13 @@ public:
 
     /// Makes the next run start from the beginning. The rows stay.
     void forget_checkpoint(const stream_id& stream) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         db_.change("UPDATE pagewalk_streams SET checkpoint = NULL WHERE id = ?", find(stream).id);
     }
 
     /// The lease is a lock on a file beside the database, so it ends with the process that holds it.
     [[nodiscard]] detail::lease try_lease(const stream_id& stream) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         const std::string_view file = sqlite3_db_filename(db_.handle(), "main");
         if (file.empty())
             return leases_.try_take(stream);
@@ -103,7 +103,7 @@ private:
     class auditor {
     public:
         auditor(sqlite_store& owner, stream_id stream) : owner_(&owner), stream_(std::move(stream)) {
-            const std::lock_guard lock(owner.mutex_);
+            const std::scoped_lock lock(owner.mutex_);
             number_ = ++owner.audits_;
             owner.db_.run_script("CREATE TEMP TABLE IF NOT EXISTS pagewalk_seen (audit INTEGER, key TEXT, "
                                  "PRIMARY KEY (audit, key)) WITHOUT ROWID");
@@ -111,7 +111,7 @@ private:
         auditor(const auditor&) = delete;
         auditor& operator=(const auditor&) = delete;
         ~auditor() {
-            const std::lock_guard lock(owner_->mutex_);
+            const std::scoped_lock lock(owner_->mutex_);
             // If it fails, the keys go with the connection.
             sqlite3_exec(owner_->db_.handle(),
                          detail::cat({"DELETE FROM pagewalk_seen WHERE audit = ", number_}).c_str(), nullptr,
@@ -119,7 +119,7 @@ private:
         }
 
         differences see(const batch<row>& listed) {
-            const std::lock_guard lock(owner_->mutex_);
+            const std::scoped_lock lock(owner_->mutex_);
             return owner_->db_.transaction("BEGIN", [&] {
                 const std::int64_t stream = owner_->find(stream_).id;
                 differences found;
@@ -136,7 +136,7 @@ private:
         }
 
         [[nodiscard]] audit_totals totals() const {
-            const std::lock_guard lock(owner_->mutex_);
+            const std::scoped_lock lock(owner_->mutex_);
             auto found =
                 owner_->db_.select("SELECT count(*), count(*) - count(s.key) FROM pagewalk_rows r LEFT JOIN "
                                    "pagewalk_seen s ON s.audit = ? AND s.key = r.key WHERE r.stream = ?",
@@ -146,7 +146,7 @@ private:
         }
 
         [[nodiscard]] std::vector<std::string> unseen(const std::string& after, std::size_t most) const {
-            const std::lock_guard lock(owner_->mutex_);
+            const std::scoped_lock lock(owner_->mutex_);
             std::vector<std::string> keys;
             auto found = owner_->db_.select(
                 "SELECT key FROM pagewalk_rows r WHERE stream = ? AND key > ? AND NOT EXISTS "

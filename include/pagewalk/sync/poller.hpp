@@ -72,21 +72,21 @@ public:
                 return target.claim_turn(stream, gap);
             };
 
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         streams_.push_back({std::move(made), {when, settings_.runtime.now(), settings_.runtime.random()}});
         ring();
     }
 
     /// Makes the stream's next sync due now, even if it was stopped.
     void wake(const stream_id& stream) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         find(stream).plan.wake(settings_.runtime.now());
         ring();
     }
 
     /// Has the row with this id fetched into the store soon, as for a webhook. It returns at once.
     void refresh(const stream_id& stream, std::string id) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         entry& found = find(stream);
         if (!found.does.refresh || id.empty())
             detail::fail(error_kind::bad_setting,
@@ -188,7 +188,7 @@ private:
     }
 
     void finish(const work& turn, poll_result& result) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         turn.stream->plan.finish(turn, result.failure ? &result.failure->details() : nullptr,
                                  settings_.runtime.now(), settings_.runtime.random());
         result.stopped = turn.stream->plan.stopped();

@@ -20,7 +20,7 @@ public:
         duration wait{};
         for (const quota_window& each : windows_) {
             const auto first = first_in(each, now);
-            if (static_cast<std::uint64_t>(served_.cend() - first) >= each.requests)
+            if (std::cmp_greater_equal(served_.cend() - first, each.requests))
                 wait = std::max(wait, (sliding_ ? *first : start_of(each, now)) + each.per - now);
         }
         if (wait == duration::zero() && !windows_.empty())

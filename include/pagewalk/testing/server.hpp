@@ -77,7 +77,7 @@ public:
     }
 
     response operator()(const request& question) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         ++requests_;
         maybe_crash();
         clock_.advance(settings_.latency / 2);
