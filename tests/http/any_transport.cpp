@@ -17,15 +17,15 @@ TEST_CASE("a source outlives a transport that can be copied") {
         counter local;
         return token_list(local);
     }();
-    CHECK(walk(list) == "1");
-    CHECK(walk(list) == "2");
+    CHECK(walk_keys(list) == "1");
+    CHECK(walk_keys(list) == "2");
 }
 
 TEST_CASE("std::ref lends a transport") {
     counter mine;
-    walk(token_list(mine));
+    walk_keys(token_list(mine));
     CHECK(mine.calls == 0);
-    walk(token_list(std::ref(mine)));
+    walk_keys(token_list(std::ref(mine)));
     CHECK(mine.calls == 1);
 }
 

@@ -7,7 +7,7 @@ using namespace check;
 
 pagewalk::request first_request(const pagewalk::auth& how) {
     script http{one_row(1)};
-    walk(token_list(http, {.auth = how}));
+    walk_keys(token_list(http, {.auth = how}));
     return http.requests().at(0);
 }
 
@@ -25,8 +25,8 @@ TEST_CASE("each kind of credential goes to its place") {
 TEST_CASE("a key that goes in the body needs a POST") {
     const pagewalk::auth how = pagewalk::api_key(pagewalk::param::body("/key"), "k");
     script http{ok("[]")};
-    walk(pagewalk::api(http, {.base_url = base_url, .auth = how})
-             .list({.body = "{}"}, pagewalk::single_page()));
+    walk_keys(pagewalk::api(http, {.base_url = base_url, .auth = how})
+                  .list({.body = "{}"}, pagewalk::single_page()));
     CHECK(http.requests().at(0).body == R"({"key":"k"})");
     is_error(failure([&] { return first_request(how); }), error_kind::bad_setting, "GET");
 }
@@ -47,7 +47,7 @@ pagewalk::auth counting_tokens() {
 
 TEST_CASE("a 401 refreshes the token and repeats the page") {
     script http{one_row(1, "t"), status(401), one_row(2, "u"), status(401), one_row(3)};
-    CHECK(walk(token_list(http, {.auth = counting_tokens()})) == "1 2 3");
+    CHECK(walk_keys(token_list(http, {.auth = counting_tokens()})) == "1 2 3");
     CHECK(http.requests().at(1).headers.find("Authorization") == "Bearer token-1");
     CHECK(http.requests().at(2).headers.find("Authorization") == "Bearer token-2");
     CHECK(http.requests().at(2).url == http.requests().at(1).url);
@@ -63,7 +63,7 @@ TEST_CASE("a second 401 for one page fails") {
 TEST_CASE("what the refresh hook throws reaches the caller") {
     const auto list = token_list(script(), {.auth = pagewalk::refreshing_bearer(
                                                 []() -> std::string { throw std::domain_error("no"); })});
-    CHECK_THROWS_AS(walk(list), std::domain_error);
+    CHECK_THROWS_AS(walk_keys(list), std::domain_error);
 }
 
 } // namespace

@@ -76,7 +76,7 @@ TEST_CASE("curl follows no redirect itself") {
 
 TEST_CASE("a compressed page gives the same rows") {
     const raw_server server(gzip_reply(gzipped(R"(echo '{"rows":[{"id":1},{"id":2}]}')")));
-    CHECK(walk(token_list(curl_transport(), {.base_url = server.url()})) == "1 2");
+    CHECK(walk_keys(token_list(curl_transport(), {.base_url = server.url()})) == "1 2");
 }
 
 TEST_CASE("curl verifies the server's certificate and its name") {
@@ -170,8 +170,9 @@ void endless_reply_is_refused(const std::string& start, const std::string& again
             for (bool open = client.write(start); open; open = client.write(again))
                 std::this_thread::sleep_for(pause);
         });
-        return walk(token_list(curl_transport(), {.base_url = server.url(),
-                                                  .traffic = {.retry = {.attempts = 2}, .limits = most}}));
+        return walk_keys(
+            token_list(curl_transport(),
+                       {.base_url = server.url(), .traffic = {.retry = {.attempts = 2}, .limits = most}}));
     });
 }
 

@@ -32,7 +32,7 @@ TEST_CASE("a link or redirect to another origin is refused and never asked") {
 TEST_CASE("an allowed origin gets no credentials, and home gets them again") {
     script http{moved(307, "https://cdn.example/a"), one_row(1, "b"), one_row(2, base_url + "/c"),
                 one_row(3)};
-    CHECK(walk(link_list(http, signed_in({.allowed = {"https://cdn.example"}}))) == "1 2 3");
+    CHECK(walk_keys(link_list(http, signed_in({.allowed = {"https://cdn.example"}}))) == "1 2 3");
     CHECK(http.requests().at(2).url == "https://cdn.example/b");
     for (const pagewalk::request& sent : http.requests()) {
         CHECK(sent.headers.find("Authorization").has_value() == sent.url.starts_with(base_url));
@@ -46,7 +46,7 @@ TEST_CASE("a key that the server copies into a link does not follow it away") {
         const std::string url = "https://cdn.example/a?k=s3cret-token&p=2";
         for (const pagewalk::response& first : {one_row(1, url), moved(302, url)}) {
             script http{first, one_row(2)};
-            walk(
+            walk_keys(
                 link_list(http, {.auth = how, .traffic = {.origins = {.allowed = {"https://cdn.example"}}}}));
             CHECK(http.requests().at(1).url == "https://cdn.example/a?p=2");
         }
@@ -62,7 +62,7 @@ TEST_CASE("a 401 from another origin refreshes nothing") {
 
 TEST_CASE("rebase asks home for a foreign link's path and query") {
     script http{one_row(1, "http://backend.example:8000/v9/r?p=2"), one_row(2)};
-    CHECK(walk(link_list(http, signed_in({.rebase = true}))) == "1 2");
+    CHECK(walk_keys(link_list(http, signed_in({.rebase = true}))) == "1 2");
     CHECK(http.requests().at(1).url == base_url + "/r?p=2");
     CHECK(http.requests().at(1).headers.find("Authorization") == "Bearer s3cret-token");
 }
@@ -70,7 +70,7 @@ TEST_CASE("rebase asks home for a foreign link's path and query") {
 TEST_CASE("a redirect at home is followed with the credentials") {
     for (const int code : {301, 302, 303, 307, 308}) {
         script http{moved(code, "HTTPS://API.example:443/v10/r"), one_row(1)};
-        CHECK(walk(link_list(http, signed_in())) == "1");
+        CHECK(walk_keys(link_list(http, signed_in())) == "1");
         CHECK(http.requests().at(1).headers.find("Authorization") == "Bearer s3cret-token");
     }
 }
@@ -81,7 +81,7 @@ TEST_CASE("a redirect never drops a POST's body, unless it is a 303") {
             .list({.body = R"({"q":1})"}, pagewalk::single_page());
     };
     script kept{moved(308, "/b"), moved(303, "/c"), ok("[]")};
-    walk(post(kept));
+    walk_keys(post(kept));
     CHECK(kept.requests().at(1).method + kept.requests().at(1).body == R"(POST{"q":1})");
     CHECK(kept.requests().at(2).method + kept.requests().at(2).body == "GET");
     script refused{moved(302, "/b")};

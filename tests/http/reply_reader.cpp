@@ -29,7 +29,7 @@ TEST_CASE("a 200 with a bad body is asked for again, and none of its rows is han
     for (const bad_body& each : bad_bodies()) {
         CAPTURE(each.body);
         script http{one_row(1, "?p=2"), ok(each.body), one_row(3)};
-        CHECK(walk(link_list(http)) == "1 3");
+        CHECK(walk_keys(link_list(http)) == "1 3");
     }
 }
 
@@ -70,7 +70,7 @@ TEST_CASE("after a bad page the checkpoint stays, and the next run completes the
 TEST_CASE("an empty error member is no error") {
     for (const std::string member :
          {R"("error":null)", R"("error":false)", R"("error":"")", R"("errors":[])"})
-        CHECK(walk(token_list(always(ok(R"({"rows":[{"id":1}],)" + member + "}")))) == "1");
+        CHECK(walk_keys(token_list(always(ok(R"({"rows":[{"id":1}],)" + member + "}")))) == "1");
 }
 
 TEST_CASE("an empty error member hides no other") {
@@ -96,7 +96,7 @@ TEST_CASE("an error in the last of JSON Lines is not set aside as a row") {
 }
 
 TEST_CASE("rows may be left out only where the endpoint says so") {
-    CHECK(walk(whole_list("{}", {.rows = "/rows", .rows_optional = true})).empty());
+    CHECK(walk_keys(whole_list("{}", {.rows = "/rows", .rows_optional = true})).empty());
     is_error(walk_failure(whole_list("\"busy\"", {.rows = "/rows", .rows_optional = true})),
              error_kind::bad_reply);
     is_error(walk_failure(token_list(always(status(204)))), error_kind::bad_reply, "expected an array");
@@ -128,12 +128,12 @@ TEST_CASE("where rows may be left out, an error in their place is still no empty
     for (const char* body : {R"({"code":"BUSY","message":"later"})", R"({"message":"later"})"})
         is_error(walk_failure(whole_list(body, where)), error_kind::bad_reply, "later");
     for (const char* body : {"{}", R"({"code":0,"message":"ok"})", R"({"code":200,"message":"ok"})"})
-        CHECK(walk(whole_list(body, where)).empty());
+        CHECK(walk_keys(whole_list(body, where)).empty());
 }
 
 TEST_CASE("an empty body is a page of JSON Lines only where that is declared") {
     is_error(walk_failure(whole_list("\n", {.json_lines = true})), error_kind::bad_reply, "rows_optional");
-    CHECK(walk(whole_list("\n", {.rows_optional = true, .json_lines = true})).empty());
+    CHECK(walk_keys(whole_list("\n", {.rows_optional = true, .json_lines = true})).empty());
 }
 
 } // namespace

@@ -22,7 +22,7 @@ pagewalk::options noting(waits& slept, double luck = 0) {
 TEST_CASE("a transient fault repeats the same request") {
     for (const int code : {0, 408, 425, 429, 500, 502, 503, 504}) {
         script http{one_row(1, "t"), status(code), one_row(2)};
-        CHECK(walk(token_list(http)) == "1 2");
+        CHECK(walk_keys(token_list(http)) == "1 2");
         CHECK(http.requests().at(2).url == http.requests().at(1).url);
     }
 }
@@ -55,7 +55,7 @@ TEST_CASE("back-off doubles up to its cap, and then the walk gives up") {
 TEST_CASE("jitter shortens a wait, and each page starts its back-off afresh") {
     waits slept;
     script http{status(503), status(503), one_row(1, "t"), status(503), one_row(2)};
-    walk(token_list(http), noting(slept, 0.5));
+    walk_keys(token_list(http), noting(slept, 0.5));
     CHECK(slept == waits{375ms, 750ms, 375ms});
 }
 
@@ -65,7 +65,7 @@ TEST_CASE("Retry-After is waited in full, and a date by the server's clock") {
                 status(503, {{"Date", "Mon, 01 Jan 2001 00:00:00 GMT"},
                              {"Retry-After", "Mon, 01 Jan 2001 00:00:40 GMT"}}),
                 status(429, {{"Retry-After", "soon"}}), one_row(1)};
-    CHECK(walk(token_list(http), noting(slept, 0.5)) == "1");
+    CHECK(walk_keys(token_list(http), noting(slept, 0.5)) == "1");
     CHECK(slept == waits{2750ms, 40s, 1500ms});
 }
 

@@ -30,7 +30,7 @@ TEST_CASE("an origin ignores case and the default port, and nothing else") {
 TEST_CASE("the base URL's path is kept, with or without a last slash") {
     for (const std::string& base : {base_url, base_url + "/"}) {
         script http{one_row(1)};
-        walk(token_list(http, {.base_url = base}));
+        walk_keys(token_list(http, {.base_url = base}));
         CHECK(http.requests().at(0).url == "https://api.example/v9/r");
     }
     CHECK(pagewalk::detail::join_url("https://h/v9?k=1", "/r?c=#2") == "https://h/v9/r?k=1&c=%232");
@@ -46,8 +46,9 @@ TEST_CASE("a base URL that is no web address is refused without its password") {
 
 TEST_CASE("a next link is requested as it is, with nothing appended") {
     script http{ok(R"([{"id":1}])", {{"Link", R"(</r?ids=7,8&n=2&&p=2>; rel="next")"}}), ok("[]")};
-    walk(pagewalk::api(http, {.base_url = base_url})
-             .list({.path = "r", .query = {{"f", "x"}}}, pagewalk::by_link({.size_param = "n", .size = 2})));
+    walk_keys(
+        pagewalk::api(http, {.base_url = base_url})
+            .list({.path = "r", .query = {{"f", "x"}}}, pagewalk::by_link({.size_param = "n", .size = 2})));
     CHECK(http.requests().at(0).url == base_url + "/r?f=x&n=2");
     CHECK(http.requests().at(1).url == "https://api.example/r?ids=7,8&n=2&&p=2");
 }
@@ -55,7 +56,7 @@ TEST_CASE("a next link is requested as it is, with nothing appended") {
 TEST_CASE("a token is sent back exactly") {
     script http{one_row(1, R"(a+b\/c=\u0026)"), ok(R"({"rows":[],"next":123456789012345678901234567890})"),
                 one_row(2)};
-    CHECK(walk(token_list(http)) == "1 2");
+    CHECK(walk_keys(token_list(http)) == "1 2");
     CHECK(http.requests().at(1).url == base_url + "/r?cursor=a%2Bb%2Fc%3D%26");
     CHECK(http.requests().at(2).url == base_url + "/r?cursor=123456789012345678901234567890");
 }

@@ -6,7 +6,7 @@ namespace {
 using namespace check;
 
 std::string read(const std::string& body) {
-    return walk(token_list(always(ok(body))));
+    return walk_keys(token_list(always(ok(body))));
 }
 pagewalk::error refusal(const std::string& body) {
     return walk_failure(token_list(always(ok(body))));
@@ -73,14 +73,14 @@ TEST_CASE("bytes that are not UTF-8 are named as such") {
 }
 
 TEST_CASE("rows may stand at any pointer, each inside a wrapper") {
-    CHECK(walk(whole_list(R"({"a/b":[0,{"~":[{"node":{"id":1}},{"id":9,"node":{"id":2}}]}]})",
-                          {.rows = "/a~1b/1/~0", .each = "/node"})) == "1 2");
+    CHECK(walk_keys(whole_list(R"({"a/b":[0,{"~":[{"node":{"id":1}},{"id":9,"node":{"id":2}}]}]})",
+                               {.rows = "/a~1b/1/~0", .each = "/node"})) == "1 2");
 }
 
 TEST_CASE("JSON Lines may have blank lines, either line end, or no line at all") {
-    CHECK(walk(whole_list("\xEF\xBB\xBF{\"id\":1}\r\n\r\n{\"id\":2}\n{\"id\":3}", {.json_lines = true})) ==
-          "1 2 3");
-    CHECK(walk(whole_list("", {.rows_optional = true, .json_lines = true})).empty());
+    CHECK(walk_keys(whole_list("\xEF\xBB\xBF{\"id\":1}\r\n\r\n{\"id\":2}\n{\"id\":3}",
+                               {.json_lines = true})) == "1 2 3");
+    CHECK(walk_keys(whole_list("", {.rows_optional = true, .json_lines = true})).empty());
 }
 
 TEST_CASE("a cut last line fails its page") {

@@ -13,28 +13,28 @@ std::string versions(const pagewalk::http_source& list) {
 }
 
 TEST_CASE("a very large integer is an exact key") {
-    CHECK(walk(whole_list(R"([{"id":9007199254740993},{"id":123456789012345678901234567890}])")) ==
+    CHECK(walk_keys(whole_list(R"([{"id":9007199254740993},{"id":123456789012345678901234567890}])")) ==
           "9007199254740993 123456789012345678901234567890");
 }
 
 TEST_CASE("two spellings of a string are one key") {
     const auto list = whole_list(R"([{"id":"a/é😀"},{"id":"\u0061\/\u00e9\ud83d\ude00"}])");
-    CHECK(walk(list) == "a/é😀 a/é😀");
+    CHECK(walk_keys(list) == "a/é😀 a/é😀");
     pagewalk::memory_store store;
     pagewalk::sync(list, store, on_virtual_time());
     CHECK(store.snapshot(list.stream()).size() == 1);
 }
 
 TEST_CASE("the parts of a composite key cannot run together") {
-    CHECK(walk(whole_list(R"([{"a":"x/y","b":{"c":"z"}},{"a":"x","b":{"c":"y/z"}},{"b":{"c":2},"a":1}])",
-                          {.key = {"/a", "/b/c"}})) == "x~1y/z x/y~1z 1/2");
+    CHECK(walk_keys(whole_list(R"([{"a":"x/y","b":{"c":"z"}},{"a":"x","b":{"c":"y/z"}},{"b":{"c":2},"a":1}])",
+                               {.key = {"/a", "/b/c"}})) == "x~1y/z x/y~1z 1/2");
 }
 
 TEST_CASE("a key may fall back, stand in an array, or be the row itself") {
-    CHECK(walk(whole_list(R"([{"id":1,"uid":9},{"id":null,"uid":2},{"uid":3}])",
-                          {.key = pagewalk::field("/id").or_else("/uid")})) == "1 2 3");
-    CHECK(walk(whole_list(R"([["x",1],["y",2]])", {.key = "/1"})) == "1 2");
-    CHECK(walk(whole_list(R"(["x",2])", {.key = ""})) == "x 2");
+    CHECK(walk_keys(whole_list(R"([{"id":1,"uid":9},{"id":null,"uid":2},{"uid":3}])",
+                               {.key = pagewalk::field("/id").or_else("/uid")})) == "1 2 3");
+    CHECK(walk_keys(whole_list(R"([["x",1],["y",2]])", {.key = "/1"})) == "1 2");
+    CHECK(walk_keys(whole_list(R"(["x",2])", {.key = ""})) == "x 2");
 }
 
 TEST_CASE("a row with no usable key is an error that names its place") {

@@ -38,13 +38,14 @@ inline auto always(pagewalk::response answer) {
     return [answer = std::move(answer)](const pagewalk::request& /*any*/) { return answer; };
 }
 
-inline std::string walk(const pagewalk::http_source& list, pagewalk::options settings = on_virtual_time()) {
+inline std::string walk_keys(const pagewalk::http_source& list,
+                             pagewalk::options settings = on_virtual_time()) {
     return keys(pagewalk::rows(list, std::move(settings)));
 }
 
 inline pagewalk::error walk_failure(const pagewalk::http_source& list,
                                     const pagewalk::options& settings = on_virtual_time()) {
-    return failure([&] { return walk(list, settings); });
+    return failure([&] { return walk_keys(list, settings); });
 }
 
 /// A list that comes whole in `body`, by default as an array of rows.
