@@ -10,15 +10,17 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+
+from precompiled import precompile
 
 
 def build(command: list[str]) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, env={**os.environ, "LC_ALL": "C"})
 
 
-def main() -> int:
-    source, *compiler = sys.argv[1:]
+def check(source: str, compiler: list[str]) -> int:
     control = build([*compiler, source])
     if control.returncode != 0:
         print(f"the control does not compile:\n{control.stderr}")
@@ -33,6 +35,13 @@ def main() -> int:
             failed += 1
             print(f"FAILED: mistake {number} should say {words!r}, but", errors[0] if errors else "compiles")
     return 1 if failed or not mistakes else 0
+
+
+def main() -> int:
+    source, *compiler = sys.argv[1:]
+    includes = "".join(re.findall(r"^#include <.+>\n", Path(source).read_text("utf-8"), re.MULTILINE))
+    with tempfile.TemporaryDirectory() as folder:
+        return check(source, [*compiler, *precompile(compiler, includes, Path(folder, "includes.hpp"))])
 
 
 if __name__ == "__main__":

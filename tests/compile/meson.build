@@ -10,11 +10,12 @@ foreach library : [simdjson, curl, sqlite, libpq]
 endforeach
 
 test('concepts', find_program('env'), args: [compiler, files('concepts.cpp')], suite: 'compile', timeout: 120)
-test('mistakes', python, args: [files('check_mistakes.py', 'mistakes.cpp'), compiler], suite: 'compile', timeout: 400)
+test('mistakes', python, suite: 'compile', timeout: 400,
+     args: ['-B', files('check_mistakes.py', 'mistakes.cpp'), compiler])
 test('includes', python, args: files('check_includes.py'), suite: 'compile')
 test('reference', python, args: files('check_reference.py'), suite: 'docs')
 test('each-header-alone', python, suite: 'compile', timeout: 1200,
-     args: [files('check_headers.py'), libpq.found() ? [] : ['--skip', 'postgres'], '--', compiler])
+     args: ['-B', files('check_headers.py'), libpq.found() ? [] : ['--skip', 'postgres'], '--', compiler])
 
 plain = static_library('plain', 'link/plain.cpp', dependencies: pagewalk_dep, override_options: 'optimization=0')
 tuned = static_library('tuned', 'link/tuned.cpp', dependencies: pagewalk_dep, override_options: 'optimization=2',
