@@ -16,6 +16,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 CONTENDERS = ["pagewalk", "simdjson_dom", "simdjson_ondemand", "handwritten", "rapidjson", "nlohmann"]
 CHARTED = ["small", "business", "large"]
+OTHERS = ["pages_of_100", "one_50mb_page", "integer_keys", "million_keys"]
 Times = dict[str, dict[str, float]]
 
 
@@ -60,9 +61,11 @@ def chart(times: Times) -> str:
 
 def parse() -> None:
     times: Times = {}
-    for name, run in medians("parse_dedupe", 7, "--benchmark_min_time=0.1").items():
-        corpus, contender = name.split("/")
-        times.setdefault(corpus, {})[contender] = 1e9 / run["items_per_second"]
+    # A corpus at a time, in many short turns, so that its contenders meet the same load on the machine.
+    for corpus in [*CHARTED, "eight_fields", *OTHERS]:
+        flags = ["--benchmark_min_time=0", f"--benchmark_filter=^{corpus}/"]
+        runs = medians("parse_dedupe", 11 if corpus in OTHERS else 51, *flags)
+        times[corpus] = {name.split("/")[1]: 1e9 / run["items_per_second"] for name, run in runs.items()}
 
     def cells(row: dict[str, float]) -> list[str]:
         others = [f"{row[name] / row['pagewalk']:.2f}" if name in row else "" for name in CONTENDERS[2:]]
