@@ -51,7 +51,7 @@ public:
         }
         if (link && !link->empty())
             facts.next = answer.resolve(*link);
-        detail::note_stated_end(answer.has(settings_.next ? settings_.next : field::header("Link")), facts);
+        detail::note_stated_end(answer, settings_.next ? settings_.next : field::header("Link"), facts);
     }
 
     std::optional<step> recover(position& at, const error_details& fault) {

@@ -51,7 +51,7 @@ public:
         auto value = answer.json(settings_.next);
         if (value != "false") // One more way to say that there is none.
             facts.next = token_for(settings_.param, std::move(value));
-        note_stated_end(answer.has(settings_.next), facts);
+        note_stated_end(answer, settings_.next, facts);
     }
 
     std::optional<step> recover(position& at, const error_details& fault) {

@@ -3,6 +3,7 @@
 #include <pagewalk/cursor/cursor.hpp>
 #include <pagewalk/cursor/page_size.hpp>
 #include <pagewalk/cursor/print_set.hpp>
+#include <pagewalk/http/reply.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -13,8 +14,8 @@
 namespace pagewalk::detail {
 
 /// A `next` that is there and empty states the end. One that is not there may only be misspelled.
-inline void note_stated_end(bool there, page_facts& facts) {
-    if (there && !facts.next && !says_more(facts))
+inline void note_stated_end(const reply& answer, const field& next, page_facts& facts) {
+    if (!facts.next && !says_more(facts) && answer.has(next))
         facts.more = false;
 }
 

@@ -117,9 +117,12 @@ reconcile_report reconcile_in(mirror_run<Row, Store>& run, const source_parts<Ro
         listed.reason = last.reason;
     }
 
-    result.surplus = audit.totals().unseen;
-    if (result.surplus > 0)
-        result.kept_because = doubt_about(*feed.plan, *listing.plan, listed, run.counts());
+    const auto count_surplus = [&](const report& walked) {
+        result.surplus = audit.totals().unseen;
+        if (result.surplus > 0)
+            result.kept_because = doubt_about(*feed.plan, *listing.plan, walked, run.counts());
+    };
+    count_surplus(listed);
     // A server's token or link may only hold an offset, and then a deletion hides a row. So a second listing
     // must lack it too.
     if (result.surplus > 0 && result.kept_because.empty() && !listing.plan->misses_no_change &&
@@ -127,9 +130,7 @@ reconcile_report reconcile_in(mirror_run<Row, Store>& run, const source_parts<Ro
         const std::optional<checkpoint> reached = latest;
         const report again = run.walk(listing, std::nullopt, repair);
         latest = reached;
-        result.surplus = audit.totals().unseen;
-        if (result.surplus > 0)
-            result.kept_because = doubt_about(*feed.plan, *listing.plan, again, run.counts());
+        count_surplus(again);
     }
     if (result.surplus > 0 && result.kept_because.empty() && !wanted.force) {
         result.kept_because = need_for_force(*listing.plan, result.surplus, held_before);
