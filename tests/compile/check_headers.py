@@ -15,7 +15,7 @@ from precompiled import precompile
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
 
 # Costliest first. A header starts from the first that it includes anyway, which so hides no missing include.
-COMMON = ["source/api.hpp", "json/grammar.hpp", "source/page_source.hpp", "http/reply.hpp", "core/page.hpp",
+COMMON = ["source/api.hpp", "detail/json/grammar.hpp", "source/page_source.hpp", "http/reply.hpp", "core/page.hpp",
           "core/error.hpp"]
 
 
@@ -27,7 +27,7 @@ def included_by(header: Path) -> frozenset[Path]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--skip", help="leave out the headers whose name starts with this")
+    parser.add_argument("--skip", help="leave out the headers whose path holds this")
     parser.add_argument("compiler", nargs="+", help="the command, with its flags")
     given = parser.parse_args()
 
@@ -41,7 +41,7 @@ def main() -> int:
         return subprocess.run(command, input=unit, text=True).returncode == 0
 
     headers = [each for each in sorted(INCLUDE.rglob("*.hpp"))
-               if not (given.skip and each.name.startswith(given.skip))]
+               if not (given.skip and given.skip in str(each.relative_to(INCLUDE)))]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         common = list(zip(COMMON, pool.map(prepare, COMMON)))
         failed = [header for header, fine in zip(headers, pool.map(compiles, headers)) if not fine]

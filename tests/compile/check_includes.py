@@ -9,23 +9,23 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parents[2] / "include" / "pagewalk"
 
-# A header may include those of its own folder and of earlier layers.
-LAYERS = ["core", "json", "http", "cursor watermark", "source", "views store", "sync send", "apis testing",
-          "pagewalk.hpp"]
+# A header may include those of its own layer and of earlier ones. A folder under detail/ goes by its own name.
+LAYERS = ["base time rows core", "json", "http", "cursor paging watermark", "source walk", "views",
+          "store system sqlite postgres", "sync send", "apis testing", "pagewalk.hpp"]
 RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
 
 # The only headers that may pull in each library, directly or not.
 USERS = {
-    "simdjson": ["json/*", "http/*", "source/*", "sync/*", "send/*", "apis/*", "testing/*", "pagewalk.hpp",
-                 "store/postgres*"],
+    "simdjson": ["*json/*", "*http/*", "source/*", "detail/walk/*", "sync/*", "send/*", "apis/*", "testing/*", "pagewalk.hpp",
+                 "store/postgres*", "detail/postgres/*"],
     "curl": ["http/curl*"],
-    "sqlite3": ["store/sqlite*"],
-    "libpq": ["store/postgres*"],
+    "sqlite3": ["store/sqlite*", "detail/sqlite/*"],
+    "libpq": ["store/postgres*", "detail/postgres/*"],
 }
 
 
 def folder_of(header: str) -> str:
-    return header.partition("/")[0]
+    return header.removeprefix("detail/").partition("/")[0]
 
 
 def faults(includes: dict[str, list[str]]) -> Iterator[str]:
@@ -37,8 +37,8 @@ def faults(includes: dict[str, list[str]]) -> Iterator[str]:
         libraries[header] = {each for each in USERS for name in includes[header] if each in folder_of(name)}
         for other in own[header]:
             libraries[header] |= libraries[other]
-            if folder_of(other) != here and RANK[folder_of(other)] >= RANK[here]:
-                yield f"{header} includes {other}, which is not in an earlier layer"
+            if RANK[folder_of(other)] > RANK[here]:
+                yield f"{header} includes {other}, which is in a later layer"
         for library in sorted(libraries[header]):
             if not any(fnmatch(header, pattern) for pattern in USERS[library]):
                 yield f"{header} pulls in {library}"

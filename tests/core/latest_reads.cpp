@@ -1,6 +1,6 @@
 #include "support/check.hpp"
 
-#include <pagewalk/core/latest_reads.hpp>
+#include <pagewalk/detail/rows/latest_reads.hpp>
 
 #include <cstdint>
 #include <map>

@@ -2,8 +2,8 @@
 
 #include "require.hpp"
 
-#include <pagewalk/json/edit.hpp>
-#include <pagewalk/json/page_parser.hpp>
+#include <pagewalk/detail/json/edit.hpp>
+#include <pagewalk/detail/json/page_parser.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -3,7 +3,7 @@
 #include "require.hpp"
 
 #include <pagewalk/core/version.hpp>
-#include <pagewalk/http/http_date.hpp>
+#include <pagewalk/detail/time/http_date.hpp>
 
 #include <array>
 #include <chrono>

@@ -2,7 +2,7 @@
 
 #include "require.hpp"
 
-#include <pagewalk/http/link.hpp>
+#include <pagewalk/detail/http/link.hpp>
 #include <pagewalk/http/url.hpp>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/core/record.hpp>
+#include <pagewalk/detail/base/record.hpp>
 
 #include <compare>
 #include <string>

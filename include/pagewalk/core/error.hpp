@@ -1,7 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/report.hpp>
-#include <pagewalk/core/text.hpp>
+#include <pagewalk/detail/base/text.hpp>
 
 #include <cstdint>
 #include <exception>
@@ -51,7 +51,7 @@ struct error_details {
 /// The base of everything that pagewalk throws.
 class error : public std::exception {
 public:
-    [[gnu::cold, gnu::noinline]] explicit error(error_details details)
+    PAGEWALK_COLD explicit error(error_details details)
         : state_(std::make_shared<const state>(std::move(details))) {}
     error(error_kind kind, std::string cause) : error({.kind = kind, .cause = std::move(cause)}) {}
 
@@ -79,12 +79,12 @@ private:
 
 namespace detail {
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void fail_at(error_kind kind, std::string_view path,
-                                                           std::initializer_list<piece> cause) {
+[[noreturn]] PAGEWALK_COLD inline void fail_at(error_kind kind, std::string_view path,
+                                               std::initializer_list<piece> cause) {
     throw error({.kind = kind, .cause = cat(cause), .path = std::string(path)});
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void fail(error_kind kind, std::initializer_list<piece> cause) {
+[[noreturn]] PAGEWALK_COLD inline void fail(error_kind kind, std::initializer_list<piece> cause) {
     fail_at(kind, {}, cause);
 }
 

@@ -58,7 +58,7 @@ public:
     }
 
     /// RFC 3339 in UTC, with as many fraction digits as it takes.
-    [[nodiscard, gnu::noinline]] std::string to_string() const {
+    [[nodiscard]] PAGEWALK_NOINLINE std::string to_string() const {
         const auto day = std::chrono::floor<std::chrono::days>(whole_seconds());
         const std::chrono::year_month_day date(day);
         const auto second = static_cast<unsigned>((whole_seconds() - day).count());

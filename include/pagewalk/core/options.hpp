@@ -1,9 +1,9 @@
 #pragma once
 
 #include <pagewalk/core/cancellation.hpp>
-#include <pagewalk/core/hash.hpp>
 #include <pagewalk/core/instant.hpp>
 #include <pagewalk/core/position.hpp>
+#include <pagewalk/detail/base/hash.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -79,11 +79,13 @@ struct options {
     /// How many pages in a row may bring no new row before that is an error.
     std::uint64_t max_idle_pages = 10'000;
     pagewalk::runtime runtime{};
+    /// The most requests in flight. Above 1, a blocking transport of your own is called from several threads.
+    std::size_t concurrency = 1;
 };
 
 namespace detail {
 
-inline void tell(const options& settings, const event& what) {
+inline void notify(const options& settings, const event& what) {
     if (settings.observer)
         settings.observer(what);
 }

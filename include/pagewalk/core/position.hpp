@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/core/record.hpp>
 #include <pagewalk/core/version.hpp>
+#include <pagewalk/detail/base/record.hpp>
 
 #include <cstdint>
 #include <optional>

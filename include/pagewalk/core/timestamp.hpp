@@ -2,7 +2,7 @@
 
 #include <pagewalk/core/error.hpp>
 #include <pagewalk/core/instant.hpp>
-#include <pagewalk/core/rfc3339.hpp>
+#include <pagewalk/detail/time/rfc3339.hpp>
 
 #include <algorithm>
 #include <array>
@@ -28,7 +28,7 @@ constexpr std::int64_t ticks_per_second(time_unit unit) {
 }
 
 /// Reads a decimal number of `unit` since 1970, exactly. It may have a fraction and an exponent.
-[[gnu::noinline]] inline time_fault read_epoch(std::string_view text, time_unit unit, instant& out) {
+PAGEWALK_NOINLINE inline time_fault read_epoch(std::string_view text, time_unit unit, instant& out) {
     const bool negative = text.starts_with('-');
     text.remove_prefix(negative ? 1 : 0);
     std::string_view power = text;
@@ -65,7 +65,7 @@ constexpr std::int64_t ticks_per_second(time_unit unit) {
 }
 
 /// RFC 3339 in a server's own zone, which is right too if the server ignores the offset.
-[[gnu::noinline]] inline std::string spell_in(instant time, std::optional<std::chrono::minutes> zone) {
+PAGEWALK_NOINLINE inline std::string spell_in(instant time, std::optional<std::chrono::minutes> zone) {
     const std::int64_t east = zone ? zone->count() : 0;
     const instant local = time + std::chrono::minutes(east);
     if (east == 0 || local < instant::min() || local > instant::max())
@@ -77,7 +77,7 @@ constexpr std::int64_t ticks_per_second(time_unit unit) {
 }
 
 /// Spells `time` in `unit`. An epoch number is rounded down.
-[[gnu::noinline]] inline std::string spell(instant time, time_unit unit) {
+PAGEWALK_NOINLINE inline std::string spell(instant time, time_unit unit) {
     if (unit == time_unit::rfc3339)
         return time.to_string();
     const std::int64_t ticks = ticks_per_second(unit);
@@ -109,15 +109,14 @@ inline time_fault read_time(std::string_view text, const time_format& format, in
 }
 
 /// For paths off the hot one: the instant, if `text` is one.
-[[gnu::noinline]] inline std::optional<instant> try_instant(std::string_view text,
+PAGEWALK_NOINLINE inline std::optional<instant> try_instant(std::string_view text,
                                                             const time_format& format = {}) {
     instant out;
     return read_time(text, format, out) == time_fault::none ? std::optional(out) : std::nullopt;
 }
 
 /// Says why `text` is no instant.
-[[gnu::cold, gnu::noinline]] inline std::string describe_time(std::string_view text,
-                                                              const time_format& format) {
+PAGEWALK_COLD inline std::string describe_time(std::string_view text, const time_format& format) {
     instant unused;
     const time_fault fault = read_time(text, format, unused);
     const bool is_text = format.unit == time_unit::rfc3339;

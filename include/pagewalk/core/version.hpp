@@ -52,7 +52,7 @@ public:
     }
 
     /// RFC 3339 in UTC, a decimal integer, or nothing.
-    [[nodiscard, gnu::noinline]] std::string to_string() const {
+    [[nodiscard]] PAGEWALK_NOINLINE std::string to_string() const {
         if (kind() == version_kind::time)
             return time().to_string();
         return *this ? detail::cat({whole_}) : std::string();
@@ -76,7 +76,7 @@ private:
 namespace detail {
 
 /// The inverse of `version::to_string`; nothing for any other text.
-[[gnu::noinline]] inline version read_version(std::string_view text) {
+PAGEWALK_NOINLINE inline version read_version(std::string_view text) {
     if (const auto number = to_integer<std::int64_t>(text))
         return *number;
     const auto time = try_instant(text);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/cursor/token_chain.hpp>
-#include <pagewalk/http/link.hpp>
+#include <pagewalk/detail/http/link.hpp>
+#include <pagewalk/detail/paging/token_chain.hpp>
 #include <pagewalk/http/reply.hpp>
 
 #include <cstdint>

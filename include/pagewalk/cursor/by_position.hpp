@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/cursor/overlap.hpp>
+#include <pagewalk/detail/paging/overlap.hpp>
 #include <pagewalk/http/reply.hpp>
 
 #include <cstdint>

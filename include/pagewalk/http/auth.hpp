@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/core/access.hpp>
+#include <pagewalk/detail/base/access.hpp>
 #include <pagewalk/http/param.hpp>
 
 #include <cstddef>

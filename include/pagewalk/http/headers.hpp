@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/core/text.hpp>
+#include <pagewalk/detail/base/text.hpp>
 
 #include <initializer_list>
 #include <optional>
@@ -23,19 +23,19 @@ public:
     headers() = default;
     headers(std::initializer_list<name_value> lines) : lines_(lines) {}
 
-    [[gnu::noinline]] void add(std::string_view name, std::string_view value) {
+    PAGEWALK_NOINLINE void add(std::string_view name, std::string_view value) {
         lines_.push_back({std::string(name), std::string(value)});
     }
 
     /// Replaces every line of this name.
-    [[gnu::noinline]] void set(std::string_view name, std::string_view value) {
+    PAGEWALK_NOINLINE void set(std::string_view name, std::string_view value) {
         std::erase_if(
             lines_, [name](const name_value& line) { return detail::equal_ignoring_case(line.name, name); });
         add(name, value);
     }
 
     /// The values of all lines of this name, joined by commas.
-    [[nodiscard, gnu::noinline]] std::optional<std::string> find(std::string_view name) const {
+    [[nodiscard]] PAGEWALK_NOINLINE std::optional<std::string> find(std::string_view name) const {
         std::optional<std::string> joined;
         for (const name_value& line : lines_) {
             if (detail::equal_ignoring_case(line.name, name))

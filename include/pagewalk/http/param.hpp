@@ -1,8 +1,8 @@
 #pragma once
 
+#include <pagewalk/detail/json/edit.hpp>
 #include <pagewalk/http/request.hpp>
 #include <pagewalk/http/url.hpp>
-#include <pagewalk/json/edit.hpp>
 
 #include <cstdint>
 #include <string>
@@ -39,7 +39,7 @@ public:
     void write(request& into, std::uint64_t number) const { write_verbatim(into, detail::cat({number})); }
 
     /// As `write`, but in a body `text` is JSON and not a string.
-    [[gnu::noinline]] void write_verbatim(request& into, std::string_view text) const {
+    PAGEWALK_NOINLINE void write_verbatim(request& into, std::string_view text) const {
         if (in_query())
             into.url = detail::with_query(into.url, name_, text);
         else if (in_body())

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pagewalk/detail/time/http_date.hpp>
 #include <pagewalk/http/headers.hpp>
-#include <pagewalk/http/http_date.hpp>
 
 #include <algorithm>
 #include <cstdint>

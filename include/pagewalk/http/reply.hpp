@@ -1,10 +1,10 @@
 #pragma once
 
-#include <pagewalk/core/access.hpp>
+#include <pagewalk/detail/base/access.hpp>
+#include <pagewalk/detail/http/secrets.hpp>
+#include <pagewalk/detail/json/row_layout.hpp>
 #include <pagewalk/http/param.hpp>
-#include <pagewalk/http/secrets.hpp>
 #include <pagewalk/json/field.hpp>
-#include <pagewalk/json/row_layout.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -39,7 +39,7 @@ public:
     [[nodiscard]] const pagewalk::headers& headers() const { return state_.headers; }
 
     /// Whether the field is there, even as null.
-    [[nodiscard, gnu::noinline]] bool has(const field& where) const {
+    [[nodiscard]] PAGEWALK_NOINLINE bool has(const field& where) const {
         for (const std::string& place : where.places()) { // NOLINT(readability-use-anyofallof)
             if (detail::is_header(place) ? headers().find(place).has_value() : !in_body(place).empty())
                 return true;
@@ -48,7 +48,7 @@ public:
     }
 
     /// The field's JSON; a header's value comes as a JSON string.
-    [[nodiscard, gnu::noinline]] std::optional<std::string> json(const field& where) const {
+    [[nodiscard]] PAGEWALK_NOINLINE std::optional<std::string> json(const field& where) const {
         for (const std::string& place : where.places()) {
             if (detail::is_header(place)) {
                 if (const auto value = headers().find(place))
@@ -61,7 +61,7 @@ public:
     }
 
     /// A string's text, or the digits of a number.
-    [[nodiscard, gnu::noinline]] std::optional<std::string> text(const field& where) const {
+    [[nodiscard]] PAGEWALK_NOINLINE std::optional<std::string> text(const field& where) const {
         auto value = json(where);
         if (value && value->starts_with('"'))
             return detail::decoded_name(*value);
@@ -71,7 +71,7 @@ public:
     }
 
     /// A whole number that is not negative, in quotes or not.
-    [[nodiscard, gnu::noinline]] std::optional<std::uint64_t> count(const field& where) const {
+    [[nodiscard]] PAGEWALK_NOINLINE std::optional<std::uint64_t> count(const field& where) const {
         const auto value = json(where);
         if (!value)
             return std::nullopt;
@@ -83,7 +83,7 @@ public:
     }
 
     /// `true`, `false`, 1 or 0, in quotes or not.
-    [[nodiscard, gnu::noinline]] std::optional<bool> flag(const field& where) const {
+    [[nodiscard]] PAGEWALK_NOINLINE std::optional<bool> flag(const field& where) const {
         const auto value = json(where);
         if (!value)
             return std::nullopt;
@@ -122,8 +122,8 @@ private:
         return value.starts_with('"') ? detail::trimmed(detail::inside_quotes(value)) : value;
     }
 
-    [[noreturn, gnu::cold]] static void refuse(const field& where, const char* expected,
-                                               std::string_view value) {
+    [[noreturn]] PAGEWALK_COLD static void refuse(const field& where, const char* expected,
+                                                  std::string_view value) {
         detail::fail_at(error_kind::bad_reply, where.places().front(),
                         {"expected ", expected, ", found ",
                          detail::is_number(value) ? detail::excerpt(value) : detail::type_name(value)});
@@ -135,7 +135,7 @@ private:
 namespace detail {
 
 /// A value in the form that `destination.write_verbatim` sends back exactly. An empty string is nothing.
-[[gnu::noinline]] inline std::optional<std::string> token_for(const param& destination,
+PAGEWALK_NOINLINE inline std::optional<std::string> token_for(const param& destination,
                                                               std::optional<std::string> json) {
     if (json == "\"\"")
         return std::nullopt;
@@ -144,7 +144,7 @@ namespace detail {
     return json;
 }
 
-[[noreturn, gnu::cold]] inline void fail_missing(const field& where, const char* what) {
+[[noreturn]] PAGEWALK_COLD inline void fail_missing(const field& where, const char* what) {
     fail_at(error_kind::bad_reply, where.places().front(), {"the reply lacks ", what});
 }
 

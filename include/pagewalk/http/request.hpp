@@ -16,7 +16,7 @@ inline constexpr duration default_timeout = std::chrono::minutes(2);
 inline constexpr std::size_t default_body_bytes = std::size_t{256} << 20U;
 inline constexpr std::size_t default_header_bytes = std::size_t{256} << 10U;
 
-[[noreturn, gnu::cold]] inline void fail_too_large(const char* part, std::size_t most) {
+[[noreturn]] PAGEWALK_COLD inline void fail_too_large(const char* part, std::size_t most) {
     fail(error_kind::limit,
          {"the reply's ", part, " is larger than ", most, " bytes (`limits.", part, "_bytes`)"});
 }

@@ -52,7 +52,7 @@ struct traffic {
 
 namespace detail {
 
-[[gnu::noinline]] inline field any_of(std::string_view pointers) {
+PAGEWALK_NOINLINE inline field any_of(std::string_view pointers) {
     field all;
     while (!pointers.empty())
         all = all.or_else(take_until(pointers, ' '));

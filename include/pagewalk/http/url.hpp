@@ -20,7 +20,7 @@ struct url_parts {
     std::string_view path;
     std::optional<std::string_view> query;
 
-    [[gnu::noinline]] explicit url_parts(std::string_view text) {
+    PAGEWALK_NOINLINE explicit url_parts(std::string_view text) {
         text = text.substr(0, text.find('#'));
         if (const std::size_t mark = text.find('?'); mark != std::string_view::npos) {
             query = text.substr(mark + 1);
@@ -35,7 +35,7 @@ struct url_parts {
         path = text;
     }
 
-    [[nodiscard, gnu::noinline]] std::string to_string() const {
+    [[nodiscard]] PAGEWALK_NOINLINE std::string to_string() const {
         return cat({scheme, scheme.empty() ? "" : ":", authority ? "//" : "", authority.value_or(""), path,
                     query ? "?" : "", query.value_or("")});
     }
@@ -64,7 +64,7 @@ inline std::string legal_url(std::string_view text) {
 }
 
 /// Resolves `reference` against the absolute URL `base` (RFC 3986, section 5.2).
-[[gnu::noinline]] inline std::string resolve_url(std::string_view base, std::string_view reference) {
+PAGEWALK_NOINLINE inline std::string resolve_url(std::string_view base, std::string_view reference) {
     const std::string legal = legal_url(trimmed(reference.substr(0, reference.find('#'))));
     const url_parts from(base);
     url_parts to(legal);
@@ -88,7 +88,7 @@ inline std::string legal_url(std::string_view text) {
 
 /// `scheme://host:port` in lower case. Empty for all but a plain http or https URL, so that no URL
 /// that a transport might read otherwise, such as one with a user name, passes for a known origin.
-[[gnu::noinline]] inline std::string origin_of(std::string_view url) {
+PAGEWALK_NOINLINE inline std::string origin_of(std::string_view url) {
     const url_parts parts(url);
     const std::string scheme = lowered(parts.scheme);
     std::string_view host = parts.authority.value_or("");
@@ -106,7 +106,7 @@ inline std::string legal_url(std::string_view text) {
 }
 
 /// `url` without the parameters that have this name or this value. An empty one matches none.
-[[gnu::noinline]] inline std::string without_params(std::string_view url, std::string_view name,
+PAGEWALK_NOINLINE inline std::string without_params(std::string_view url, std::string_view name,
                                                     std::string_view value = {}) {
     url_parts parts(url);
     std::string query;
@@ -126,7 +126,7 @@ inline std::string legal_url(std::string_view text) {
 }
 
 /// `url` without the parameter `name`, and then with it at the end if `value` is given.
-[[gnu::noinline]] inline std::string with_query(std::string_view url, std::string_view name,
+PAGEWALK_NOINLINE inline std::string with_query(std::string_view url, std::string_view name,
                                                 std::optional<std::string_view> value) {
     std::string out = without_params(url, name);
     if (!value)
@@ -139,7 +139,7 @@ inline std::string legal_url(std::string_view text) {
 }
 
 /// `path` below `base`, whose own path and query are kept.
-[[gnu::noinline]] inline std::string join_url(std::string_view base, std::string_view path) {
+PAGEWALK_NOINLINE inline std::string join_url(std::string_view base, std::string_view path) {
     url_parts parts(base);
     std::string_view query = path;
     path = take_until(query, '?');
@@ -151,7 +151,7 @@ inline std::string legal_url(std::string_view text) {
     return legal_url(parts.to_string());
 }
 
-[[gnu::noinline]] inline std::string path_segment(std::string_view text) {
+PAGEWALK_NOINLINE inline std::string path_segment(std::string_view text) {
     if (text.empty())
         fail(error_kind::bad_setting, {"a path segment is empty"});
     if (text == "." || text == "..")

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <pagewalk/core/page_bytes.hpp>
 #include <pagewalk/core/timestamp.hpp>
-#include <pagewalk/json/scan.hpp>
+#include <pagewalk/detail/json/scan.hpp>
+#include <pagewalk/detail/rows/page_bytes.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -46,7 +46,7 @@ concept json_readable = detail::is_readable<T>;
 namespace detail {
 
 /// The text of a JSON string that stands in `page`.
-[[gnu::always_inline]] inline std::optional<std::string_view> text_of(std::string_view string,
+PAGEWALK_ALWAYS_INLINE inline std::optional<std::string_view> text_of(std::string_view string,
                                                                       const page_bytes& page) {
     const std::string_view inside = inside_quotes(string);
     if (!page.has_escapes || inside.find('\\') == std::string_view::npos)
@@ -61,12 +61,12 @@ struct located_value {
     std::string_view pointer;
     std::string_view row_key; ///< Empty if the rows have none.
 
-    [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::string_view problem) const {
+    [[noreturn]] PAGEWALK_COLD void refuse(std::string_view problem) const {
         if (row_key.empty())
             fail_at(error_kind::bad_row, pointer, {problem});
         fail_at(error_kind::bad_row, pointer, {"row \"", excerpt(row_key), "\": ", problem});
     }
-    [[noreturn, gnu::cold, gnu::noinline]] void expected(std::string_view what) const {
+    [[noreturn]] PAGEWALK_COLD void expected(std::string_view what) const {
         refuse(cat({"expected ", what, ", found ", is_number(text) ? excerpt(text) : type_name(text)}));
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/json/scan.hpp>
+#include <pagewalk/detail/json/scan.hpp>
 
 #include <initializer_list>
 #include <string>
@@ -16,7 +16,7 @@ public:
     field() = default;
     field(const char* pointer) : field(std::string_view(pointer)) {}
     field(const std::string& pointer) : field(std::string_view(pointer)) {}
-    [[gnu::noinline]] field(std::string_view pointer) {
+    PAGEWALK_NOINLINE field(std::string_view pointer) {
         detail::require_pointer(pointer);
         places_.emplace_back(pointer);
     }
@@ -31,7 +31,7 @@ public:
     }
 
     /// This field, or `fallback` where this one is missing or null.
-    [[nodiscard, gnu::noinline]] field or_else(const field& fallback) const {
+    [[nodiscard]] PAGEWALK_NOINLINE field or_else(const field& fallback) const {
         field both = *this;
         for (const std::string& place : fallback.places_)
             both.places_.push_back(place);
@@ -75,7 +75,7 @@ inline bool is_header(std::string_view place) {
     return !place.empty() && place.front() != '/';
 }
 
-[[gnu::noinline]] inline bool matches(const marker& test, std::string_view value) {
+PAGEWALK_NOINLINE inline bool matches(const marker& test, std::string_view value) {
     if (!test.equals.empty())
         return value.starts_with('"') ? has_name(value, test.equals) : value == test.equals;
     if (value.starts_with('['))

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <pagewalk/detail/walk/single_call.hpp>
 #include <pagewalk/send/errors.hpp>
 #include <pagewalk/source/api.hpp>
-#include <pagewalk/source/single_call.hpp>
 
 #include <algorithm>
 #include <chrono>

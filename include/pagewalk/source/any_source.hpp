@@ -1,7 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/batch.hpp>
-#include <pagewalk/source/walk_plan.hpp>
+#include <pagewalk/detail/walk/walk_plan.hpp>
 
 #include <concepts>
 #include <functional>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pagewalk/detail/walk/http_machine.hpp>
 #include <pagewalk/json/version_field.hpp>
-#include <pagewalk/source/http_machine.hpp>
 
 #include <memory>
 #include <string>
@@ -26,7 +26,7 @@ class http_source : public any_source<row> {
 private:
     friend detail::access;
 
-    [[gnu::noinline]] http_source(const std::shared_ptr<const detail::http_list>& list,
+    PAGEWALK_NOINLINE http_source(const std::shared_ptr<const detail::http_list>& list,
                                   detail::walk_plan&& plan)
         : any_source({std::make_shared<const detail::walk_plan>(std::move(plan)),
                       [list](std::shared_ptr<const detail::walk_plan> walked, detail::walk_request wanted) {
@@ -41,7 +41,7 @@ private:
 /// One JSON API and tenant, from which its lists are described.
 class api {
 public:
-    [[gnu::noinline]] api(any_transport http, api_settings settings) {
+    PAGEWALK_NOINLINE api(any_transport http, api_settings settings) {
         if (detail::origin_of(settings.base_url).empty()) {
             detail::fail(error_kind::bad_setting, {"the base URL must be http:// or https:// and a host, "
                                                    "with no user name or password (use `auth`): \"",

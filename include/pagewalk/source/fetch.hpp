@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pagewalk/detail/walk/single_call.hpp>
 #include <pagewalk/source/api.hpp>
-#include <pagewalk/source/single_call.hpp>
 
 #include <optional>
 #include <string_view>

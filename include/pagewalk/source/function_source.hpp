@@ -3,8 +3,8 @@
 #include <pagewalk/core/row_traits.hpp>
 #include <pagewalk/cursor/by_last_key.hpp>
 #include <pagewalk/cursor/by_token.hpp>
+#include <pagewalk/detail/walk/walk_engine.hpp>
 #include <pagewalk/source/any_source.hpp>
-#include <pagewalk/source/steering.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -54,7 +54,7 @@ public:
           fixed_size_(fixed_size),
           plan_(std::move(plan)),
           wanted_(std::move(wanted)),
-          steering_(*plan_, wanted_) {}
+          engine_(*plan_, wanted_) {}
 
     void next(batch<row_type>& into) override {
         batch_state& state = access::state(into);
@@ -62,9 +62,9 @@ public:
         try {
             do {
                 fetched = fetch(state);
-            } while (!steering_.take(state));
+            } while (!engine_.take(state));
         } catch (const error& caught) {
-            rethrow_amended(caught, [this](error_details& details) { details.report = steering_.counts(); });
+            rethrow_amended(caught, [this](error_details& details) { details.report = engine_.counts(); });
         }
         std::vector<row_type>& rows = access::rows(into);
         rows.clear();
@@ -75,13 +75,13 @@ public:
 private:
     std::vector<row_type> fetch(batch_state& state) {
         stop_if(wanted_.options.cancel);
-        ++steering_.counts().requests;
-        tell(wanted_.options, {.kind = event_kind::request, .report = steering_.counts()});
+        ++engine_.counts().requests;
+        notify(wanted_.options, {.kind = event_kind::request, .report = engine_.counts()});
         page<row_type> got;
         if constexpr (fetched_by<Function>::has_facts)
-            got = (*fetch_)(steering_.where());
+            got = (*fetch_)(engine_.where());
         else
-            got.rows = (*fetch_)(steering_.where());
+            got.rows = (*fetch_)(engine_.where());
         state.facts = {.next = std::move(got.next),
                        .more = got.more,
                        .total = got.total,
@@ -104,7 +104,7 @@ private:
     bool fixed_size_;
     std::shared_ptr<const walk_plan> plan_;
     walk_request wanted_;
-    steering steering_;
+    walk_engine engine_;
 };
 
 } // namespace detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/store/files.hpp>
+#include <pagewalk/detail/system/files.hpp>
 #include <pagewalk/store/store.hpp>
 
 #include <cerrno>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <pagewalk/core/row_traits.hpp>
-#include <pagewalk/store/local_leases.hpp>
+#include <pagewalk/detail/store/local_leases.hpp>
+#include <pagewalk/detail/store/stored_body.hpp>
 #include <pagewalk/store/store.hpp>
-#include <pagewalk/store/stored_body.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <pagewalk/store/postgres_audit.hpp>
-#include <pagewalk/store/postgres_leases.hpp>
-#include <pagewalk/store/postgres_rows.hpp>
-#include <pagewalk/store/postgres_session.hpp>
+#include <pagewalk/detail/postgres/audit.hpp>
+#include <pagewalk/detail/postgres/leases.hpp>
+#include <pagewalk/detail/postgres/rows.hpp>
+#include <pagewalk/detail/postgres/session.hpp>
 
 #include <atomic>
 #include <cstdint>

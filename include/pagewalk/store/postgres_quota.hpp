@@ -1,9 +1,9 @@
 #pragma once
 
+#include <pagewalk/detail/base/sha256.hpp>
+#include <pagewalk/detail/postgres/session.hpp>
 #include <pagewalk/http/budget.hpp>
 #include <pagewalk/http/quota_window.hpp>
-#include <pagewalk/store/postgres_session.hpp>
-#include <pagewalk/store/sha256.hpp>
 
 #include <algorithm>
 #include <cstddef>

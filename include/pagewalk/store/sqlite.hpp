@@ -1,9 +1,9 @@
 #pragma once
 
-#include <pagewalk/store/files.hpp>
-#include <pagewalk/store/sqlite_schema.hpp>
+#include <pagewalk/detail/sqlite/schema.hpp>
+#include <pagewalk/detail/store/stored_body.hpp>
+#include <pagewalk/detail/system/files.hpp>
 #include <pagewalk/store/store.hpp>
-#include <pagewalk/store/stored_body.hpp>
 
 #include <chrono>
 #include <cstddef>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pagewalk/detail/sync/mirror_run.hpp>
 #include <pagewalk/source/fetch.hpp>
-#include <pagewalk/sync/mirror_run.hpp>
 
 #include <concepts>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pagewalk/detail/sync/mirror_run.hpp>
 #include <pagewalk/source/page_source.hpp>
-#include <pagewalk/sync/mirror_run.hpp>
 #include <pagewalk/sync/reconcile.hpp>
 
 #include <optional>

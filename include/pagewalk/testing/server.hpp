@@ -1,8 +1,8 @@
 #pragma once
 
+#include <pagewalk/detail/testing/gate.hpp>
+#include <pagewalk/detail/testing/outbox.hpp>
 #include <pagewalk/testing/dialects.hpp>
-#include <pagewalk/testing/gate.hpp>
-#include <pagewalk/testing/outbox.hpp>
 #include <pagewalk/testing/table.hpp>
 
 #include <chrono>

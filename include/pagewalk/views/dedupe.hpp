@@ -1,8 +1,8 @@
 #pragma once
 
-#include <pagewalk/core/latest_reads.hpp>
 #include <pagewalk/core/row_traits.hpp>
-#include <pagewalk/views/adaptor.hpp>
+#include <pagewalk/detail/rows/latest_reads.hpp>
+#include <pagewalk/detail/views/adaptor.hpp>
 #include <pagewalk/views/rows.hpp>
 
 #include <concepts>
@@ -95,7 +95,7 @@ public:
                 skip_repeats();
         }
 
-        [[gnu::noinline]] void skip_repeats() const {
+        PAGEWALK_NOINLINE void skip_repeats() const {
             while (!view_->admitted_ && at_ != std::ranges::end(view_->base_)) {
                 view_->admitted_ = view_->memory_->admit(*at_);
                 if (!view_->admitted_) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/views/adaptor.hpp>
+#include <pagewalk/detail/views/adaptor.hpp>
 
 #include <cstddef>
 #include <iterator>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <pagewalk/source/prefetcher.hpp>
-#include <pagewalk/views/adaptor.hpp>
-#include <pagewalk/views/walk_view.hpp>
+#include <pagewalk/detail/views/adaptor.hpp>
+#include <pagewalk/detail/views/walk_view.hpp>
+#include <pagewalk/detail/walk/prefetcher.hpp>
 
 #include <cstddef>
 #include <memory>

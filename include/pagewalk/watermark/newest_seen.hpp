@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pagewalk/detail/watermark/version_mark.hpp>
 #include <pagewalk/watermark/policy.hpp>
-#include <pagewalk/watermark/version_mark.hpp>
 
 #include <algorithm>
 #include <chrono>

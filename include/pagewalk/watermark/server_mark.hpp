@@ -1,8 +1,8 @@
 #pragma once
 
+#include <pagewalk/detail/watermark/version_mark.hpp>
 #include <pagewalk/http/reply.hpp>
 #include <pagewalk/watermark/policy.hpp>
-#include <pagewalk/watermark/version_mark.hpp>
 
 #include <chrono>
 #include <optional>

@@ -1,0 +1,34 @@
+#pragma once
+
+// All that depends on the compiler or the build mode.
+
+#if (defined(_MSVC_LANG) ? _MSVC_LANG : __cplusplus) < 202002L
+#error "pagewalk needs C++20: compile with -std=c++20 or later"
+#endif
+
+// Heavy functions are declared with PAGEWALK_DECL and defined in an `.ipp` file, which their header includes
+// `#if PAGEWALK_DEFINITIONS`: everywhere by default, and only under <pagewalk/src.hpp> in the compiled mode.
+#ifndef PAGEWALK_SEPARATE_COMPILATION
+#define PAGEWALK_DECL inline
+#define PAGEWALK_DEFINITIONS 1
+#elif defined(PAGEWALK_SOURCE)
+#define PAGEWALK_DECL
+#define PAGEWALK_DEFINITIONS 1
+#else
+#define PAGEWALK_DECL
+#define PAGEWALK_DEFINITIONS 0
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#define PAGEWALK_NOINLINE [[gnu::noinline]]
+#define PAGEWALK_COLD [[gnu::cold, gnu::noinline]]
+#define PAGEWALK_ALWAYS_INLINE [[gnu::always_inline]]
+#define PAGEWALK_INLINE_LAMBDA __attribute__((always_inline))
+#define PAGEWALK_FLATTEN [[gnu::flatten]]
+#else
+#define PAGEWALK_NOINLINE
+#define PAGEWALK_COLD
+#define PAGEWALK_ALWAYS_INLINE
+#define PAGEWALK_INLINE_LAMBDA
+#define PAGEWALK_FLATTEN
+#endif

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <pagewalk/detail/json/edit.hpp>
+#include <pagewalk/json/row.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace pagewalk::detail {
+
+/// What a store holds once `read` is applied to `stored`, which is empty if there was none.
+inline std::string body_after(std::string_view stored, const row& read) {
+    return read.change() == change::patch ? merged(stored, read.json()) : std::string(read.json());
+}
+
+} // namespace pagewalk::detail

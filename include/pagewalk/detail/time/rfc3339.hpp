@@ -1,0 +1,209 @@
+#pragma once
+
+#include <pagewalk/core/instant.hpp>
+#include <pagewalk/detail/base/hash.hpp>
+#include <pagewalk/detail/base/text.hpp>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace pagewalk::detail {
+
+enum class time_fault : std::uint8_t { none, malformed, impossible, no_zone };
+
+/// Eight bytes of a fixed layout, checked at once. Each byte of `pairs` holds the two digits that start
+/// there.
+struct digit_word {
+    /// `layout` has '0' at each digit, the separators as they stand, and '?' at a byte that is not checked.
+    PAGEWALK_ALWAYS_INLINE constexpr digit_word(std::uint64_t word, std::string_view layout) {
+        std::uint64_t expected = 0;
+        std::uint64_t checked = 0;
+        std::uint64_t headroom = 0;
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; ++i) {
+            expected |= std::uint64_t{static_cast<unsigned char>(layout[i])} << (8 * i);
+            checked |= std::uint64_t{layout[i] == '?' ? 0x00U : 0xFFU} << (8 * i);
+            headroom |= std::uint64_t{layout[i] == '0' ? 0x76U : 0x7FU} << (8 * i);
+        }
+        const std::uint64_t digits = (word ^ expected) & checked;
+        valid = ((digits | (digits + headroom)) & 0x8080808080808080) == 0;
+        pairs = (digits * 10) + (digits >> 8U);
+    }
+    [[nodiscard]] constexpr unsigned pair(unsigned at) const { return (pairs >> (8 * at)) & 0xFFU; }
+
+    bool valid = false;
+    std::uint64_t pairs = 0;
+};
+
+/// Reads digits as a fraction of a second. Those past the 18th are dropped.
+inline std::uint64_t read_fraction(const char*& at, const char* end) {
+    static constexpr auto scale = [] {
+        std::array<std::uint64_t, 19> powers{};
+        std::uint64_t power = instant::attoseconds_per_second;
+        for (std::uint64_t& each : powers) {
+            each = power;
+            power /= 10;
+        }
+        return powers;
+    }();
+    std::uint64_t value = 0;
+    std::size_t digits = 0;
+    for (; at != end && is_digit(*at); ++at) {
+        if (digits < 18) {
+            value = (value * 10) + static_cast<std::uint64_t>(*at - '0');
+            ++digits;
+        }
+    }
+    return value * scale[digits];
+}
+
+/// Reads `Z`, `UTC`, `+02`, `+0200` or `+02:00`, after an optional space, as minutes east of UTC.
+inline time_fault read_zone(std::string_view text, std::optional<std::chrono::minutes> fallback, int& east) {
+    if (text.empty()) {
+        east = static_cast<int>(fallback.value_or(std::chrono::minutes(0)).count());
+        return fallback ? time_fault::none : time_fault::no_zone;
+    }
+    text.remove_prefix(text.front() == ' ' ? 1 : 0);
+    if (text == "Z" || text == "z" || text == "UTC" || text == "GMT")
+        return time_fault::none;
+    const bool colon = text.size() == 6 && text[3] == ':';
+    if ((text.size() != 3 && text.size() != 5 && !colon) || (text[0] != '+' && text[0] != '-'))
+        return time_fault::malformed;
+    const auto two = [text](std::size_t at) {
+        return is_digit(text[at]) && is_digit(text[at + 1]) ? ((text[at] - '0') * 10) + text[at + 1] - '0'
+                                                            : -1;
+    };
+    const int hours = two(1);
+    const int minutes = text.size() == 3 ? 0 : two(text.size() - 2);
+    if (hours < 0 || minutes < 0)
+        return time_fault::malformed;
+    east = (text[0] == '-' ? -1 : 1) * ((hours * 60) + minutes);
+    return hours > 23 || minutes > 59 ? time_fault::impossible : time_fault::none;
+}
+
+/// The first 19 bytes of a timestamp: `2026-04-30T12:00:00`.
+class civil_time {
+public:
+    PAGEWALK_ALWAYS_INLINE explicit civil_time(const char* text)
+        : date_(load_word(text), "0000-00-"),
+          day_(load_word(text + 8), "00?00:00"),
+          time_(load_word(text + 11), "00:00:00"),
+          well_formed_(date_.valid && day_.valid && time_.valid &&
+                       (text[10] == 'T' || text[10] == ' ' || text[10] == 't')) {}
+
+    [[nodiscard]] bool well_formed() const { return well_formed_; }
+    [[nodiscard]] unsigned year() const { return (date_.pair(0) * 100) + date_.pair(2); }
+    [[nodiscard]] unsigned minute_of_day() const { return (time_.pair(0) * 60) + time_.pair(3); }
+    [[nodiscard]] unsigned second() const { return time_.pair(6); }
+
+    /// Whether there is such a day and minute.
+    [[nodiscard]] PAGEWALK_ALWAYS_INLINE bool possible() const {
+        if (month() - 1 > 11 || time_.pair(0) > 23 || time_.pair(3) > 59)
+            return false;
+        return day() - 1 < months[month() - 1].days ||
+               (day() == 29 && std::chrono::year(static_cast<int>(year())).is_leap());
+    }
+
+    /// The start of its minute, were it in UTC. The year is taken to begin in March, so that a leap day is
+    /// its last.
+    [[nodiscard]] PAGEWALK_ALWAYS_INLINE std::chrono::sys_seconds minute() const {
+        constexpr std::int64_t epoch_day =
+            865'566; // Counted from the year -400, which keeps the divisions unsigned.
+        const unsigned years = year() + 400 - (month() <= 2 ? 1 : 0);
+        const unsigned days = (years * 365) + (years / 4) - (years / 100) + (years / 400) +
+                              months[month() - 1].since_march + day();
+        return std::chrono::sys_seconds(std::chrono::minutes(((days - epoch_day) * 1440) + minute_of_day()));
+    }
+
+private:
+    struct month_facts {
+        unsigned days;
+        unsigned since_march;
+    };
+    static constexpr std::array<month_facts, 12> months{{{31, 306},
+                                                         {28, 337},
+                                                         {31, 0},
+                                                         {30, 31},
+                                                         {31, 61},
+                                                         {30, 92},
+                                                         {31, 122},
+                                                         {31, 153},
+                                                         {30, 184},
+                                                         {31, 214},
+                                                         {30, 245},
+                                                         {31, 275}}};
+
+    [[nodiscard]] unsigned month() const { return date_.pair(5); }
+    [[nodiscard]] unsigned day() const { return day_.pair(0); }
+
+    digit_word date_;
+    digit_word day_;
+    digit_word time_;
+    bool well_formed_;
+};
+
+/// The quick way for what most servers send: `Z` or `+00:00`, and at most eight fraction digits. It reads
+/// up to 28 bytes whatever the text's length. Returns false for all else, which `read_rfc3339` then judges.
+PAGEWALK_ALWAYS_INLINE inline bool read_plain_utc(std::string_view text, instant& out) {
+    const bool zulu = text.ends_with('Z');
+    if (!zulu && !text.ends_with("+00:00"))
+        return false;
+    const std::size_t length = text.size() - (zulu ? 1 : 6);
+    const std::size_t digits = length == 19 ? 0 : length - 20;
+    if (digits > 8 || length == 20)
+        return false;
+    const civil_time civil(text.data());
+    // The digits, filled up with zeros to eight.
+    const std::uint64_t present = digits == 8 ? ~std::uint64_t{0} : (std::uint64_t{1} << (8 * digits)) - 1;
+    const digit_word fraction((load_word(text.data() + 20) & present) | (0x3030303030303030 & ~present),
+                              "00000000");
+    if (!civil.well_formed() || !fraction.valid || (digits > 0 && text[19] != '.') || !civil.possible() ||
+        civil.second() > 59 || civil.year() == 0)
+        return false;
+    const std::uint64_t fours =
+        (((fraction.pairs & 0x00FF00FF00FF00FF) * ((100U << 16U) + 1)) >> 16U) & 0x0000FFFF0000FFFF;
+    const std::uint64_t eight = (fours * ((std::uint64_t{10'000} << 32U) + 1)) >> 32U;
+    out = {civil.minute() + std::chrono::seconds(civil.second()), eight * 10'000'000'000};
+    return true;
+}
+
+PAGEWALK_NOINLINE inline time_fault read_rfc3339(std::string_view text,
+                                                 std::optional<std::chrono::minutes> zone, instant& out) {
+    if (text.size() < 19)
+        return time_fault::malformed;
+    const civil_time civil(text.data());
+    if (!civil.well_formed())
+        return time_fault::malformed;
+
+    const char* at = text.data() + 19;
+    const char* const end = text.data() + text.size();
+    std::uint64_t fraction = 0;
+    if (end - at >= 2 && (*at == '.' || *at == ',') && is_digit(at[1]))
+        fraction = read_fraction(++at, end);
+    int east = 0;
+    if (const time_fault fault = read_zone({at, end}, zone, east); fault != time_fault::none)
+        return fault;
+
+    unsigned second = civil.second();
+    // A leap second is the last of a day in UTC.
+    if (second == 60 && (static_cast<int>(civil.minute_of_day()) - east + 1440) % 1440 == 1439) {
+        second = 59;
+        fraction += instant::attoseconds_per_second;
+    }
+    if (!civil.possible() || second > 59)
+        return time_fault::impossible;
+    out = {civil.minute() - std::chrono::minutes(east) + std::chrono::seconds(second), fraction};
+    // An offset can carry the first or last day past the years that four digits spell. Some servers write
+    // "never" so, and it must still sort first or last.
+    if (out.whole_seconds() <= instant::min().whole_seconds() ||
+        out.whole_seconds() >= instant::max().whole_seconds()) [[unlikely]]
+        out = std::clamp(out, instant::min(), instant::max());
+    return time_fault::none;
+}
+
+} // namespace pagewalk::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <pagewalk/source/page_source.hpp>
+
+#include <cstddef>
+#include <exception>
+#include <iterator>
+#include <memory>
+#include <ranges>
+#include <utility>
+
+namespace pagewalk::detail {
+
+/// One walk, opened at the first read.
+template <class Row>
+struct walk_state {
+    any_source<Row> source;
+    walk_request wanted;
+    batch<Row> current{};
+    std::unique_ptr<walker<Row>> walk{};
+    std::exception_ptr failure{};
+    report counts{};
+    position resume{}; ///< Where to go on once `current` has been passed.
+    bool last = false;
+
+    // How far the reader is in `current`: in rows for `rows`, else 0 of 1 or 1 of 1.
+    std::size_t index = 0;
+    std::size_t size = 0;
+
+    [[nodiscard]] bool started() const { return walk || failure || last; }
+
+    /// Fetches until `measure(current)` is not zero. Returns false at the end.
+    template <class Measure>
+    PAGEWALK_NOINLINE bool refill(Measure measure) {
+        while (index >= size && !last) {
+            if (failure)
+                std::rethrow_exception(failure); // A failed walk must never look finished.
+            index = size = 0;
+            try {
+                fetch();
+            } catch (...) {
+                failure = std::current_exception();
+                throw;
+            }
+            size = measure(current);
+        }
+        return index < size;
+    }
+
+private:
+    void fetch() {
+        if (!walk)
+            walk = open(source, wanted);
+        try {
+            walk->next(current);
+        } catch (const error& caught) {
+            counts = caught.details().report;
+            throw;
+        }
+        const batch_state& page = access::state(current);
+        counts = page.report;
+        resume = page.after;
+        last = page.last;
+    }
+};
+
+/// What the three ranges over a source share. `Derived` gives `measure(batch)` and `read(state)`.
+///
+/// It is an input range, and a handle: copies read on from one another, as copies of an `istream_view` do.
+/// `++` only moves, while `*` and `==` fetch, so that stopping at a page's edge costs no request.
+template <class Derived, class Row>
+class walk_view : public std::ranges::view_interface<Derived> {
+public:
+    static constexpr bool increments_lazily = true;
+
+    class iterator {
+    public:
+        using iterator_concept = std::input_iterator_tag;
+        using difference_type = std::ptrdiff_t;
+        using value_type = typename Derived::value_type;
+
+        iterator() = default;
+
+        decltype(auto) operator*() const {
+            if (!ready())
+                fail(error_kind::bad_setting, {"a range was read past its end"});
+            return Derived::read(*walk_);
+        }
+        auto* operator->() const { return std::addressof(**this); }
+
+        iterator& operator++() {
+            // Stepping over a row that was never looked at is the one case that has to fetch.
+            walk_->index += ready() ? 1U : 0U;
+            return *this;
+        }
+        void operator++(int) { ++*this; }
+
+        friend bool operator==(const iterator& at, std::default_sentinel_t /*end*/) { return !at.ready(); }
+
+    private:
+        friend walk_view;
+
+        explicit iterator(walk_state<Row>* walk) : walk_(walk) {}
+        [[nodiscard]] bool ready() const {
+            return walk_->index < walk_->size || walk_->refill(&Derived::measure);
+        }
+
+        walk_state<Row>* walk_ = nullptr;
+    };
+
+    /// Goes on from wherever the range was left.
+    [[nodiscard]] iterator begin() const { return iterator(state_.get()); }
+    [[nodiscard]] std::default_sentinel_t end() const { return {}; }
+
+    /// Its `completeness` is `unfinished` until everything has been read.
+    [[nodiscard]] pagewalk::report report() const {
+        pagewalk::report counts = state_->counts;
+        if (state_->index < state_->size) {
+            counts.completeness = completeness::unfinished;
+            counts.caught_up = false;
+        }
+        return counts;
+    }
+
+protected:
+    walk_view(any_source<Row> source, walk_request wanted)
+        : state_(std::make_shared<walk_state<Row>>(walk_state<Row>{std::move(source), std::move(wanted)})) {
+        state_->resume = state_->wanted.options.from.value_or(pagewalk::position{});
+    }
+
+    [[nodiscard]] const walk_state<Row>& walk() const { return *state_; }
+
+private:
+    friend access;
+
+    std::shared_ptr<walk_state<Row>> state_;
+};
+
+/// The walk of a view that no one else holds and that has not begun, whose settings can still be changed.
+template <class Derived, class Row>
+walk_state<Row>* unstarted(const walk_view<Derived, Row>& view) {
+    const auto& state = access::state(view);
+    return state.use_count() == 1 && !state->started() ? state.get() : nullptr;
+}
+
+} // namespace pagewalk::detail

@@ -1,0 +1,197 @@
+#pragma once
+
+#include <pagewalk/detail/http/secrets.hpp>
+#include <pagewalk/detail/json/page_parser.hpp>
+#include <pagewalk/detail/walk/walk_plan.hpp>
+#include <pagewalk/http/any_transport.hpp>
+#include <pagewalk/http/settings.hpp>
+#include <pagewalk/source/endpoint.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace pagewalk::detail {
+
+struct connection {
+    any_transport send;
+    api_settings api;
+};
+
+/// A request for `path` that carries the API's limits.
+PAGEWALK_NOINLINE inline request request_for(const api_settings& api, std::string_view path,
+                                             const cancellation& cancel) {
+    const limits& most = api.traffic.limits;
+    return {.url = join_url(api.base_url, path),
+            .timeout = most.timeout,
+            .max_body_bytes = most.body_bytes,
+            .max_header_bytes = most.header_bytes,
+            .cancel = cancel};
+}
+
+inline std::string spelled(const name_value& parameter) {
+    return cat({percent_encoded(parameter.name, "$"), "=", percent_encoded(parameter.value)});
+}
+
+inline void append_query(std::string& url, const std::vector<name_value>& query) {
+    for (const name_value& each : query)
+        url += cat({url.find('?') == std::string::npos ? "?" : "&", spelled(each)});
+}
+
+inline row_layout layout_for(const api_settings& api) {
+    return {.max_depth = api.traffic.limits.depth, .max_key = api.traffic.limits.key_bytes};
+}
+
+/// One endpoint of one API: what to ask at a position, and what its replies say of the list.
+class http_list {
+public:
+    PAGEWALK_NOINLINE http_list(std::shared_ptr<const connection> via, endpoint&& where,
+                                version_layout&& versions)
+        : via_(std::move(via)), where_(std::move(where)), layout_(layout_for(via_->api)) {
+        layout_.rows = where_.rows;
+        layout_.each = where_.each;
+        layout_.key = where_.key;
+        layout_.version = std::move(versions);
+        layout_.removed = where_.removed;
+        layout_.partial = where_.partial;
+        layout_.json_lines = where_.json_lines;
+        refuse_mistakes();
+    }
+
+    [[nodiscard]] const connection& via() const { return *via_; }
+    [[nodiscard]] const endpoint& where() const { return where_; }
+    [[nodiscard]] const row_layout& layout() const { return layout_; }
+
+    [[nodiscard]] PAGEWALK_NOINLINE walk_plan plan(const source_traits& traits) const {
+        return {.stream = stream(),
+                .traits = traits,
+                .filters_since = static_cast<bool>(where_.since),
+                .filters_until = static_cast<bool>(where_.until),
+                // Many servers drop a bound's fraction.
+                .since_slack = bound_step() * (where_.bounds.inclusive ? 1 : 2),
+                .stable_order = where_.stable_order,
+                .never_deletes = where_.never_deletes};
+    }
+
+    /// The request, before the cursor and the policy have their say.
+    [[nodiscard]] PAGEWALK_NOINLINE request ask(const position& at, const cancellation& cancel) const {
+        request made = request_for(via_->api, where_.path, cancel);
+        append_query(made.url, where_.query);
+        made.headers = where_.headers;
+        made.body = where_.body;
+        if (at.since)
+            write_bound(made, where_.since, outwards(at.since, -1));
+        else if (where_.bounds.earliest)
+            write_bound(made, where_.since, where_.bounds.earliest);
+        if (at.until)
+            write_bound(made, where_.until, outwards(at.until, 1));
+        return made;
+    }
+
+    /// The end signals.
+    PAGEWALK_NOINLINE void read(const reply& answer, bool first, page_facts& facts) const {
+        if (answer.status() == 204)
+            return;
+        facts.more = answer.flag(where_.more);
+        facts.total = answer.count(where_.total);
+        facts.pages = answer.count(where_.pages);
+        facts.remaining = answer.count(where_.remaining);
+        if (where_.more && !facts.more)
+            fail_missing(where_.more, "the flag that says whether more rows follow");
+        if (where_.remaining && !facts.remaining)
+            fail_missing(where_.remaining, "the count of remaining rows");
+        if (first && (where_.total || where_.pages) && !facts.total && !facts.pages)
+            fail_missing(where_.total ? where_.total : where_.pages, "the list's total");
+    }
+
+private:
+    /// Refuses a description that cannot work now, and not at the first page.
+    void refuse_mistakes() const {
+        if (!origin_of(where_.path).empty() || where_.path.find('#') != std::string::npos)
+            fail(error_kind::bad_setting,
+                 {"the endpoint's `path` lies below the base URL, so it has no host and no `#`"});
+        if (where_.bounds.resolution < duration::zero())
+            fail(error_kind::bad_setting, {"`bounds.resolution` is negative"});
+        for (const std::string* pointer : {&where_.rows, &where_.each, &where_.item.row})
+            require_pointer(*pointer);
+        page_parser parser(layout_, false);
+        if (where_.body.empty())
+            return;
+        page_bytes body;
+        body.body = where_.body;
+        try {
+            parser.check(body);
+        } catch (const error& problem) {
+            fail(error_kind::bad_setting, {"the endpoint's `body`: ", problem.what()});
+        }
+    }
+
+    /// Stored in checkpoints and databases, so it must stay the same for the same endpoint.
+    [[nodiscard]] stream_id stream() const {
+        const api_settings& api = via_->api;
+        std::string_view query = where_.path;
+        std::string_view resource = take_until(query, '?');
+        resource.remove_prefix(resource.starts_with('/') ? 1 : 0);
+        std::string filter(query);
+        for (const name_value& each : where_.query)
+            filter += cat({filter.empty() ? "" : "&", spelled(each)});
+        std::string lines;
+        for (const name_value& each : where_.headers)
+            lines += cat({lowered(each.name), ":", each.value, "\n"});
+        if (!lines.empty())
+            filter += cat({filter.empty() ? "" : "&", "headers=", to_hex(hash_bytes(lines))});
+        if (!where_.body.empty())
+            filter += cat({filter.empty() ? "" : "&", "body=", to_hex(hash_bytes(where_.body))});
+        return {api.name, api.scope, std::string(resource), where_.filter.value_or(filter)};
+    }
+
+    [[nodiscard]] duration bound_step() const {
+        return std::max<duration>(where_.bounds.resolution, std::chrono::seconds(1));
+    }
+
+    /// What a bound is rounded to; zero if it is sent exactly. An epoch number is sent without a fraction.
+    [[nodiscard]] duration grain() const {
+        const time_unit unit = layout_.version.format.unit;
+        if (unit != time_unit::epoch_seconds && unit != time_unit::epoch_millis)
+            return where_.bounds.resolution;
+        const std::chrono::milliseconds tick(unit == time_unit::epoch_seconds ? 1000 : 1);
+        return std::max<duration>(where_.bounds.resolution, tick);
+    }
+
+    /// A bound that takes in at least what `exact` does; `direction` is -1 for a lower one.
+    [[nodiscard]] version outwards(const version& exact, int direction) const {
+        const bound_rules& rules = where_.bounds;
+        if (exact.kind() == version_kind::integer) {
+            const bool at_limit = exact.number() == (direction < 0 ? INT64_MIN : INT64_MAX);
+            return rules.inclusive || at_limit ? exact : exact.number() + direction;
+        }
+        instant time = exact.time();
+        if (const duration unit = grain(); unit > duration::zero()) {
+            const duration past = (((time - instant()) % unit) + unit) % unit;
+            const instant floor = time.to_sys_time() - past;
+            time = direction > 0 && floor < time ? floor + unit : floor;
+        }
+        return std::clamp(rules.inclusive ? time : time + (bound_step() * direction), instant::min(),
+                          instant::max());
+    }
+
+    void write_bound(request& into, const param& place, const version& bound) const {
+        const time_unit unit = layout_.version.format.unit;
+        if (where_.bounds.spell)
+            place.write(into, where_.bounds.spell(bound));
+        else if (bound.kind() == version_kind::time && unit == time_unit::rfc3339)
+            place.write(into, spell_in(bound.time(), layout_.version.format.zone));
+        else
+            place.write_verbatim(into, bound.kind() == version_kind::time ? spell(bound.time(), unit)
+                                                                          : bound.to_string());
+    }
+
+    std::shared_ptr<const connection> via_;
+    endpoint where_;
+    row_layout layout_;
+};
+
+} // namespace pagewalk::detail
