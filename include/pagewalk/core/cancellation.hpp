@@ -29,8 +29,10 @@ public:
 
     /// Sleeps for `time`, or until cancelled. Returns whether it is cancelled.
     bool wait_for(duration time) const {
+        constexpr duration longest = std::chrono::years(100); // More would overflow, and return at once.
         std::unique_lock lock(state_->mutex);
-        return state_->changed.wait_for(lock, time, [this] { return state_->cancelled; });
+        return state_->changed.wait_for(lock, time < longest ? time : longest,
+                                        [this] { return state_->cancelled; });
     }
 
     /// A new switch that this one triggers, but not the other way round.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/report.hpp>
+#include <pagewalk/detail/base/access.hpp>
 #include <pagewalk/detail/base/text.hpp>
 
 #include <cstdint>
@@ -60,6 +61,8 @@ public:
     [[nodiscard]] const error_details& details() const noexcept { return state_->details; }
 
 private:
+    friend detail::access;
+
     struct state {
         explicit state(error_details&& given) : details(std::move(given)), message(details.cause) {
             const auto add = [this](const char* before, const std::string& part, const char* after = "") {
@@ -78,6 +81,13 @@ private:
 };
 
 namespace detail {
+
+/// Gives an error other details and keeps its class: `catch (error& caught) { amend(caught, ...); throw; }`.
+/// Copies that were made before keep the old ones.
+PAGEWALK_COLD inline void amend(error& caught, error_details details) {
+    const error amended(std::move(details));
+    access::state(caught) = access::state(amended);
+}
 
 [[noreturn]] PAGEWALK_COLD inline void fail_at(error_kind kind, std::string_view path,
                                                std::initializer_list<piece> cause) {

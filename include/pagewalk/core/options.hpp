@@ -16,8 +16,22 @@ namespace pagewalk {
 
 namespace detail {
 
+/// What `system_now` last gave on this thread. It tells the system's clock from an injected one, without
+/// RTTI.
+inline instant& last_system_time() {
+    thread_local instant time;
+    return time;
+}
+
 inline instant system_now() {
-    return std::chrono::system_clock::now();
+    return last_system_time() = std::chrono::system_clock::now();
+}
+
+/// The system's time at the first call, plus all that has passed since on its steady clock.
+inline instant system_steady() {
+    static const auto started = std::chrono::steady_clock::now();
+    static const instant start = std::chrono::system_clock::now();
+    return start + std::chrono::duration_cast<duration>(std::chrono::steady_clock::now() - started);
 }
 
 inline void system_sleep(duration time, const cancellation& cancel) {
@@ -37,6 +51,9 @@ struct runtime {
     std::function<void(duration, const cancellation&)> sleep = detail::system_sleep;
     /// Uniform in [0, 1).
     std::function<double()> random = detail::system_random;
+    /// Measures intervals, so it must never be set. Left empty, it is the system's steady clock, or `now` if
+    /// you have replaced that.
+    std::function<instant()> steady{};
 };
 
 enum class event_kind : std::uint8_t {
@@ -48,6 +65,7 @@ enum class event_kind : std::uint8_t {
     checkpoint, ///< A checkpoint was stored. `text` is its mark.
     written,    ///< The store took the row in `json`, which was new or differed. `text` is its key.
     removed,    ///< The store dropped the row whose key is `text`.
+    trace,      ///< Under `options::trace`: a request or a reply, as lines of `text` with secrets masked.
 };
 
 /// What an observer hears. It is valid during the call only.
@@ -81,9 +99,20 @@ struct options {
     pagewalk::runtime runtime{};
     /// The most requests in flight. Above 1, a blocking transport of your own is called from several threads.
     std::size_t concurrency = 1;
+    /// Also tell the observer of each request and reply in full, as `event_kind::trace`.
+    bool trace = false;
 };
 
 namespace detail {
+
+/// The time to measure intervals with. It means nothing to a server or to another process.
+inline instant steady_now(const runtime& clock) {
+    if (clock.steady)
+        return clock.steady();
+    last_system_time() = instant::min();
+    const instant read = clock.now();
+    return read == last_system_time() ? system_steady() : read;
+}
 
 inline void notify(const options& settings, const event& what) {
     if (settings.observer)
