@@ -1,14 +1,19 @@
-project('pagewalk', 'cpp', version: '0.1.0', license: 'MIT', meson_version: '>=1.0.0',
+project('pagewalk', 'cpp', version: '0.2.0', license: 'MIT', meson_version: '>=1.0.0',
         default_options: ['cpp_std=c++20', 'buildtype=release', 'optimization=2', 'warning_level=3',
                           'pkgconfig.relocatable=true'])
 
 simdjson = dependency('simdjson', version: '>=3.0.1', include_type: 'system')
 threads = dependency('threads')
-subdir('include')
-
-if get_option('development').disable_auto_if(meson.is_subproject()).allowed()
+development = get_option('development').disable_auto_if(meson.is_subproject()).allowed()
+if development
   cpp = meson.get_compiler('cpp')
   add_project_arguments('-Wshadow', '-Wconversion', '-Wsign-conversion', language: 'cpp')
+endif
+subdir('include')
+
+if development
+  # Tests and examples share one compiled library. Those that test the default mode take `pagewalk_headers`.
+  pagewalk_dep = pagewalk_compiled
   curl = dependency('libcurl', version: '>=7.85', include_type: 'system')
   sqlite = dependency('sqlite3', version: '>=3.24', include_type: 'system')
   libpq = dependency('libpq', required: false, include_type: 'system')

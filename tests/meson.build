@@ -13,10 +13,13 @@ parsing_tests = []
 paging_tests = []
 reading_tests = []
 keeping_tests = []
-foreach folder : ['core', 'json', 'http', 'cursor', 'watermark', 'source', 'views', 'store', 'sync', 'send', 'apis', 'recipes']
+describing_tests = []
+foreach folder : ['core', 'json', 'http', 'cursor', 'watermark', 'source', 'views', 'store', 'sync', 'send', 'apis', 'recipes',
+                  'describe']
   subdir(folder)
 endforeach
-foreach name, sources : {'parsing': parsing_tests, 'paging': paging_tests, 'reading': reading_tests, 'keeping': keeping_tests}
+foreach name, sources : {'parsing': parsing_tests, 'paging': paging_tests, 'reading': reading_tests, 'keeping': keeping_tests,
+                         'describing': describing_tests}
   if sources.length() > 0
     test(name, executable(name, sources, dependencies: test_deps, override_options: unit_options),
          suite: 'unit', env: test_env, workdir: meson.current_source_dir(), timeout: 300)

@@ -11,13 +11,14 @@ LIBRARY = Path(__file__).resolve().parents[2] / "include" / "pagewalk"
 
 # A header may include those of its own layer and of earlier ones. A folder under detail/ goes by its own name.
 LAYERS = ["base time rows core", "json", "http", "cursor paging watermark", "source walk", "views",
-          "store system sqlite postgres", "sync send", "apis testing", "pagewalk.hpp"]
+          "store system sqlite postgres", "sync send", "describe", "apis testing", "pagewalk.hpp",
+          "src.hpp"]
 RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
 
 # The only headers that may pull in each library, directly or not.
 USERS = {
-    "simdjson": ["*json/*", "*http/*", "source/*", "detail/walk/*", "sync/*", "send/*", "apis/*", "testing/*", "pagewalk.hpp",
-                 "store/postgres*", "detail/postgres/*"],
+    "simdjson": ["*json/*", "*http/*", "*source/*", "detail/walk/*", "*sync/*", "*send/*", "*describe/*", "apis/*",
+                 "*testing/*", "pagewalk.hpp", "src.hpp", "store/postgres*", "detail/postgres/*"],
     "curl": ["http/curl*"],
     "sqlite3": ["store/sqlite*", "detail/sqlite/*"],
     "libpq": ["store/postgres*", "detail/postgres/*"],
@@ -49,7 +50,7 @@ def faults(includes: dict[str, list[str]]) -> Iterator[str]:
 def main() -> int:
     include = re.compile(r'^\s*#\s*include\s*[<"](.+?)[>"]', re.MULTILINE)
     found = list(faults({str(path.relative_to(LIBRARY)): include.findall(path.read_text(encoding="utf-8"))
-                         for path in LIBRARY.rglob("*.hpp")}))
+                         for path in LIBRARY.rglob("*.[hi]pp")}))
     print("\n".join(found) or "includes point one way")
     return 1 if found else 0
 

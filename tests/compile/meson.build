@@ -17,9 +17,9 @@ test('reference', python, args: files('check_reference.py'), suite: 'docs')
 test('each-header-alone', python, suite: 'compile', timeout: 1200,
      args: ['-B', files('check_headers.py'), libpq.found() ? [] : ['--skip', 'postgres'], '--', compiler])
 
-plain = static_library('plain', 'link/plain.cpp', dependencies: pagewalk_dep, override_options: 'optimization=0')
-tuned = static_library('tuned', 'link/tuned.cpp', dependencies: pagewalk_dep, override_options: 'optimization=2',
+plain = static_library('plain', 'link/plain.cpp', dependencies: pagewalk_headers, override_options: 'optimization=0')
+tuned = static_library('tuned', 'link/tuned.cpp', dependencies: pagewalk_headers, override_options: 'optimization=2',
                        cpp_args: cpp.get_supported_arguments('-march=native'))
 foreach name, parts : {'link-plain-first': [plain, tuned], 'link-tuned-first': [tuned, plain]}
-  test(name, executable(name, link_whole: parts, dependencies: pagewalk_dep), suite: 'unit')
+  test(name, executable(name, link_whole: parts, dependencies: pagewalk_headers), suite: 'unit')
 endforeach

@@ -1,22 +1,27 @@
 #pragma once
 
-#include <pagewalk/detail/walk/http_machine.hpp>
+#include <pagewalk/http/any_transport.hpp>
+#include <pagewalk/http/settings.hpp>
+#include <pagewalk/json/row.hpp>
 #include <pagewalk/json/version_field.hpp>
+#include <pagewalk/source/any_source.hpp>
+#include <pagewalk/source/endpoint.hpp>
 
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace pagewalk {
 
 namespace detail {
 
+struct connection;
+class http_list;
+
 /// A base URL as streams name it: the same with or without a last slash, and without secrets.
-inline std::string default_name(std::string_view base_url) {
-    std::string name = secrets().hide_in_url(base_url);
-    name.resize(name.find_last_not_of('/') + 1);
-    return name;
-}
+PAGEWALK_DECL std::string default_name(std::string_view base_url);
 
 } // namespace detail
 
@@ -26,14 +31,7 @@ class http_source : public any_source<row> {
 private:
     friend detail::access;
 
-    PAGEWALK_NOINLINE http_source(const std::shared_ptr<const detail::http_list>& list,
-                                  detail::walk_plan&& plan)
-        : any_source({std::make_shared<const detail::walk_plan>(std::move(plan)),
-                      [list](std::shared_ptr<const detail::walk_plan> walked, detail::walk_request wanted) {
-                          return std::make_unique<detail::http_walker>(list, std::move(walked),
-                                                                       std::move(wanted));
-                      }}),
-          state_(list) {}
+    PAGEWALK_DECL http_source(const std::shared_ptr<const detail::http_list>& list, detail::walk_plan&& plan);
 
     std::shared_ptr<const detail::http_list> state_;
 };
@@ -41,47 +39,47 @@ private:
 /// One JSON API and tenant, from which its lists are described.
 class api {
 public:
-    PAGEWALK_NOINLINE api(any_transport http, api_settings settings) {
-        if (detail::origin_of(settings.base_url).empty()) {
-            detail::fail(error_kind::bad_setting, {"the base URL must be http:// or https:// and a host, "
-                                                   "with no user name or password (use `auth`): \"",
-                                                   detail::secrets().hide_in_url(settings.base_url), "\""});
-        }
-        if (settings.name.empty())
-            settings.name = detail::default_name(settings.base_url);
-        state_ = std::make_shared<const detail::connection>(
-            detail::connection{std::move(http), std::move(settings)});
-    }
+    PAGEWALK_DECL api(any_transport http, api_settings settings);
 
     /// A list whose rows have a version: `timestamp(...)` or `sequence(...)`, within `oldest_first` or
     /// `newest_first` if the list is sorted by it.
     template <http_cursor Cursor, version_kind Kind, order Order>
-    [[nodiscard]] auto list(endpoint where, Cursor steer, detail::version_field<Kind, Order> versions) const {
+    [[nodiscard]] auto list(endpoint where, Cursor cursor,
+                            detail::version_field<Kind, Order> versions) const {
         detail::require_suitable_cursor<Cursor, Order>();
         constexpr detail::source_traits traits{Order, Kind, detail::is_durable<Cursor>};
         if (!detail::suits_order<Cursor, order::other> && (!where.since || versions.layout.keep_missing))
             detail::fail(error_kind::bad_setting,
                          {"reanchor needs the endpoint's `since`, and a version in every row"});
-        if (Kind != version_kind::none && !versions.layout.at && !versions.layout.keep_missing)
-            detail::fail(error_kind::bad_setting, {"the version names no field"});
-        const auto described =
-            std::make_shared<const detail::http_list>(state_, std::move(where), std::move(versions.layout));
-        detail::walk_plan plan = described->plan(traits);
-        plan.set_cursor(std::move(steer));
+        const auto set_cursor = [&cursor](detail::walk_plan& plan) { plan.set_cursor(std::move(cursor)); };
         return detail::listing<http_source, traits>(
-            detail::access::make<http_source>(described, std::move(plan)));
+            make_source(std::move(where), std::move(versions.layout), traits, set_cursor));
     }
 
     /// A list whose rows have none.
     template <http_cursor Cursor>
-    [[nodiscard]] auto list(endpoint where, Cursor steer) const {
-        return list(std::move(where), std::move(steer), detail::version_field<version_kind::none>());
+    [[nodiscard]] auto list(endpoint where, Cursor cursor) const {
+        return list(std::move(where), std::move(cursor), detail::version_field<version_kind::none>());
     }
 
 private:
     friend detail::access;
 
+    /// The part of `list` that is the same for every cursor.
+    [[nodiscard]] PAGEWALK_DECL http_source
+    make_source(endpoint&& where, detail::version_layout&& versions, const detail::source_traits& traits,
+                const std::function<void(detail::walk_plan&)>& set_cursor) const;
+
     std::shared_ptr<const detail::connection> state_;
 };
 
+namespace detail {
+
+PAGEWALK_DECL const endpoint& endpoint_of(const http_source& source);
+
+} // namespace detail
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/source/api.ipp>
+#endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/detail/walk/http_machine.hpp>
 #include <pagewalk/source/api.hpp>
 
 #include <memory>
@@ -7,6 +8,10 @@
 #include <utility>
 
 namespace pagewalk {
+
+namespace detail {
+class http_machine;
+} // namespace detail
 
 /// A walk that does no I/O, for your own event loop. Call `next`, do what it asks, and call it again:
 ///
@@ -19,30 +24,27 @@ namespace pagewalk {
 /// budget) are called from inside it.
 class http_walk {
 public:
-    explicit http_walk(const http_source& source, std::optional<checkpoint> saved = {}, options settings = {})
-        : machine_(std::make_unique<detail::http_machine>(
-              detail::access::state(source), detail::parts_of(source).plan,
-              detail::walk_request{
-                  .options = std::move(settings), .as_batches = true, .saved = std::move(saved)})) {}
+    PAGEWALK_DECL explicit http_walk(const http_source& source, std::optional<checkpoint> saved = {},
+                                     options settings = {});
+    PAGEWALK_DECL http_walk(http_walk&&) noexcept;
+    PAGEWALK_DECL http_walk& operator=(http_walk&&) noexcept;
+    PAGEWALK_DECL ~http_walk();
 
-    need next() {
-        const need wanted = machine_->next();
-        return wanted == need::batch && batch_.empty() ? machine_->next() : wanted;
-    }
+    PAGEWALK_DECL need next();
 
     /// Valid until it is answered. It holds the credentials.
-    [[nodiscard]] const pagewalk::request& request() const { return machine_->outgoing(); }
-    [[nodiscard]] duration delay() const { return machine_->delay(); }
+    [[nodiscard]] PAGEWALK_DECL const pagewalk::request& request() const;
+    [[nodiscard]] PAGEWALK_DECL duration delay() const;
     /// Valid until the next `receive`, unless you move it out.
     [[nodiscard]] pagewalk::batch<row>& batch() { return batch_; }
-    [[nodiscard]] const pagewalk::report& report() const { return machine_->counts(); }
+    [[nodiscard]] PAGEWALK_DECL const pagewalk::report& report() const;
 
     /// Takes the body, and leaves an old buffer in its place for the next response.
-    void receive(response& answer) { machine_->receive(answer, batch_); }
+    PAGEWALK_DECL void receive(response& answer);
     void receive(response&& answer) { receive(answer); }
 
     /// Throws unless the error is transient and attempts remain.
-    void fail(const error& problem) { machine_->fail(problem); }
+    PAGEWALK_DECL void fail(const error& problem);
 
 private:
     std::unique_ptr<detail::http_machine> machine_;
@@ -50,3 +52,7 @@ private:
 };
 
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/source/http_walk.ipp>
+#endif

@@ -8,6 +8,7 @@
 
 // Heavy functions are declared with PAGEWALK_DECL and defined in an `.ipp` file, which their header includes
 // `#if PAGEWALK_DEFINITIONS`: everywhere by default, and only under <pagewalk/src.hpp> in the compiled mode.
+// The definition does not repeat the macro. The `.ipp` of a public header is under detail/, at the same path.
 #ifndef PAGEWALK_SEPARATE_COMPILATION
 #define PAGEWALK_DECL inline
 #define PAGEWALK_DEFINITIONS 1

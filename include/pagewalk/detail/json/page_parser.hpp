@@ -3,7 +3,6 @@
 #include <pagewalk/detail/json/row_reader.hpp>
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -40,12 +39,7 @@ private:
             return found_;
         if (trimmed(text).starts_with('<'))
             fail(error_kind::bad_reply, {"the body is HTML or XML, not JSON"});
-        if (!index_)
-            index_ = make_token_index();
-        token first = nullptr;
-        if (const auto problem = trimmed(text).empty() ? simdjson::EMPTY : index_->find_tokens(text, first))
-            refuse_text(problem, text);
-
+        const token first = index_.find_tokens(text);
         const grammar json(text, first);
         if (json.check_escapes())
             page.make_room_to_decode();
@@ -118,7 +112,7 @@ private:
 
     const row_layout* layout_;
     row_reader reader_;
-    std::unique_ptr<token_index> index_;
+    token_index index_;
     page_bytes* page_ = nullptr;
     parsed_body found_;
 };

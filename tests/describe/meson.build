@@ -1,0 +1,1 @@
+describing_tests += files()
