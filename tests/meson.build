@@ -15,7 +15,7 @@ reading_tests = []
 keeping_tests = []
 describing_tests = []
 foreach folder : ['core', 'json', 'http', 'cursor', 'watermark', 'source', 'views', 'store', 'sync', 'send', 'apis', 'recipes',
-                  'describe']
+                  'describe', 'testing']
   subdir(folder)
 endforeach
 foreach name, sources : {'parsing': parsing_tests, 'paging': paging_tests, 'reading': reading_tests, 'keeping': keeping_tests,

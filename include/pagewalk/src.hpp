@@ -14,4 +14,5 @@
 // Between them, these include every `.ipp` file.
 #include <pagewalk/pagewalk.hpp>
 #include <pagewalk/send/send.hpp>
+#include <pagewalk/testing/make.hpp>
 #include <pagewalk/testing/server.hpp>

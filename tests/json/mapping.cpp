@@ -1,11 +1,14 @@
 #include "support/replies.hpp"
 
+#include <pagewalk/testing/make.hpp>
+
 #include <optional>
 
 namespace mapping_test {
 namespace {
 
 using namespace check;
+using pagewalk::testing::make_row;
 
 struct employee {
     int id = 0;
@@ -102,6 +105,43 @@ TEST_CASE("a mapping names the place of a bad value inside a row, and refuses a 
              error_kind::bad_row, "expected an object");
     is_error(failure([] { return to_order()(order_row("9999-01-01T00:00:00Z", "[]")); }), error_kind::bad_row,
              "does not fit");
+}
+
+struct ticket {
+    enum class level : std::uint8_t { low, high };
+
+    std::optional<level> urgency = level::low;
+};
+
+pagewalk::mapping<ticket> to_ticket() {
+    return {pagewalk::member("/urgency", &ticket::urgency, [](std::string_view name) {
+        if (name != "high")
+            throw std::invalid_argument("no such level");
+        return ticket::level::high;
+    })};
+}
+
+TEST_CASE("an optional member with a converter is empty for a null or missing value") {
+    CHECK(to_ticket()(make_row(R"({"id":1,"urgency":"high"})")).urgency == ticket::level::high);
+    CHECK(!to_ticket()(make_row(R"({"id":1,"urgency":null})")).urgency);
+    CHECK(!to_ticket()(make_row(R"({"id":1})")).urgency);
+}
+
+TEST_CASE("a converter that takes an optional is asked about null too") {
+    const pagewalk::mapping by_default{pagewalk::member(
+        "/urgency", &ticket::urgency, [](std::optional<int> /*any*/) { return ticket::level::high; })};
+    CHECK(by_default(make_row(R"({"id":1,"urgency":null})")).urgency == ticket::level::high);
+}
+
+TEST_CASE("what a converter throws names the row and the place, and is kept") {
+    const pagewalk::owned_row row = make_row(R"({"id":7,"urgency":"dire"})");
+    is_error(failure([&] { return to_ticket()(row); }), error_kind::bad_row,
+             "row \"7\": the converter refused the value: no such level at /urgency");
+    try {
+        to_ticket()(row);
+    } catch (const std::nested_exception& outer) {
+        CHECK_THROWS_AS(outer.rethrow_nested(), std::invalid_argument);
+    }
 }
 
 } // namespace

@@ -93,5 +93,27 @@ TEST_CASE("a pointer without its slash is refused when the list is described") {
              "\"/rows\"");
 }
 
+TEST_CASE("a body that is still compressed is named as such") {
+    is_error(refusal(std::string("\x1F\x8B\x08\0\0\0", 6)), error_kind::bad_reply, "gzip");
+    is_error(refusal("\x28\xB5\x2F\xFD\x24"), error_kind::bad_reply, "zstd");
+    is_error(refusal("\x78\x9C\xAB\x56"), error_kind::bad_reply, "zlib");
+}
+
+TEST_CASE("a second byte order mark is refused before simdjson can skip it") {
+    for (const std::string rest : {R"("\q")", R"({"rows":[{"id":1}]})", ""})
+        is_error(refusal("\xEF\xBB\xBF\xEF\xBB\xBF" + rest), error_kind::bad_reply, "byte order mark");
+}
+
+TEST_CASE("a version that is false or empty is a missing one") {
+    const std::string body = R"([{"id":1,"at":false,"made":"2026-01-01T00:00:00Z"},{"id":2,"at":""}])";
+    const auto kept = owned_rows(whole_list(body, {}, pagewalk::timestamp("/at", {.keep_missing = true})));
+    CHECK((kept.size() == 2 && !kept[0].version() && !kept[1].version()));
+    const auto either = pagewalk::timestamp(pagewalk::field("/at").or_else("/made"), {.keep_missing = true});
+    CHECK(owned_rows(whole_list(body, {}, either)).at(0).version().to_string() == "2026-01-01T00:00:00Z");
+    is_error(walk_failure(whole_list(body, {}, pagewalk::timestamp("/at"))), error_kind::bad_row,
+             "keep_missing");
+    is_error(walk_failure(whole_list(R"([{"id":1,"at":true}])", {}, either)), error_kind::bad_row, "true");
+}
+
 } // namespace
 } // namespace page_parser_test

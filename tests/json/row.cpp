@@ -1,6 +1,7 @@
 #include "support/replies.hpp"
 
 #include <cstdint>
+#include <future>
 #include <optional>
 
 namespace row_test {
@@ -65,6 +66,25 @@ TEST_CASE("an owned row outlives its page and its walk") {
     CHECK(kept[0].key() == "a");
     CHECK(kept[0].get<std::string_view>("/s") == "x\ty");
     CHECK(kept[1].get<std::string_view>("/s") == "z\tw");
+}
+
+TEST_CASE("copies of an owned row can be read on two threads" * doctest::test_suite("threads")) {
+    const pagewalk::owned_row row = sample();
+    const auto read = [](const pagewalk::owned_row& copy) { return copy.get<std::string>("/s"); };
+    auto other = std::async(std::launch::async, read, row);
+    CHECK(read(row) == "a\"bé");
+    CHECK(other.get() == "a\"bé");
+}
+
+TEST_CASE("a number is read to the nearest double, and one that does not fit is refused") {
+    const pagewalk::owned_row row =
+        owned_rows(whole_list(R"([{"id":1,"a":0.1,"b":-25E-1,"tiny":4.9e-324,"huge":1e999,"wide":1e39}])"))
+            .at(0);
+    CHECK(row.get<double>("/a") == 0.1);
+    CHECK(row.get<float>("/b") == -2.5F);
+    CHECK(row.get<double>("/tiny") == 4.9e-324);
+    is_error(failure([&] { return row.get<double>("/huge"); }), error_kind::bad_row, "fits");
+    is_error(failure([&] { return row.get<float>("/wide"); }), error_kind::bad_row, "fits");
 }
 
 } // namespace

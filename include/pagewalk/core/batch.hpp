@@ -14,6 +14,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace pagewalk {
@@ -59,6 +60,21 @@ struct batch_state {
 template <std::movable Row = row>
 class batch {
 public:
+    batch() = default;
+    /// Leaves `other` empty.
+    batch(batch&& other) noexcept : state_(std::move(other.state_)), rows_(std::move(other.rows_)) {
+        other.clear();
+    }
+    batch& operator=(batch&& other) noexcept {
+        if (this != &other) {
+            state_ = std::move(other.state_);
+            rows_ = std::move(other.rows_);
+            other.clear();
+        }
+        return *this;
+    }
+    ~batch() = default;
+
     /// Whole rows, to insert or replace.
     [[nodiscard]] std::span<const Row> upserts() const {
         return std::span(rows_).first(rows_.size() - state_.patches);
@@ -83,6 +99,15 @@ public:
 
 private:
     friend detail::access;
+
+    /// Forgets the changes and the checkpoint, but not where the walk stands.
+    void clear() noexcept {
+        rows_.clear();
+        state_.kept.clear();
+        state_.patches = 0;
+        state_.removals.clear();
+        state_.checkpoint.reset();
+    }
 
     detail::batch_state state_;
     std::vector<Row> rows_;

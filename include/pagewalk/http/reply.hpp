@@ -37,116 +37,51 @@ public:
 
     [[nodiscard]] int status() const { return state_.status; }
     [[nodiscard]] const pagewalk::headers& headers() const { return state_.headers; }
+    /// The server's clock, from the `Date` header.
+    [[nodiscard]] PAGEWALK_DECL std::optional<instant> date() const;
 
     /// Whether the field is there, even as null.
-    [[nodiscard]] PAGEWALK_NOINLINE bool has(const field& where) const {
-        for (const std::string& place : where.places()) { // NOLINT(readability-use-anyofallof)
-            if (detail::is_header(place) ? headers().find(place).has_value() : !in_body(place).empty())
-                return true;
-        }
-        return false;
-    }
+    [[nodiscard]] PAGEWALK_DECL bool has(const field& where) const;
 
     /// The field's JSON; a header's value comes as a JSON string.
-    [[nodiscard]] PAGEWALK_NOINLINE std::optional<std::string> json(const field& where) const {
-        for (const std::string& place : where.places()) {
-            if (detail::is_header(place)) {
-                if (const auto value = headers().find(place))
-                    return detail::json_string(*value);
-            } else if (const auto value = in_body(place); !value.empty() && value != "null") {
-                return std::string(value);
-            }
-        }
-        return std::nullopt;
-    }
+    [[nodiscard]] PAGEWALK_DECL std::optional<std::string> json(const field& where) const;
 
     /// A string's text, or the digits of a number.
-    [[nodiscard]] PAGEWALK_NOINLINE std::optional<std::string> text(const field& where) const {
-        auto value = json(where);
-        if (value && value->starts_with('"'))
-            return detail::decoded_name(*value);
-        if (value && !detail::is_number(*value))
-            refuse(where, "a string or a number", *value);
-        return value;
-    }
+    [[nodiscard]] PAGEWALK_DECL std::optional<std::string> text(const field& where) const;
 
     /// A whole number that is not negative, in quotes or not.
-    [[nodiscard]] PAGEWALK_NOINLINE std::optional<std::uint64_t> count(const field& where) const {
-        const auto value = json(where);
-        if (!value)
-            return std::nullopt;
-        std::string_view fraction = bare(*value);
-        const auto number = detail::to_integer<std::uint64_t>(detail::take_until(fraction, '.'));
-        if (!number || fraction.find_first_not_of('0') != std::string_view::npos)
-            refuse(where, "a count", *value);
-        return number;
-    }
+    [[nodiscard]] PAGEWALK_DECL std::optional<std::uint64_t> count(const field& where) const;
 
     /// `true`, `false`, 1 or 0, in quotes or not.
-    [[nodiscard]] PAGEWALK_NOINLINE std::optional<bool> flag(const field& where) const {
-        const auto value = json(where);
-        if (!value)
-            return std::nullopt;
-        const std::string word = detail::lowered(bare(*value));
-        if (word != "true" && word != "false" && word != "1" && word != "0")
-            refuse(where, "true or false", *value);
-        return word == "true" || word == "1";
-    }
+    [[nodiscard]] PAGEWALK_DECL std::optional<bool> flag(const field& where) const;
 
     /// The JSON at `pointer` in the last element of the rows, before any `each`. Nothing if there are no
     /// rows.
-    [[nodiscard]] std::optional<std::string> last_row(std::string_view pointer) const {
-        if (state_.body.last_item.empty())
-            return std::nullopt;
-        const std::string_view value = detail::find_value(state_.body.last_item, pointer);
-        if (value.empty() || value == "null")
-            detail::fail_at(error_kind::bad_reply, pointer, {"the last row has no value to go on from"});
-        return std::string(value);
-    }
+    [[nodiscard]] PAGEWALK_DECL std::optional<std::string> last_row(std::string_view pointer) const;
 
     /// A link made absolute, without the credential that the server may have copied into it.
-    [[nodiscard]] std::string resolve(std::string_view link) const {
-        return state_.hidden.strip(detail::resolve_url(state_.url, link), state_.secret_param);
-    }
+    [[nodiscard]] PAGEWALK_DECL std::string resolve(std::string_view link) const;
 
 private:
     friend detail::access;
 
     explicit reply(const detail::reply_state& state) : state_(state) {}
 
-    [[nodiscard]] std::string_view in_body(std::string_view pointer) const {
-        return detail::find_value(state_.body.document, pointer, state_.body.rows);
-    }
-
-    static std::string_view bare(std::string_view value) {
-        return value.starts_with('"') ? detail::trimmed(detail::inside_quotes(value)) : value;
-    }
-
-    [[noreturn]] PAGEWALK_COLD static void refuse(const field& where, const char* expected,
-                                                  std::string_view value) {
-        detail::fail_at(error_kind::bad_reply, where.places().front(),
-                        {"expected ", expected, ", found ",
-                         detail::is_number(value) ? detail::excerpt(value) : detail::type_name(value)});
-    }
+    [[nodiscard]] PAGEWALK_DECL std::string_view in_body(std::string_view pointer) const;
 
     detail::reply_state state_;
 };
 
 namespace detail {
 
-/// A value in the form that `destination.write_verbatim` sends back exactly. An empty string is nothing.
-PAGEWALK_NOINLINE inline std::optional<std::string> token_for(const param& destination,
-                                                              std::optional<std::string> json) {
-    if (json == "\"\"")
-        return std::nullopt;
-    if (json && !destination.in_body() && json->starts_with('"'))
-        return decoded_name(*json);
-    return json;
-}
+/// A value in the form that `destination.write_verbatim` sends back exactly. `""`, `{}` and `[]` are nothing.
+PAGEWALK_DECL std::optional<std::string> token_for(const param& destination, std::optional<std::string> json);
 
-[[noreturn]] PAGEWALK_COLD inline void fail_missing(const field& where, const char* what) {
-    fail_at(error_kind::bad_reply, where.places().front(), {"the reply lacks ", what});
-}
+[[noreturn]] PAGEWALK_DECL void fail_missing(const field& where, const char* what);
 
 } // namespace detail
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/http/reply.ipp>
+#endif

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/timestamp.hpp>
+#include <pagewalk/detail/base/floats.hpp>
 #include <pagewalk/detail/json/scan.hpp>
 #include <pagewalk/detail/rows/page_bytes.hpp>
 
@@ -45,13 +46,24 @@ concept json_readable = detail::is_readable<T>;
 
 namespace detail {
 
+/// Decodes the inside of a string that has escapes to its place in `page`.
+PAGEWALK_NOINLINE inline std::optional<std::string_view> decode_string(std::string_view inside,
+                                                                       const page_bytes& page) {
+    char* const place = page.decoded.get() + (inside.data() - page.body.data());
+    if (!page.decoded_ahead)
+        return unescape(inside, place);
+    std::string scratch(inside); // Only to learn the length.
+    const auto text = unescape(inside, scratch.data());
+    return text ? std::optional(std::string_view(place, text->size())) : std::nullopt;
+}
+
 /// The text of a JSON string that stands in `page`.
 PAGEWALK_ALWAYS_INLINE inline std::optional<std::string_view> text_of(std::string_view string,
                                                                       const page_bytes& page) {
     const std::string_view inside = inside_quotes(string);
     if (!page.has_escapes || inside.find('\\') == std::string_view::npos)
         return inside;
-    return unescape(inside, page.decoded.get() + (inside.data() - page.body.data()));
+    return decode_string(inside, page);
 }
 
 /// A value that stands in a page, and how to name it if it is not what was asked for.
@@ -61,11 +73,12 @@ struct located_value {
     std::string_view pointer;
     std::string_view row_key; ///< Empty if the rows have none.
 
-    [[noreturn]] PAGEWALK_COLD void refuse(std::string_view problem) const {
-        if (row_key.empty())
-            fail_at(error_kind::bad_row, pointer, {problem});
-        fail_at(error_kind::bad_row, pointer, {"row \"", excerpt(row_key), "\": ", problem});
+    [[nodiscard]] PAGEWALK_COLD error fault(std::string_view problem) const {
+        const std::string row = row_key.empty() ? "" : cat({"row \"", excerpt(row_key), "\": "});
+        return error(
+            {.kind = error_kind::bad_row, .cause = cat({row, problem}), .path = std::string(pointer)});
     }
+    [[noreturn]] PAGEWALK_COLD void refuse(std::string_view problem) const { throw fault(problem); }
     [[noreturn]] PAGEWALK_COLD void expected(std::string_view what) const {
         refuse(cat({"expected ", what, ", found ", is_number(text) ? excerpt(text) : type_name(text)}));
     }
@@ -118,8 +131,7 @@ struct located_value {
 
     template <std::floating_point Number>
     void read(Number& out) const {
-        if (!is_number(text) ||
-            std::from_chars(text.data(), text.data() + text.size(), out).ec != std::errc{})
+        if (!is_number(text) || !read_float(text, out))
             expected("a number that fits its type");
     }
 

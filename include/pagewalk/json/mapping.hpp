@@ -4,9 +4,11 @@
 
 #include <concepts>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,6 +48,43 @@ concept made_of = holds_only<Value, Inner>;
 template <class T>
 inline constexpr bool borrows = made_of<T, std::string_view> || made_of<T, raw_json>;
 
+template <class T>
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
+
+/// Rethrows what a converter threw as a fault of `value`, unless it says nothing about the row.
+[[noreturn]] PAGEWALK_COLD inline void rethrow_as_bad_row(const located_value& value) {
+    std::string problem;
+    try {
+        throw;
+    } catch (const std::bad_alloc&) {
+        throw;
+    } catch (const error& caught) {
+        if (caught.kind() != error_kind::bad_row)
+            throw;
+        problem = caught.what();
+    } catch (const std::exception& caught) {
+        problem = caught.what();
+    }
+    std::throw_with_nested(value.fault(cat({"the converter refused the value: ", excerpt(problem, 200)})));
+}
+
+template <class Value, class Convert>
+void read_converted(const located_value& value, Value& out, const Convert& convert) {
+    using argument = converted_from<Convert>;
+    if constexpr (is_optional<Value> && !is_optional<argument>) {
+        if (value.text.empty() || (value.text == "null" && !std::same_as<argument, raw_json>))
+            return out.reset();
+    }
+    auto given = value.as<argument>();
+    try {
+        out = convert(std::move(given));
+    } catch (...) {
+        rethrow_as_bad_row(value);
+    }
+}
+
 template <class Struct>
 struct member_state {
     std::string pointer;
@@ -81,10 +120,12 @@ public:
     }
 
     /// The value is read as the argument of `convert`: `[](std::string_view text) { return parse(text); }`.
+    /// An optional member is left empty by a null or missing value that the argument cannot hold. What
+    /// `convert` throws becomes a `bad_row` that names the row and the pointer, with the original nested.
     template <std::movable Value, detail::converter<Value> Convert>
     member(std::string_view from, Value Struct::* into, Convert convert)
         : member({std::string(from), [into, convert](const detail::located_value& value, Struct& out) {
-                      out.*into = convert(value.as<detail::converted_from<Convert>>());
+                      detail::read_converted(value, out.*into, convert);
                   }}) {}
 
     /// The value is an object that `inner` maps, or null or an array where the member allows.

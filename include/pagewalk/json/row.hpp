@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 
 namespace pagewalk {
@@ -31,8 +32,8 @@ public:
     [[nodiscard]] std::string_view json() const { return state_.page->texts[state_.index]; }
 
     /// The value at a JSON Pointer. Throws `error_kind::bad_row` if it is missing or of another type.
-    /// Reading a string with escapes decodes it into the row's own memory, so two threads must not
-    /// read strings of the same row at once.
+    /// Reading a string with escapes decodes it into the page, so two threads must not read the same
+    /// borrowed `row` at once. They may share an `owned_row`.
     template <json_readable T>
     [[nodiscard]] T get(std::string_view pointer) const {
         return located_value{find_value(json(), pointer), *state_.page, pointer, key()}.as<T>();
@@ -62,7 +63,7 @@ public:
     ~row() = default;
 
     /// A copy that outlives the page.
-    [[nodiscard]] owned_row own() const;
+    [[nodiscard]] PAGEWALK_DECL owned_row own() const;
 
 private:
     friend detail::access;
@@ -92,22 +93,12 @@ private:
 
 namespace detail {
 
-/// Makes `into` a page that holds only a copy of `from`.
-inline void copy_row(const row_accessors& from, page_bytes& into) {
-    const row_place& place = access::state(from);
-    into.body = cat({from.json(), from.key()});
-    into.texts = {std::string_view(into.body).substr(0, from.json().size())};
-    into.ids = {place.page->ids[place.index]};
-    into.ids.front().key = std::string_view(into.body).substr(from.json().size());
-    if (from.json().find('\\') != std::string_view::npos)
-        into.make_room_to_decode();
-}
+/// Makes `into`, which is empty, a batch of copies of these rows.
+PAGEWALK_DECL void hold_copies(batch<row>& into, std::span<const row_accessors* const> originals);
 
-/// Makes `into`, which is empty, a batch of one row.
-inline void hold_copy(batch<row>& into, const row_accessors& from) {
-    page_bytes& bytes = access::state(into).reuse();
-    copy_row(from, bytes);
-    access::rows(into).push_back(access::make<row>(row_place{&bytes, 0}));
+inline void hold_copy(batch<row>& into, const row_accessors& original) {
+    const row_accessors* const only = &original;
+    hold_copies(into, {&only, 1});
 }
 
 inline std::uint64_t content_hash(const row_accessors& which) {
@@ -116,12 +107,6 @@ inline std::uint64_t content_hash(const row_accessors& which) {
 }
 
 } // namespace detail
-
-inline owned_row row::own() const {
-    auto copy = std::make_shared<owned_row::held>();
-    detail::copy_row(*this, copy->bytes);
-    return owned_row(std::move(copy));
-}
 
 template <>
 struct row_traits<row> {
@@ -132,3 +117,7 @@ template <>
 struct row_traits<owned_row> : row_traits<row> {};
 
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/json/row.ipp>
+#endif

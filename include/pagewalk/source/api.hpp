@@ -41,6 +41,9 @@ class api {
 public:
     PAGEWALK_DECL api(any_transport http, api_settings settings);
 
+    /// What names this API in its streams: `api_settings::name`, or else the base URL without secrets.
+    [[nodiscard]] PAGEWALK_DECL std::string name() const;
+
     /// A list whose rows have a version: `timestamp(...)` or `sequence(...)`, within `oldest_first` or
     /// `newest_first` if the list is sorted by it.
     template <http_cursor Cursor, version_kind Kind, order Order>

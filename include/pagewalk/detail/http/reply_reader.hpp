@@ -2,9 +2,12 @@
 
 #include <pagewalk/detail/http/exchange.hpp>
 #include <pagewalk/detail/http/reply_errors.hpp>
+#include <pagewalk/detail/json/find_rows.hpp>
 #include <pagewalk/detail/json/page_parser.hpp>
 
+#include <exception>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace pagewalk::detail {
@@ -33,12 +36,17 @@ public:
         const auto date = answer.headers.find("Date");
         server_time_ = date ? read_http_date(*date, now) : std::nullopt;
         check_limits(answer);
+        if (layout_->decoder && !answer.body.empty() && !(is_list() && answer.status == 202))
+            decode(answer);
         page.body.swap(answer.body);
         const std::size_t size = page.body.size();
         reply_state state{answer.status, answer.headers, via.url(), via.secret_param(), via.hidden(), {}};
         empty_ = true;
-        if (answer.status == 204 && !layout_->single && size == 0)
+        if (is_list() && ((answer.status == 204 && size == 0) ||
+                          (answer.status == 304 && via.wire().headers.find("If-Modified-Since"))))
             return state;
+        if (is_list() && answer.status == 202)
+            throw error(not_ready(answer, now));
 
         std::optional<error> broken;
         try {
@@ -68,28 +76,73 @@ public:
         return state;
     }
 
-    /// Throws unless the reply holds rows where they should be.
-    void require_rows(const reply_state& state, bool optional) const {
+    /// Throws unless the reply holds rows where they should be, or rightly has none.
+    void require_rows(const reply_state& state, bool optional) {
         const std::string_view rows = state.body.rows;
-        if (layout_->json_lines ? !empty_ : rows.starts_with(layout_->single ? '{' : '['))
+        found_rows_before_ = found_rows_before_ || !rows.empty();
+        if (state.status == 304 || (layout_->json_lines ? !empty_ : rows.starts_with(is_list() ? '[' : '{')))
+            return;
+        if (optional && (layout_->json_lines || state.status == 204))
             return;
         const auto seen = access::make<reply>(state);
-        const bool left_out = (rows.empty() || rows == "null") && state.body.document.starts_with('{');
-        if (optional &&
-            (layout_->json_lines || state.status == 204 || (left_out && !complains(seen, api_->errors))))
+        const auto elsewhere = is_list() ? find_rows(state.body.document, *layout_) : std::nullopt;
+        const bool mistyped = elsewhere && !found_rows_before_ && !layout_->key.parts().empty();
+        if (optional && leaves_rows_out(state.body) && !mistyped && !complains(seen, api_->errors))
             return;
-        throw error(
-            {.kind = error_kind::bad_reply,
-             .cause = layout_->json_lines
-                          ? "the body is empty; set `rows_optional` if that is how the server sends no rows"
-                          : cat({"expected ", layout_->single ? "an object" : "an array of rows", ", found ",
-                                 type_name(rows), layout_->rows.empty() ? " at the root" : ""}),
-             .code = first_scalar(seen, api_->errors.code),
-             .vendor_message = first_scalar(seen, api_->errors.message),
-             .path = layout_->rows});
+        throw error({.kind = error_kind::bad_reply,
+                     .cause = describe_missing_rows(rows, elsewhere),
+                     .code = first_scalar(seen, api_->errors.code),
+                     .vendor_message = first_scalar(seen, api_->errors.message),
+                     .path = layout_->rows});
     }
 
 private:
+    [[nodiscard]] bool is_list() const { return !layout_->single; }
+
+    /// Whether the body spells "no rows" in one of the ways that `rows_optional` allows.
+    static bool leaves_rows_out(const parsed_body& body) {
+        if (body.rows.empty())
+            return body.document.starts_with('{') || is_empty_container(body.document);
+        return body.rows == "null" || is_empty_container(body.rows);
+    }
+
+    [[nodiscard]] std::string describe_missing_rows(std::string_view found,
+                                                    const std::optional<std::string>& elsewhere) const {
+        if (layout_->json_lines)
+            return "the body is empty; set `rows_optional` if that is how the server sends no rows";
+        const std::string hint =
+            elsewhere ? cat({" (one stands at \"", excerpt(*elsewhere, 200), "\": should `rows` name it?)"})
+                      : "";
+        return cat({"expected ", is_list() ? "an array of rows" : "an object", hint, ", found ",
+                    type_name(found), layout_->rows.empty() ? " at the root" : ""});
+    }
+
+    /// A 202 says that the list is still being made, so its rows, if it has any, may be only some.
+    [[nodiscard]] error_details not_ready(const response& answer, instant now) const {
+        error_details fault{.kind = error_kind::refused,
+                            .cause = "the server answered 202: the list is not ready yet",
+                            .transient = true,
+                            .status = answer.status};
+        if (const auto wait = answer.headers.find("Retry-After"))
+            fault.retry_after = read_retry_after(*wait, server_time_.value_or(now));
+        return fault;
+    }
+
+    /// Replaces the body by its JSON. An error's body that the decoder refuses may be a proxy's, and stays.
+    void decode(response& answer) const {
+        const bool is_error = answer.status / 100 != 2;
+        try {
+            answer.body = layout_->decoder(answer.body, answer.headers.find("Content-Type").value_or(""));
+        } catch (const error&) {
+            if (!is_error)
+                throw;
+        } catch (const std::exception& problem) {
+            if (!is_error)
+                fail(error_kind::bad_reply, {"the decoder refused the body: ", excerpt(problem.what(), 200)});
+        }
+        check_limits(answer);
+    }
+
     /// For transports that do not.
     void check_limits(const response& answer) const {
         const limits& most = api_->traffic.limits;
@@ -106,7 +159,8 @@ private:
     const row_layout* layout_;
     page_parser parser_;
     std::optional<instant> server_time_;
-    bool empty_ = true; // The last response held no row.
+    bool empty_ = true;              // The last response held no row.
+    bool found_rows_before_ = false; // So `rows` is not mistyped.
 };
 
 } // namespace pagewalk::detail

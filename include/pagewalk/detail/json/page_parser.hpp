@@ -3,16 +3,36 @@
 #include <pagewalk/detail/json/row_reader.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <new>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace pagewalk::detail {
+
+/// Names a body that is plainly something else than JSON.
+inline void refuse_other_formats(std::string_view text) {
+    if (trimmed(text).starts_with('<'))
+        fail(error_kind::bad_reply, {"the body is HTML or XML, not JSON"});
+    using signature = std::pair<std::string_view, const char*>;
+    for (const auto& [first_bytes, name] :
+         {signature{"\x1F\x8B", "gzip"}, signature{"\x28\xB5\x2F\xFD", "zstd"},
+          signature{"PK\x03\x04", "zip"}, signature{"\x78\x01", "zlib"}, signature{"\x78\x9C", "zlib"},
+          signature{"\x78\xDA", "zlib"}}) {
+        if (text.starts_with(first_bytes))
+            fail(error_kind::bad_reply,
+                 {"the body is still compressed with ", name,
+                  ": the server sent no `Content-Encoding`, or the transport did not undo it"});
+    }
+}
 
 /// Checks a whole body and reads its rows, in one pass over its tokens.
 class page_parser {
 public:
     /// `layout` must outlive the parser.
-    page_parser(const row_layout& layout, bool set_aside) : layout_(&layout), reader_(layout, set_aside) {
+    page_parser(const row_layout& layout, bool set_aside, std::size_t most_rows = SIZE_MAX)
+        : layout_(&layout), most_rows_(most_rows), reader_(layout, set_aside) {
         require_pointer(layout.rows);
     }
 
@@ -26,6 +46,14 @@ public:
 
 private:
     PAGEWALK_NOINLINE parsed_body run(page_bytes& page, bool with_rows) {
+        try {
+            return read_body(page, with_rows);
+        } catch (const std::bad_alloc&) {
+            fail(error_kind::limit, {"there is no memory to read a body of ", page.body.size(), " bytes"});
+        }
+    }
+
+    parsed_body read_body(page_bytes& page, bool with_rows) {
         const std::size_t size = page.body.size();
         page.body.append(json_padding, '\0');
         page.has_escapes = false;
@@ -37,8 +65,7 @@ private:
         const bool lines = with_rows && layout_->json_lines;
         if (trimmed(text).empty() && lines)
             return found_;
-        if (trimmed(text).starts_with('<'))
-            fail(error_kind::bad_reply, {"the body is HTML or XML, not JSON"});
+        refuse_other_formats(text);
         const token first = index_.find_tokens(text);
         const grammar json(text, first);
         if (json.check_escapes())
@@ -104,6 +131,8 @@ private:
     /// The hot loop: the row at `t` and, `in_array`, those that follow it after commas.
     PAGEWALK_NOINLINE token read_rows(const grammar& json, token t, std::size_t room, bool in_array) {
         for (page_bytes& page = *page_;; ++t) {
+            if (page.ids.size() >= most_rows_) [[unlikely]]
+                fail(error_kind::limit, {"the reply holds more than ", most_rows_, " rows (`limits.rows`)"});
             t = reader_.read(json, t, room, page);
             if (!in_array || *json.at(t) != ',')
                 return t;
@@ -111,6 +140,7 @@ private:
     }
 
     const row_layout* layout_;
+    std::size_t most_rows_;
     row_reader reader_;
     token_index index_;
     page_bytes* page_ = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/json/decoder.hpp>
 #include <pagewalk/json/field.hpp>
 #include <pagewalk/json/version_field.hpp>
 
@@ -21,6 +22,7 @@ struct row_layout {
     bool single = false; ///< The value at `rows` is one row, not an array of them.
     std::size_t max_depth = 0;
     std::size_t max_key = 0;
+    body_decoder decoder{};
 };
 
 /// What a checked body holds. The views point into its page.

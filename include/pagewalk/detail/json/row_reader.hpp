@@ -144,8 +144,18 @@ private:
         return page.keys.keep(scratch_);
     }
 
+    /// The first of the version's fields that has one. Servers write null, `false` or `""` for none.
+    [[nodiscard]] std::string_view version_text() const {
+        for (const slot each : version_) {
+            const std::string_view value = finder_[each];
+            if (!value.empty() && value != "null" && value != "false" && value != R"("")")
+                return value;
+        }
+        return {};
+    }
+
     bool read_version(const page_bytes& page, row_id& id) {
-        const std::string_view value = first_of(version_);
+        const std::string_view value = version_text();
         if (value.empty())
             return layout_->version.keep_missing || id.change == change::removal || bad_version(value, page);
         const std::string_view text = value.front() == '"' ? text_of(value, page).value_or(value) : value;
@@ -177,10 +187,10 @@ private:
 
     PAGEWALK_COLD bool bad_version(std::string_view text, const page_bytes& page) {
         const version_layout& layout = layout_->version;
-        std::string why = "it is missing or null; give a fallback field, or set `keep_missing`";
-        if (!first_of(version_).empty() && layout.kind == version_kind::integer)
+        std::string why = "it is missing, null, false or empty; give a fallback field, or set `keep_missing`";
+        if (!version_text().empty() && layout.kind == version_kind::integer)
             why = cat({"\"", excerpt(text), "\" is not a 64-bit integer"});
-        else if (!first_of(version_).empty())
+        else if (!version_text().empty())
             why = describe_time(text, layout.format);
         problem_place_ = layout.at.places().front();
         problem_ = cat({"row \"", excerpt(page.ids.back().key), "\" has no usable version: ", why});

@@ -212,6 +212,11 @@ PAGEWALK_NOINLINE inline std::string_view find_value(std::string_view text, std:
     return text;
 }
 
+/// Whether `value` is `{}` or `[]`.
+inline bool is_empty_container(std::string_view value) {
+    return (value.starts_with('{') || value.starts_with('[')) && trimmed(value.substr(1)).size() == 1;
+}
+
 inline bool is_number(std::string_view value) {
     return !value.empty() && (value.front() == '-' || is_digit(value.front()));
 }

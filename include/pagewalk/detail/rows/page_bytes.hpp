@@ -52,6 +52,7 @@ struct page_bytes {
     std::unique_ptr<char[]> decoded; // NOLINT(*-avoid-c-arrays): a vector would touch all of it
     std::size_t decoded_size = 0;
     bool has_escapes = false;
+    bool decoded_ahead = false; ///< Every string is in `decoded` already, so reading one writes nothing.
     /// The pointers whose values the parser noted, and those values, row after row.
     std::shared_ptr<const std::vector<std::string>> declared;
     std::vector<std::string_view> noted;
@@ -62,6 +63,7 @@ struct page_bytes {
         problems.clear();
         texts.clear();
         noted.clear();
+        decoded_ahead = false;
     }
 
     /// Stands in for a row with no usable identity. No real key is like its own, which is not UTF-8.

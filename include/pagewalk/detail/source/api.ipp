@@ -34,6 +34,10 @@ api::api(any_transport http, api_settings settings) {
         std::make_shared<const detail::connection>(detail::connection{std::move(http), std::move(settings)});
 }
 
+std::string api::name() const {
+    return state_->api.name;
+}
+
 http_source api::make_source(endpoint&& where, detail::version_layout&& versions,
                              const detail::source_traits& traits,
                              const std::function<void(detail::walk_plan&)>& set_cursor) const {

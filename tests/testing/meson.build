@@ -1,0 +1,1 @@
+parsing_tests += files('make.cpp')
