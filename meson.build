@@ -11,12 +11,16 @@ if development
 endif
 subdir('include')
 
-if development
-  # Tests and examples share one compiled library. Those that test the default mode take `pagewalk_headers`.
+install_mirror = get_option('install_mirror')
+if development or install_mirror
+  # Programs, tests and examples share one compiled library. Those that test the default mode take `pagewalk_headers`.
   pagewalk_dep = pagewalk_compiled
   curl = dependency('libcurl', version: '>=7.85', include_type: 'system')
   sqlite = dependency('sqlite3', version: '>=3.24', include_type: 'system')
   libpq = dependency('libpq', required: false, include_type: 'system')
+  pugixml = dependency('pugixml', required: development, include_type: 'system')
+endif
+if development
   python = find_program('python3')
   subdir('examples')
   subdir('tests')

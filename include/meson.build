@@ -2,7 +2,7 @@ pagewalk_headers = declare_dependency(include_directories: '.', dependencies: [s
 compiled = get_option('compiled')
 compiled_flag = '-DPAGEWALK_SEPARATE_COMPILATION'
 compiled_source = files('../src/pagewalk.cpp')
-if compiled or development
+if compiled or development or get_option('install_mirror')
   pagewalk_library = static_library('pagewalk', compiled_source, cpp_args: compiled_flag, dependencies: pagewalk_headers,
                                     install: compiled and not meson.is_subproject())
   pagewalk_compiled = declare_dependency(compile_args: compiled_flag, link_with: pagewalk_library,

@@ -10,15 +10,16 @@ from pathlib import Path
 LIBRARY = Path(__file__).resolve().parents[2] / "include" / "pagewalk"
 
 # A header may include those of its own layer and of earlier ones. A folder under detail/ goes by its own name.
-LAYERS = ["base time rows core", "json", "http", "cursor paging watermark", "source walk", "views",
+LAYERS = ["base time rows core", "json", "http formats", "cursor paging watermark", "source walk", "views",
           "store system sqlite postgres", "sync send", "describe", "apis testing", "pagewalk.hpp",
           "src.hpp"]
 RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
 
 # The only headers that may pull in each library, directly or not.
 USERS = {
-    "simdjson": ["*json/*", "*http/*", "*source/*", "detail/walk/*", "*sync/*", "*send/*", "*describe/*", "apis/*",
+    "simdjson": ["*json/*", "*http/*", "*formats/*", "*views/*", "*cursor/*", "*watermark/*", "*source/*", "detail/walk/*", "*sync/*", "*send/*", "*describe/*", "apis/*",
                  "*testing/*", "pagewalk.hpp", "src.hpp", "store/postgres*", "detail/postgres/*"],
+    "pugixml": ["*formats/xml*"],
     "curl": ["http/curl*"],
     "sqlite3": ["store/sqlite*", "detail/sqlite/*"],
     "libpq": ["store/postgres*", "detail/postgres/*"],
