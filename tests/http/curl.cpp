@@ -123,7 +123,7 @@ TEST_CASE("curl gives the final header, unfolded, with its trailers") {
 }
 
 TEST_CASE("a silent server is a time-out, which is transient") {
-    const raw_server server([](peer client) { client.wait_for_close(); });
+    const raw_server server([](const peer& client) { client.wait_for_close(); });
     const pagewalk::error problem = get_failure({.url = server.url(), .timeout = 50ms});
     is_error(problem, error_kind::transport, "`limits.timeout`");
     CHECK(problem.details().transient);
@@ -138,7 +138,7 @@ TEST_CASE("a handshake that is never answered is a time-out") {
 
 TEST_CASE("cancelling ends a transfer") {
     const pagewalk::cancellation cancel;
-    const raw_server server([&cancel](peer client) {
+    const raw_server server([&cancel](const peer& client) {
         cancel.cancel();
         client.wait_for_close();
     });
@@ -147,7 +147,7 @@ TEST_CASE("cancelling ends a transfer") {
 
 TEST_CASE("a request that may not be replayed is sent once, even if a kept connection would die") {
     std::atomic<int> received = 0;
-    const raw_server server([&received](peer client) {
+    const raw_server server([&received](const peer& client) {
         // The first connection stays open after its reply. Any later request is read and dropped.
         if (++received > 1 || !client.write("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"))
             return;
@@ -166,7 +166,7 @@ TEST_CASE("a request that may not be replayed is sent once, even if a kept conne
 void endless_reply_is_refused(const std::string& start, const std::string& again, pagewalk::duration pause,
                               const pagewalk::limits& most, error_kind kind, std::string_view words) {
     is_refused_under_caps(kind, words, [&] {
-        const raw_server server([&](peer client) {
+        const raw_server server([&](const peer& client) {
             for (bool open = client.write(start); open; open = client.write(again))
                 std::this_thread::sleep_for(pause);
         });
@@ -198,6 +198,55 @@ TEST_CASE("an endless header is refused, in many lines or in one") {
 TEST_CASE("a reply that trickles is refused") {
     endless_reply_is_refused("HTTP/1.1 200 OK\r\n\r\n", " ", 5ms, {.timeout = 100ms}, error_kind::transport,
                              "`limits.timeout`");
+}
+
+TEST_CASE("every request that a server gets is counted, when it drops each connection's third") {
+    std::atomic<unsigned> received = 0;
+    std::atomic<unsigned> connections = 0;
+    const raw_server server([&](const peer& client) {
+        ++connections;
+        for (int nth = 1; ++received > 0 && nth < 3; ++nth) {
+            const std::string body =
+                one_row(static_cast<int>(received), received < 20 ? "t" + std::to_string(received) : "").body;
+            if (!client.write("HTTP/1.1 200 OK\r\nContent-Length: " + std::to_string(body.size()) +
+                              "\r\n\r\n" + body) ||
+                !client.read_request())
+                return;
+        }
+    });
+    const pagewalk::options settings = on_virtual_time();
+    const pagewalk::instant start = settings.runtime.now();
+    auto all = pagewalk::rows(
+        token_list(curl_transport(),
+                   {.base_url = server.url(),
+                    .traffic = {.retry = {.first_delay = 1ms}, .budget = pagewalk::quota{{10, 1s}}}}),
+        settings);
+    CHECK(keys(all).starts_with("1 2 4 5 7 "));
+    CHECK(all.report().requests == received);
+    CHECK(all.report().retries == connections - 1);
+    CHECK(connections == (received + 2) / 3);
+    CHECK(settings.runtime.now() - start > 1s);
+}
+
+TEST_CASE("a large body is sent with no Expect, whose refusal libcurl would answer with a repeat") {
+    const raw_server server([](const peer& client) {
+        static_cast<void>(client.write(contains(client.last, "Expect")
+                                           ? "HTTP/1.1 417 No\r\n\r\n"
+                                           : "HTTP/1.1 201 Yes\r\nConnection: close\r\n\r\n"));
+    });
+    CHECK(curl_transport()(
+              {.method = "POST", .url = server.url(), .body = std::string(2'000'000, ' '), .timeout = 10s})
+              .status == 201);
+}
+
+TEST_CASE("a redirect that the user has libcurl follow is no repeat") {
+    const support::loopback server([](const request& seen) {
+        return seen.url.ends_with("/b") ? ok("there") : status(302, {{"Location", "/b"}});
+    });
+    const curl_transport http(
+        {.configure = [](CURL* easy) { curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L); }});
+    CHECK(http({.url = server.url()}).body == "there");
+    CHECK(http({.url = server.url()}).body == "there");
 }
 
 } // namespace

@@ -99,5 +99,66 @@ TEST_CASE("cancelling ends a back-off") {
     is_error(walk_failure(token_list(http), settings), error_kind::cancelled);
 }
 
+TEST_CASE("a Retry-After that holds the time since 1970 is waited until then") {
+    for (const char* stated : {"1000000040", "1000000040000"}) {
+        waits slept;
+        script http{status(429, {{"Date", "Sun, 09 Sep 2001 01:46:40 GMT"}, {"Retry-After", stated}}),
+                    one_row(1)};
+        CHECK(walk_keys(token_list(http), noting(slept)) == "1");
+        CHECK(slept == waits{40s});
+    }
+}
+
+TEST_CASE("a wait that the server does not state doubles while the limit lasts") {
+    const auto judge = [](const pagewalk::reply&, pagewalk::error_details& fault) {
+        fault.retry_after = fault.retry_after.value_or(60s);
+    };
+    waits slept;
+    script http;
+    http.then(status(429), 4)
+        .then(one_row(1, "t"))
+        .then(status(429, {{"Retry-After", "60"}}), 2)
+        .then(one_row(2));
+    CHECK(walk_keys(token_list(http, {.errors = {.judge = judge}}), noting(slept)) == "1 2");
+    CHECK(slept == waits{60s, 120s, 240s, 300s, 60s, 60s});
+}
+
+TEST_CASE("a token that cannot be fetched is asked for again only if the reason may pass") {
+    for (const bool transient : {true, false}) {
+        int asked = 0;
+        const auto fetch = [&] {
+            if (++asked == 1)
+                throw pagewalk::error(
+                    {.kind = error_kind::transport, .cause = "no token", .transient = transient});
+            return std::string("token");
+        };
+        const auto list = token_list(always(one_row(1)), {.auth = pagewalk::refreshing_bearer(fetch)});
+        if (transient)
+            CHECK(walk_keys(list) == "1");
+        else
+            is_error(walk_failure(list), error_kind::transport, "no token");
+        CHECK(asked == (transient ? 2 : 1));
+    }
+}
+
+TEST_CASE("a token server's 404 does not say that a row is gone") {
+    const auto fetch = []() -> std::string {
+        throw pagewalk::error({.kind = error_kind::refused, .status = 404});
+    };
+    const auto list = token_list(always(ok("{}")), {.auth = pagewalk::refreshing_bearer(fetch)});
+    is_error(failure([&] { return pagewalk::fetch(list, 1); }), error_kind::refused);
+}
+
+TEST_CASE("intervals follow an injected clock, and otherwise one that is not the calendar") {
+    const pagewalk::testing::virtual_clock clock;
+    CHECK(pagewalk::detail::steady_now(clock.runtime()) == clock.now());
+    const pagewalk::instant fixed = pagewalk::runtime().now();
+    CHECK(pagewalk::detail::steady_now({.now = [fixed] { return fixed; }}) == fixed);
+    CHECK(pagewalk::detail::steady_now({.steady = [&clock] { return clock.now(); }}) == clock.now());
+    const pagewalk::instant before = pagewalk::detail::system_steady();
+    const pagewalk::instant read = pagewalk::detail::steady_now({});
+    CHECK((before <= read && read <= pagewalk::detail::system_steady()));
+}
+
 } // namespace
 } // namespace retries_test

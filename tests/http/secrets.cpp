@@ -11,6 +11,7 @@ const std::string secret = "Zq81/xK+w9=";
 std::string all_told(pagewalk::any_transport http, pagewalk::api_settings api) {
     std::string told;
     pagewalk::options settings = on_virtual_time();
+    settings.trace = true;
     settings.observer = [&told](const pagewalk::event& heard) { told.append(heard.text).append("\n"); };
     const pagewalk::error problem = walk_failure(link_list(std::move(http), std::move(api)), settings);
     const pagewalk::error_details& fault = problem.details();

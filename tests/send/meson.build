@@ -1,1 +1,1 @@
-keeping_tests += files('send.cpp')
+keeping_tests += files('send.cpp', 'simulation.cpp')

@@ -110,5 +110,108 @@ TEST_CASE("too_large finds the limit in the server's words") {
     CHECK(!limit("too large by 7"));
 }
 
+TEST_CASE("after an attempt that may have taken effect, no refusal says that nothing was created") {
+    for (const int doubtful : {0, 408, 502}) {
+        for (const int refusal : {400, 401, 409, 413, 422, 429}) {
+            script http{{.status = doubtful}};
+            http.then({.status = refusal}, 5);
+            CHECK_THROWS_AS(post(http), pagewalk::outcome_unknown);
+        }
+    }
+    script gateway{{.status = 408}};
+    CHECK_THROWS_AS(post(gateway, {.path = "orders"}), pagewalk::outcome_unknown);
+}
+
+TEST_CASE("a 409 is a reused key only where the server's code says so") {
+    const response in_progress{.status = 409, .body = R"({"code":"busy"})"};
+    pagewalk::submission what = keyed();
+    what.key_reused_code = "other_content";
+    script waits{dropped, in_progress, ok(created.body)};
+    CHECK(post(waits, what).replayed);
+    script refuses{in_progress};
+    is_error(failure([&] { return post(refuses, what); }), error_kind::refused);
+    for (const int status : {409, 422}) {
+        script reused{dropped, {.status = status, .body = R"({"code":"other_content"})"}};
+        CHECK_THROWS_AS(post(reused, what), pagewalk::key_reused);
+    }
+    what.key = pagewalk::idempotency_key::make(on_virtual_time().runtime);
+    script after_a_crash{in_progress, {.status = 401}};
+    CHECK_THROWS_AS(post(after_a_crash, what), pagewalk::outcome_unknown);
+}
+
+TEST_CASE("the key and the body's type follow a 307, and credentials do not leave home") {
+    for (const char* location : {"https://eu.example/orders", "/v9/moved"}) {
+        for (const auto& where : {pagewalk::param::header("Idempotency-Key"), pagewalk::param("once")}) {
+            script http{{.status = 307, .headers = {{"Location", location}}}, {.status = 502}, created};
+            const pagewalk::api api(http, {.base_url = base_url,
+                                           .auth = pagewalk::bearer("sesame-sesame"),
+                                           .traffic = {.origins = {.allowed = {"https://eu.example"}}}});
+            const auto sent = pagewalk::send(api,
+                                             {.path = "orders",
+                                              .body = "<a/>",
+                                              .headers = {{"Content-Type", "text/xml"}},
+                                              .key_param = where},
+                                             on_virtual_time());
+            for (const auto& each : http.requests()) {
+                CHECK(
+                    contains(each.url + each.headers.find("Idempotency-Key").value_or(""), sent.key->value));
+                CHECK(each.headers.find("Content-Type") == "text/xml");
+                CHECK(each.headers.find("Authorization").has_value() == each.url.starts_with(base_url));
+            }
+        }
+    }
+}
+
+struct own_error : pagewalk::error {
+    using error::error;
+};
+
+TEST_CASE(
+    "an error keeps its class while nothing was sent, and any exception after that is an unknown outcome") {
+    const auto refuse = []() -> std::string { throw own_error(error_kind::denied, "locked"); };
+    script unused;
+    CHECK_THROWS_AS(pagewalk::send(pagewalk::api(unused, {.base_url = base_url,
+                                                          .auth = pagewalk::refreshing_bearer(refuse)}),
+                                   keyed()),
+                    own_error);
+    CHECK_THROWS_AS(post(unused), pagewalk::outcome_unknown); // The script throws a logic_error.
+
+    const pagewalk::api broken(
+        [](const pagewalk::request&) -> response { throw own_error(error_kind::transport, "down"); },
+        {.base_url = base_url});
+    CHECK_THROWS_AS(static_cast<void>(pagewalk::fetch(broken.list({}, pagewalk::single_page()), 1)),
+                    own_error);
+
+    script http{created};
+    pagewalk::submission what = keyed();
+    what.pending = [](const pagewalk::row&) -> bool { throw std::out_of_range("mine"); };
+    CHECK_THROWS_AS(std::rethrow_exception(post(http, what).poll_exception), std::out_of_range);
+}
+
+TEST_CASE("a send with no key is not repeated after a 401, but the next one has a new token") {
+    int issued = 0;
+    script http{{.status = 401}, created};
+    const pagewalk::api api(http, {.base_url = base_url, .auth = pagewalk::refreshing_bearer([&issued] {
+                                                             return std::to_string(++issued);
+                                                         })});
+    is_error(failure([&] { return pagewalk::send(api, {.path = "orders"}); }), error_kind::denied);
+    pagewalk::send(api, {.path = "orders"});
+    CHECK(http.requests().at(1).headers.find("Authorization") == "Bearer 2");
+}
+
+TEST_CASE("a key ages though the calendar is set back") {
+    const pagewalk::testing::virtual_clock steady;
+    pagewalk::options settings = on_virtual_time();
+    settings.runtime.steady = [&steady] { return steady.now(); };
+    settings.runtime.sleep = [&steady](pagewalk::duration, const pagewalk::cancellation&) {
+        steady.advance(2h);
+    };
+    script http{dropped};
+    is_error(failure([&] {
+                 return pagewalk::send(pagewalk::api(http, {.base_url = base_url}), keyed(), settings);
+             }),
+             error_kind::outcome_unknown, "forgotten");
+}
+
 } // namespace
 } // namespace send_test

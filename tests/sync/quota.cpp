@@ -126,5 +126,20 @@ TEST_CASE("a quota refuses an empty window") {
     is_error(failure([] { return quota{{0, 1s}}; }), error_kind::bad_setting, "above zero");
 }
 
+TEST_CASE("a quota goes on, and still holds, when its clock is set back an hour") {
+    const quota budget{{1, 10s}};
+    budget.release(budget.acquire(start, 1s).ticket, start, {});
+    const pagewalk::duration wait = budget.acquire(start - 1h, 1s).wait;
+    CHECK((wait >= 10s && wait < 11s));
+    CHECK(budget.acquire(start - 1h + wait, 1s).wait == 0s);
+}
+
+TEST_CASE("a thread that hands in an old reading does not move a quota's clock on") {
+    const quota budget{{1, 10s}};
+    budget.release(budget.acquire(start, 1s).ticket, start, {});
+    CHECK(budget.acquire(start - 30s, 1s).wait >= 10s);
+    CHECK(budget.acquire(start + 1s, 1s).wait >= 9s);
+}
+
 } // namespace
 } // namespace quota_test

@@ -94,7 +94,7 @@ inline auth bearer(std::string_view token) {
 }
 
 /// A bearer token that `fetch` gives: before the first request, and once more after a 401.
-/// It is called by one thread at a time.
+/// It is called by one thread at a time. If it throws a transient `error`, it is retried as a request is.
 inline auth refreshing_bearer(std::function<std::string()> fetch) {
     return detail::access::make<auth>(std::make_shared<detail::credential>(
         param::header("Authorization"), "Bearer ", "", "", std::move(fetch)));

@@ -24,6 +24,8 @@ struct permit {
 ///   skipped if the walk is abandoned.
 /// - `pause(now, time)` holds every request back, after a 429.
 ///
+/// `now` is on a steady clock (`runtime::steady`), which by default starts out as the system's time.
+///
 /// Shipped: `quota`, `postgres_quota`.
 template <class T>
 concept request_budget = requires(T& budget, instant now, duration time, const headers& lines) {

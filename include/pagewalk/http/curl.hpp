@@ -13,6 +13,9 @@ namespace pagewalk {
 
 /// The libcurl transport: kept-alive connections, compression, verified TLS and time-outs.
 /// Copies share their connections, and any thread may use them. Link with libcurl 7.85 or later.
+///
+/// It leaves signals alone (`CURLOPT_NOSIGNAL`), so a program should ignore SIGPIPE, which some TLS libraries
+/// raise on a closed connection.
 class curl_transport {
 public:
     explicit curl_transport(curl_settings settings = {}) : state_(std::make_shared<pool>()) {

@@ -48,6 +48,7 @@ public:
         answer.body.clear();
         header_bytes_ = 0;
         header_ended_ = false;
+        on_kept_connection_ = false;
         unfolded_.clear();
         failure_ = nullptr;
         message_.front() = '\0';
@@ -61,8 +62,11 @@ public:
         set(CURLOPT_ACCEPT_ENCODING, "");
         set(CURLOPT_TIMEOUT_MS, milliseconds(question.timeout));
         set(CURLOPT_CONNECTTIMEOUT_MS, milliseconds(settings_.connect_timeout));
-        // libcurl sends a request again, unasked, when a reused connection dies.
+        // A kept connection may die at any moment, which would leave such a request in doubt.
         set(CURLOPT_FRESH_CONNECT, question.replayable ? 0L : 1L);
+        set(CURLOPT_PREREQFUNCTION, &before_sending);
+        set(CURLOPT_PREREQDATA, this);
+        set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
         set(CURLOPT_ERRORBUFFER, message_.data());
         set(CURLOPT_HEADERFUNCTION, &receive<&curl_transfer::take_header>);
         set(CURLOPT_HEADERDATA, this);
@@ -80,6 +84,8 @@ public:
         lines_.reset();
         for (const name_value& line : question.headers)
             add_line(detail::cat({line.name, line.value.empty() ? ";" : ": ", line.value}));
+        if (!question.body.empty() && !question.headers.find("Expect"))
+            add_line("Expect:"); // libcurl's own would make it send the request again after a 417.
         set(CURLOPT_HTTPHEADER, lines_.get());
         if (settings_.configure)
             settings_.configure(handle());
@@ -89,6 +95,10 @@ public:
     void finish(CURLcode result) {
         if (failure_)
             std::rethrow_exception(failure_);
+        if (result == CURLE_ABORTED_BY_CALLBACK && on_kept_connection_ && header_bytes_ == 0)
+            throw error({.kind = error_kind::transport,
+                         .cause = "the server closed a kept connection without a reply",
+                         .transient = true});
         // Newer versions have a code of their own for it, 100.
         if (header_bytes_ > 0 && !header_ended_ &&
             (result == CURLE_OUT_OF_MEMORY || static_cast<int>(result) == 100))
@@ -155,6 +165,19 @@ private:
             lines_.reset(longer);
     }
 
+    /// When a kept connection dies before the reply, libcurl sends the request again, unasked. The server may
+    /// have acted on the first, and a quota must count the second, so the repeat is left to the caller.
+    static int before_sending(void* object, char* /*peer*/, char* /*local*/, int /*peer's port*/,
+                              int /*local port*/) noexcept {
+        auto& self = *static_cast<curl_transfer*>(object);
+        if (self.on_kept_connection_ && self.header_bytes_ == 0)
+            return CURL_PREREQFUNC_ABORT;
+        long opened = 0;
+        curl_easy_getinfo(self.handle(), CURLINFO_NUM_CONNECTS, &opened);
+        self.on_kept_connection_ = opened == 0;
+        return CURL_PREREQFUNC_OK;
+    }
+
     /// An exception must not pass through libcurl, so it waits for `finish`.
     template <void (curl_transfer::*Take)(std::string_view)>
     static std::size_t receive(char* data, std::size_t /*always 1*/, std::size_t size,
@@ -185,7 +208,7 @@ private:
         unfolded_ = detail::trimmed(line);
         header_ended_ = header_ended_ || unfolded_.empty();
         if (line.starts_with("HTTP/")) {
-            response_->headers.clear(); // What came before was a proxy's answer, or a 100.
+            response_->headers.clear(); // What came before was an interim reply.
             unfolded_.clear();
             header_ended_ = false;
         } else if (header_ended_ && !unfolded_.empty()) {
@@ -207,6 +230,7 @@ private:
     response* response_ = nullptr;
     std::size_t header_bytes_ = 0;
     bool header_ended_ = false;
+    bool on_kept_connection_ = false;
     std::string unfolded_; // The last header line, which the next may continue.
     std::exception_ptr failure_;
 };

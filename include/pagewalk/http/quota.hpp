@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/detail/time/forward_time.hpp>
 #include <pagewalk/http/budget.hpp>
 #include <pagewalk/http/quota_window.hpp>
 
@@ -82,15 +83,15 @@ private:
         std::vector<tracked> windows;
         std::vector<moment> landed; // In order.
         std::vector<flight> in_flight;
-        moment latest{};
+        detail::forward_time clock;
         moment paused_until{};
         std::uint64_t tickets = 0;
 
-        /// Keeps time from running back between threads, lands abandoned requests, and forgets old ones.
+        /// Keeps time from running back, lands abandoned requests, and forgets old ones.
         moment advance(instant at) {
-            latest = std::max(latest, at.to_sys_time());
+            const moment latest = clock.at(at).to_sys_time();
             const std::size_t overdue =
-                std::erase_if(in_flight, [this](const flight& each) { return each.deadline < latest; });
+                std::erase_if(in_flight, [latest](const flight& each) { return each.deadline < latest; });
             landed.insert(landed.end(), overdue, latest);
             std::uint64_t most = 0;
             for (const tracked& each : windows)

@@ -32,6 +32,7 @@ struct limits {
     std::size_t key_bytes = 4096;
     std::size_t token_bytes = std::size_t{64} << 10U; ///< A cursor, next URL or sync token.
     unsigned redirects = 5;
+    std::size_t rows = std::size_t{1} << 22U; ///< In one reply. Each takes about 150 bytes beside its text.
 };
 
 /// What to do with a next link or redirect that leaves the base URL's origin. By default it is refused.

@@ -4,7 +4,6 @@
 #include <pagewalk/send/idempotency_key.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -13,13 +12,13 @@
 
 namespace pagewalk {
 
-/// 409: the key was used before, with other content.
+/// The server says, by `submission::key_reused_code`, that the key was used before with other content.
 class key_reused : public error {
 public:
     explicit key_reused(error_details details) : error(std::move(details)) {}
 };
 
-/// 413: the document is larger than the server takes.
+/// 413: the document is larger than the server takes, and this call created nothing.
 class too_large : public error {
 public:
     explicit too_large(error_details details) : error(std::move(details)) {}
@@ -30,9 +29,13 @@ public:
         std::string text = detail::lowered(details().vendor_message);
         std::replace(text.begin(), text.end(), ',', '.');
         for (std::size_t at = 0; (at = text.find_first_of("0123456789", at)) != std::string::npos;) {
-            double number = 0;
-            at = static_cast<std::size_t>(
-                std::from_chars(text.data() + at, text.data() + text.size(), number).ptr - text.data());
+            double number = 0; // By hand, since libc++ has no `from_chars` for it.
+            double divisor = 1;
+            for (; detail::is_digit(text[at]); ++at)
+                number = (number * 10) + (text[at] - '0');
+            for (at += text[at] == '.' ? 1U : 0U; detail::is_digit(text[at]); ++at, divisor *= 10)
+                number = (number * 10) + (text[at] - '0');
+            number /= divisor;
             const std::string_view unit = detail::trimmed(std::string_view(text).substr(at));
             if ((unit.starts_with("mb") || unit.starts_with("mib") || unit.starts_with("МБ")) &&
                 number < smallest.value_or(number + 1))

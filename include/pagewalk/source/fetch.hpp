@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/walk/single_call.hpp>
+#include <pagewalk/detail/walk/fetched_row.hpp>
 #include <pagewalk/source/api.hpp>
 
 #include <optional>

@@ -19,6 +19,7 @@ report refresh(const http_source& source, const std::vector<std::string>& ids, S
     [[maybe_unused]] const auto held = detail::take_lease(target, source.stream(), settings);
     detail::mirror_run<row, std::remove_reference_t<Store>> run(target, source.stream(), settings);
     const detail::http_list& list = *detail::access::state(source);
+    const endpoint& where = detail::endpoint_of(source);
     return run.reporting([&] {
         for (const std::string& id : ids) {
             const options step = run.next_step();
@@ -29,8 +30,7 @@ report refresh(const http_source& source, const std::vector<std::string>& ids, S
             batch<row> one;
             if (found && found->change() != change::removal)
                 detail::hold_copy(one, *found);
-            else if (!list.where().never_deletes &&
-                     (found || (denied && list.where().item.absent_is_deleted)))
+            else if (!where.never_deletes && (found || (denied && where.item.absent_is_deleted)))
                 detail::access::state(one).removals.emplace_back(found ? found->key() : id);
             run.commit(one);
         }

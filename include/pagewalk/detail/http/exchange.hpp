@@ -1,7 +1,9 @@
 #pragma once
 
 #include <pagewalk/core/options.hpp>
+#include <pagewalk/detail/base/call_scope.hpp>
 #include <pagewalk/detail/http/secrets.hpp>
+#include <pagewalk/detail/http/trace.hpp>
 #include <pagewalk/detail/time/http_date.hpp>
 #include <pagewalk/http/settings.hpp>
 
@@ -15,7 +17,7 @@
 namespace pagewalk::detail {
 
 PAGEWALK_COLD inline std::string seconds_text(duration time) {
-    return cat({(time.count() + 999'999) / 1'000'000, " s"});
+    return cat({std::chrono::ceil<std::chrono::seconds>(time).count(), " s"});
 }
 
 /// Sees one request through redirects, a token refresh, the budget and retries. It does no I/O.
@@ -41,13 +43,22 @@ public:
         go_to(plain_.url);
     }
 
+    /// Has `value` go wherever the body goes, across redirects and origins, as an idempotency key must.
+    void carry_with_body(param where, std::string value) {
+        carried_ = std::move(where);
+        carried_value_ = std::move(value);
+    }
+
     /// How long to wait before asking again. Zero means that `wire` is to be sent now.
     PAGEWALK_NOINLINE duration prepare() {
         stop_if(options_->cancel);
+        while (tries_.delay == duration::zero() && !try_sign()) {
+        }
         duration delay = std::exchange(tries_.delay, duration::zero());
         if (delay == duration::zero()) {
-            sign();
-            const permit granted = api_->traffic.budget.acquire(options_->runtime.now(), wire_.timeout);
+            const call_scope scope(options_->cancel);
+            tries_.sent = steady_now(options_->runtime);
+            const permit granted = api_->traffic.budget.acquire(tries_.sent, wire_.timeout);
             delay = granted.wait;
             ticket_ = granted.ticket;
         }
@@ -59,10 +70,13 @@ public:
         ++report_->requests;
         if (options_->observer)
             options_->observer({.kind = event_kind::request, .report = *report_, .text = describe()});
+        if (options_->trace)
+            trace(tracer_.show(wire_, secrets_));
         return duration::zero();
     }
 
     [[nodiscard]] const request& wire() const { return wire_; }
+    [[nodiscard]] const std::string& method() const { return plain_.method; }
     [[nodiscard]] const std::string& url() const { return plain_.url; }
     [[nodiscard]] const secrets& hidden() const { return secrets_; }
 
@@ -73,16 +87,20 @@ public:
 
     /// Says that the request is no longer in flight.
     void landed(const headers& lines) {
-        api_->traffic.budget.release(ticket_, options_->runtime.now(), lines);
+        const call_scope scope(options_->cancel);
+        tries_.wait_stated = lines.find("Retry-After").has_value();
+        api_->traffic.budget.release(ticket_, steady_now(options_->runtime), lines);
     }
 
     /// Takes up a redirect, or a 401 that a new token may cure. Returns whether it has.
     PAGEWALK_NOINLINE bool redirect_or_refresh(const response& answer) {
         const int status = answer.status;
+        if (options_->trace)
+            trace(tracer_.show(answer, steady_now(options_->runtime) - tries_.sent, secrets_));
+        if (status == 401 && at_home_ && credential_ != nullptr && !std::exchange(tries_.refreshed, true))
+            return credential_->expire(secret_) && plain_.replayable;
         if (!plain_.replayable)
             return false;
-        if (status == 401 && at_home_ && credential_ != nullptr && !std::exchange(tries_.refreshed, true))
-            return credential_->expire(secret_);
         const bool keeps_method = status == 307 || status == 308 || plain_.method == "GET";
         const bool moved = status == 301 || status == 302 || status == 307 || status == 308;
         if (status != 303 && !(moved && keeps_method))
@@ -102,43 +120,16 @@ public:
 
     /// Schedules another attempt, or throws if there is to be none.
     PAGEWALK_COLD void retry(error_details fault) {
-        const retry_settings& rules = api_->traffic.retry;
-        const instant now = options_->runtime.now();
-        if (++tries_.failed == 1)
-            tries_.first_fault = now;
-        const double jitter = options_->runtime.random();
-        duration delay = rules.first_delay;
-        for (unsigned i = 1; i < tries_.failed && delay < rules.max_delay; ++i)
-            delay += std::min(delay, rules.max_delay - delay);
-        delay = std::min(delay, rules.max_delay);
-        delay -= duration(static_cast<std::int64_t>(static_cast<double>(delay.count()) * jitter / 2));
-        delay = std::max(delay, fault.retry_after.value_or(delay));
+        if (!schedule_retry(fault, true))
+            throw finish(std::move(fault));
+    }
 
-        if (fault.kind == error_kind::throttled)
-            api_->traffic.budget.pause(now, std::min(delay, rules.max_retry_after));
-        if (!fault.transient || !plain_.replayable)
-            raise(std::move(fault));
-        if (fault.retry_after > rules.max_retry_after) {
-            fault.kind = error_kind::throttled;
-            fault.cause +=
-                cat({", and asks for a wait of ", seconds_text(delay),
-                     " where `retry.max_retry_after` allows ", seconds_text(rules.max_retry_after)});
-            raise(std::move(fault));
+    /// As `retry`, inside the handler that caught `problem`, whose class is kept.
+    PAGEWALK_COLD void retry_or_rethrow(error& problem, bool was_sent = true) {
+        if (error_details fault = problem.details(); !schedule_retry(fault, was_sent)) {
+            amend(problem, finish(std::move(fault)).details());
+            throw;
         }
-        tries_.bad_bodies += fault.status / 100 == 2 && fault.kind != error_kind::throttled ? 1U : 0U;
-        const bool too_long = std::max(now - tries_.first_fault, tries_.waited) + delay > rules.max_total;
-        if (tries_.failed >= rules.attempts || tries_.bad_bodies >= 3 || too_long) {
-            if (tries_.failed > 1 || too_long)
-                fault.cause =
-                    cat({"gave up after ", tries_.failed,
-                         too_long ? " attempts (`retry.max_total`): " : " attempts: ", fault.cause});
-            raise(std::move(fault));
-        }
-        tries_.delay = delay;
-        tries_.waited += delay;
-        ++report_->retries;
-        notify(*options_,
-               {.kind = event_kind::retry, .report = *report_, .text = finish(std::move(fault)).what()});
     }
 
     /// The error as the user gets it: with the request and the report, and without secrets.
@@ -156,7 +147,77 @@ public:
     }
 
 private:
-    [[noreturn]] void raise(error_details&& fault) const { throw finish(std::move(fault)); }
+    void trace(std::string_view text) const {
+        notify(*options_, {.kind = event_kind::trace, .report = *report_, .text = text});
+    }
+
+    /// `first`, doubled for each time after the first, up to `most`.
+    static duration grown(duration first, unsigned times, duration most) {
+        for (unsigned i = 1; i < times && first < most; ++i)
+            first += std::min(first, most - first);
+        return std::min(first, most);
+    }
+
+    duration delay_after(const error_details& fault) {
+        const retry_settings& rules = api_->traffic.retry;
+        duration delay = grown(rules.first_delay, tries_.failed, rules.max_delay);
+        const double jitter = options_->runtime.random();
+        delay -= duration(static_cast<std::int64_t>(static_cast<double>(delay.count()) * jitter / 2));
+        const duration asked = fault.retry_after.value_or(duration::zero());
+        // A wait that the server did not state is a guess, and a guess that was too short doubles.
+        if (fault.kind == error_kind::throttled && !tries_.wait_stated)
+            delay = std::max(delay, grown(asked, ++tries_.guessed_waits, rules.max_retry_after));
+        return std::max(delay, asked);
+    }
+
+    /// Returns false if there is to be no other attempt, and then `fault` says why.
+    PAGEWALK_COLD bool schedule_retry(error_details& fault, bool was_sent) {
+        const retry_settings& rules = api_->traffic.retry;
+        const instant now = steady_now(options_->runtime);
+        if (++tries_.failed == 1)
+            tries_.first_fault = now;
+        const duration delay = delay_after(fault);
+        if (was_sent && fault.status == 0 && options_->trace)
+            trace(cat({"< no reply: ", secrets_.hide(fault.cause)}));
+        if (was_sent && fault.kind == error_kind::throttled) {
+            const call_scope scope(options_->cancel);
+            api_->traffic.budget.pause(now, std::min(delay, rules.max_retry_after));
+        }
+        if (!fault.transient || (was_sent && !plain_.replayable))
+            return false;
+        if (fault.retry_after > rules.max_retry_after) {
+            fault.kind = error_kind::throttled;
+            fault.cause +=
+                cat({", and asks for a wait of ", seconds_text(delay),
+                     " where `retry.max_retry_after` allows ", seconds_text(rules.max_retry_after)});
+            return false;
+        }
+        tries_.bad_bodies += fault.status / 100 == 2 && fault.kind != error_kind::throttled ? 1U : 0U;
+        const bool too_long = delay > rules.max_total - std::max(now - tries_.first_fault, tries_.waited);
+        if (tries_.failed >= rules.attempts || tries_.bad_bodies >= 3 || too_long) {
+            if (tries_.failed > 1 || too_long)
+                fault.cause =
+                    cat({"gave up after ", tries_.failed,
+                         too_long ? " attempts (`retry.max_total`): " : " attempts: ", fault.cause});
+            return false;
+        }
+        tries_.delay = delay;
+        tries_.waited += delay;
+        ++report_->retries;
+        notify(*options_, {.kind = event_kind::retry, .report = *report_, .text = finish(fault).what()});
+        return true;
+    }
+
+    /// Returns false if the token could not be fetched, and a retry is scheduled.
+    bool try_sign() {
+        try {
+            sign();
+            return true;
+        } catch (error& problem) {
+            retry_or_rethrow(problem, false);
+            return false;
+        }
+    }
 
     [[nodiscard]] std::string describe() const {
         return cat({plain_.method, " ", excerpt(secrets_.hide_in_url(plain_.url), 2000)});
@@ -193,7 +254,8 @@ private:
         wire_.headers.add("Accept", "application/json");
         wire_.headers.add("User-Agent", "pagewalk");
         if (!plain_.body.empty())
-            wire_.headers.add("Content-Type", "application/json");
+            wire_.headers.add("Content-Type",
+                              plain_.headers.find("Content-Type").value_or("application/json"));
         if (at_home_) {
             for (const name_value& line : api_->headers)
                 wire_.headers.set(line.name, line.value);
@@ -204,6 +266,8 @@ private:
             if (wire_.method == "GET" && !wire_.body.empty())
                 fail(error_kind::bad_setting, {"the API key goes in the body, but this request is a GET"});
         }
+        if (carried_ && wire_.method != "GET")
+            carried_.write(wire_, carried_value_);
         for (const name_value& line : wire_.headers) {
             if (line.name.empty() || percent_encoded(line.name, "!#$%&'*+^`|") != line.name)
                 fail(error_kind::bad_setting,
@@ -218,7 +282,10 @@ private:
         unsigned failed = 0;
         unsigned bad_bodies = 0;
         unsigned redirects = 0;
+        unsigned guessed_waits = 0;
         bool refreshed = false;
+        bool wait_stated = false; // The last reply had a `Retry-After`.
+        instant sent{};           // On the steady clock, like the next.
         instant first_fault{};
         duration waited{};
         duration delay{};
@@ -231,6 +298,9 @@ private:
     credential* credential_;
     secrets secrets_;
     std::string secret_; // The one last sent.
+    tracer tracer_;
+    param carried_;
+    std::string carried_value_;
     request plain_;
     request wire_;
     attempts tries_;

@@ -4,6 +4,10 @@
 #include <pagewalk/detail/time/http_date.hpp>
 #include <pagewalk/http/settings.hpp>
 
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -40,6 +44,19 @@ inline bool complains(const reply& answer, const error_rules& rules) {
     return code != "0" && code != cat({answer.status()});
 }
 
+/// `Retry-After`. A number within a day of the time since 1970, in seconds or milliseconds, is a time.
+inline std::optional<duration> stated_wait(std::string_view text, instant now) {
+    constexpr duration near = std::chrono::days(1);
+    const std::int64_t number = to_integer<std::int64_t>(trimmed(text)).value_or(0);
+    for (const std::int64_t unit : {1'000'000, 1'000}) {
+        if (number < 1'000'000'000 || number > INT64_MAX / unit)
+            continue;
+        if (const duration wait = duration(number * unit) - (now - instant()); wait > -near && wait < near)
+            return std::max(wait, duration::zero());
+    }
+    return read_retry_after(text, now);
+}
+
 /// What an error reply means. `body` is quoted when the rules find nothing in it.
 PAGEWALK_COLD inline error_details classify(const reply& answer, const error_rules& rules,
                                             std::string_view body, instant server_time) {
@@ -67,7 +84,7 @@ PAGEWALK_COLD inline error_details classify(const reply& answer, const error_rul
                        "(`options::restart_when_expired`)";
     }
     if (const auto wait = answer.headers().find("Retry-After"))
-        fault.retry_after = read_retry_after(*wait, server_time);
+        fault.retry_after = stated_wait(*wait, server_time);
     if (rules.judge)
         rules.judge(answer, fault);
     return fault;

@@ -80,6 +80,17 @@ public:
         return hide(parts.to_string());
     }
 
+    static bool sounds_secret(std::string_view name) {
+        const std::string lower = lowered(name);
+        for (std::string_view endings =
+                 "key token secret password sig signature auth authorization credential cookie";
+             !endings.empty();) {
+            if (lower.ends_with(take_until(endings, ' ')))
+                return true;
+        }
+        return false;
+    }
+
 private:
     static constexpr std::size_t telling_length = 8; // A shorter value may be a page number by chance.
 
@@ -124,17 +135,6 @@ private:
                 return 0;
         }
         return text.size() - rest.size();
-    }
-
-    static bool sounds_secret(std::string_view name) {
-        const std::string lower = lowered(name);
-        for (std::string_view endings =
-                 "key token secret password sig signature auth authorization credential cookie";
-             !endings.empty();) {
-            if (lower.ends_with(take_until(endings, ' ')))
-                return true;
-        }
-        return false;
     }
 
     std::vector<known> values_;

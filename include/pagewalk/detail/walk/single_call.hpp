@@ -1,13 +1,29 @@
 #pragma once
 
 #include <pagewalk/detail/http/reply_reader.hpp>
+#include <pagewalk/detail/walk/fetched_row.hpp>
 #include <pagewalk/detail/walk/http_list.hpp>
 #include <pagewalk/json/row.hpp>
 
+#include <exception>
 #include <optional>
+#include <string>
 #include <utility>
 
 namespace pagewalk::detail {
+
+/// Follows the attempts of a `single_call`. What it throws ends the call.
+class attempt_watcher {
+public:
+    /// Before each wait and, with zero, before each attempt.
+    virtual void before(const std::string& /*method*/, duration /*wait*/) {}
+    /// After each attempt, with 0 if no response came.
+    virtual void after(int /*status*/) {}
+    /// Has the last word on whether an error reply is transient.
+    virtual void judge(error_details& /*fault*/) {}
+
+    virtual ~attempt_watcher() = default;
+};
 
 /// One request whose reply is one row, with the retries, budget and checks that a page gets.
 class single_call {
@@ -23,30 +39,39 @@ public:
     single_call& operator=(const single_call&) = delete;
     ~single_call() = default;
 
-    /// Calls `before(wait)` before each wait and, with zero, before each attempt; and `sent(status)` after
-    /// each, with 0 if no response came.
-    template <class Before, class Sent>
-    owned_row run(request question, Before before, Sent sent) {
+    /// See `exchange::carry_with_body`.
+    void carry_with_body(param where, std::string value) {
+        exchange_.carry_with_body(std::move(where), std::move(value));
+    }
+
+    owned_row run(request question, attempt_watcher& watcher) {
         try {
             exchange_.begin(std::move(question));
             for (;;) {
+                status_ = 0;
+                watcher.before(exchange_.method(), {}); // So that what it stops is not counted.
                 const duration delay = exchange_.prepare();
-                before(delay);
-                if (delay > duration::zero()) {
-                    sleep(*settings_, delay);
-                } else if (auto fault = attempt(sent); fault) {
-                    exchange_.retry(std::move(*fault));
-                } else if (!page_.ids.empty()) {
+                watcher.before(exchange_.method(), delay); // A token or a permit may have taken long.
+                if (delay > duration::zero())
+                    detail::sleep(*settings_, delay);
+                else if (attempt(watcher))
                     return access::make<row>(row_place{&page_, 0}).own();
-                }
             }
-        } catch (const error& caught) {
-            throw exchange_.finish(caught.details());
+        } catch (error& caught) {
+            amend(caught, exchange_.finish(caught.details()).details());
+            throw;
         }
+    }
+
+    /// What any other exception says, without secrets.
+    [[nodiscard]] error_details masked(const std::exception& caught) const {
+        return exchange_.finish({.kind = error_kind::transport, .cause = caught.what()}).details();
     }
 
     /// Of the last response.
     [[nodiscard]] const response& answer() const { return answer_; }
+    /// The status that ended the call, or 0. An error's own may be another server's, such as a token's.
+    [[nodiscard]] int status() const { return status_; }
 
 private:
     static row_layout one_row(row_layout layout) {
@@ -55,26 +80,33 @@ private:
         return layout;
     }
 
-    template <class Sent>
-    std::optional<error_details> attempt(Sent& sent) {
+    /// Returns whether it has the row.
+    bool attempt(attempt_watcher& watcher) {
         page_.clear_rows();
         try {
             via_->send(exchange_.wire(), answer_);
-        } catch (const error& problem) {
-            sent(0);
+        } catch (error& problem) {
+            watcher.after(0);
             exchange_.landed({});
-            return problem.details();
+            exchange_.retry_or_rethrow(problem);
+            return false;
+        } catch (...) {
+            watcher.after(0);
+            throw;
         }
-        sent(answer_.status);
+        watcher.after(status_ = answer_.status);
         exchange_.landed(answer_.headers);
         if (exchange_.redirect_or_refresh(answer_))
-            return std::nullopt;
+            return false;
         try {
             reader_.require_rows(reader_.read(answer_, page_, exchange_, settings_->runtime.now()), false);
-            return std::nullopt;
         } catch (const error& problem) {
-            return as_fault(problem.details(), answer_.status);
+            error_details fault = as_fault(problem.details(), answer_.status);
+            watcher.judge(fault);
+            exchange_.retry(std::move(fault));
+            return false;
         }
+        return !page_.ids.empty();
     }
 
     const connection* via_;
@@ -84,24 +116,21 @@ private:
     reply_reader reader_;
     response answer_;
     page_bytes page_;
-};
-
-struct fetched_row {
-    std::optional<owned_row> row{}; ///< Nothing on a 404 or 410.
-    /// The API itself said that there is none. A 404 that is empty or HTML may be a proxy's or a router's.
-    bool denied_by_api = false;
+    int status_ = 0;
 };
 
 inline fetched_row get_row(const connection& via, request question, row_layout layout,
                            const options& settings, report& counts) {
+    single_call call(via, std::move(layout), settings, counts);
     try {
-        return {single_call(via, std::move(layout), settings, counts)
-                    .run(std::move(question), [](duration) {}, [](int) {})};
+        attempt_watcher nobody;
+        return {call.run(std::move(question), nobody)};
     } catch (const error& problem) {
-        const error_details& fault = problem.details();
-        if (fault.status != 404 && fault.status != 410)
+        if (call.status() != 404 && call.status() != 410)
             throw;
-        return {.denied_by_api = fault.status == 410 || !fault.code.empty() || !fault.vendor_message.empty()};
+        const error_details& fault = problem.details();
+        return {.denied_by_api =
+                    call.status() == 410 || !fault.code.empty() || !fault.vendor_message.empty()};
     }
 }
 
