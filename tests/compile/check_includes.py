@@ -10,8 +10,8 @@ from pathlib import Path
 LIBRARY = Path(__file__).resolve().parents[2] / "include" / "pagewalk"
 
 # A header may include those of its own layer and of earlier ones. A folder under detail/ goes by its own name.
-LAYERS = ["base time rows core", "json", "http formats", "cursor paging watermark", "source walk", "views",
-          "store system sqlite postgres", "sync send", "describe", "apis testing", "pagewalk.hpp",
+LAYERS = ["base system time rows core", "json", "http formats", "cursor paging watermark", "source walk", "views",
+          "store sqlite postgres", "sync send", "describe", "apis testing", "pagewalk.hpp",
           "src.hpp"]
 RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
 

@@ -64,8 +64,9 @@ inline void is_error(const pagewalk::error& problem, error_kind kind, std::strin
 /// A new folder, removed with all that it holds.
 class folder {
 public:
-    folder() : path_(std::filesystem::temp_directory_path() / "pagewalk-XXXXXX") {
-        if (::mkdtemp(path_.data()) == nullptr)
+    folder() : path_((std::filesystem::temp_directory_path() / "pagewalk-").generic_string()) {
+        path_ += pagewalk::detail::to_hex(pagewalk::detail::unpredictable());
+        if (!std::filesystem::create_directory(path_))
             throw std::runtime_error("cannot make a temporary folder");
     }
     folder(const folder&) = delete;

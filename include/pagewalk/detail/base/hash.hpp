@@ -1,15 +1,13 @@
 #pragma once
 
 #include <pagewalk/detail/base/macros.hpp>
+#include <pagewalk/detail/system/entropy.hpp>
 
 #include <bit>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
-
-#include <unistd.h>
 
 namespace pagewalk::detail {
 
@@ -22,10 +20,22 @@ Word load_word(const char* at) {
     return word;
 }
 
+/// `fold`, for compilers without a 128-bit integer.
+constexpr std::uint64_t fold_by_halves(std::uint64_t a, std::uint64_t b) {
+    constexpr std::uint64_t low = 0xFFFFFFFF;
+    const std::uint64_t first = ((a >> 32U) * (b & low)) + (((a & low) * (b & low)) >> 32U);
+    const std::uint64_t second = ((a & low) * (b >> 32U)) + (first & low);
+    return (a * b) ^ (((a >> 32U) * (b >> 32U)) + (first >> 32U) + (second >> 32U));
+}
+
 /// The two halves of the 128-bit product, folded together.
 constexpr std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
+#ifdef __SIZEOF_INT128__
     const __uint128_t product = static_cast<__uint128_t>(a) * b;
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+#else
+    return fold_by_halves(a, b);
+#endif
 }
 
 // The first 64 bits of the fractional parts of the square roots of 2, 3, 5, 7 and 11.
@@ -107,13 +117,6 @@ PAGEWALK_ALWAYS_INLINE inline std::uint64_t hash_bytes_inline(std::string_view b
 /// product, so no input that is chosen without knowing it cancels a factor.
 PAGEWALK_NOINLINE inline std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0) {
     return hash_bytes_inline(bytes, seed);
-}
-
-/// A value that a server cannot predict, for hash tables and jitter.
-inline std::uint64_t unpredictable() {
-    // Left as it is if the system has no entropy to give.
-    auto value = static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
-    return ::getentropy(&value, sizeof value) == 0 ? value : combine(value, root2);
 }
 
 } // namespace pagewalk::detail

@@ -26,10 +26,29 @@
 #define PAGEWALK_ALWAYS_INLINE [[gnu::always_inline]]
 #define PAGEWALK_INLINE_LAMBDA __attribute__((always_inline))
 #define PAGEWALK_FLATTEN [[gnu::flatten]]
+#define PAGEWALK_UNROLL _Pragma("GCC unroll 8")
+#define PAGEWALK_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define PAGEWALK_NOINLINE
 #define PAGEWALK_COLD
 #define PAGEWALK_ALWAYS_INLINE
 #define PAGEWALK_INLINE_LAMBDA
 #define PAGEWALK_FLATTEN
+#define PAGEWALK_UNROLL
+#define PAGEWALK_PREFETCH(address) static_cast<void>(address)
+#endif
+
+#if defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#define PAGEWALK_SSE2
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define PAGEWALK_NEON
+#endif
+
+// <windows.h> makes macros of these two names, which would break `instant::min()` and the standard library.
+#ifdef _WIN32
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#undef min
+#undef max
 #endif

@@ -8,30 +8,47 @@
 #include <cstdint>
 #include <string_view>
 
-#ifdef __SSE2__
+#ifdef PAGEWALK_SSE2
 #include <emmintrin.h>
+#elif defined(PAGEWALK_NEON)
+#include <arm_neon.h>
 #endif
 
 namespace pagewalk::detail {
 
-/// One bit for each backslash among 64 bytes.
-inline std::uint64_t backslashes_in(const char* block) {
-    std::uint64_t found = 0;
-#ifdef __SSE2__
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < 64; i += 16) {
-        const __m128i hits = _mm_cmpeq_epi8(load_word<__m128i>(block + i), _mm_set1_epi8('\\'));
-        found |= std::uint64_t{static_cast<unsigned>(_mm_movemask_epi8(hits))} << i;
-    }
-#else
+/// `backslashes_in`, for processors without vectors.
+inline std::uint64_t backslashes_by_words(const char* block) {
     constexpr std::uint64_t low_bits = 0x7F7F7F7F7F7F7F7F;
+    std::uint64_t found = 0;
     for (unsigned i = 0; i < 64; i += 8) {
         const std::uint64_t word = load_word(block + i) ^ 0x5C5C5C5C5C5C5C5C;
         const std::uint64_t zero_bytes = ~(((word & low_bits) + low_bits) | word | low_bits);
         found |= (((zero_bytes >> 7U) * 0x0102040810204080) >> 56U) << i; // Gathers the bytes' bits.
     }
-#endif
     return found;
+}
+
+/// One bit for each backslash among 64 bytes.
+inline std::uint64_t backslashes_in(const char* block) {
+#ifdef PAGEWALK_SSE2
+    std::uint64_t found = 0;
+    PAGEWALK_UNROLL
+    for (unsigned i = 0; i < 64; i += 16) {
+        const __m128i hits = _mm_cmpeq_epi8(load_word<__m128i>(block + i), _mm_set1_epi8('\\'));
+        found |= std::uint64_t{static_cast<unsigned>(_mm_movemask_epi8(hits))} << i;
+    }
+    return found;
+#elif defined(PAGEWALK_NEON)
+    // Each hit keeps the bit for its place among eight, and three rounds of pairwise sums gather the eights.
+    const uint8x16_t place = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
+    const auto hits = [&](unsigned at) {
+        return vandq_u8(vceqq_u8(load_word<uint8x16_t>(block + at), vdupq_n_u8('\\')), place);
+    };
+    const uint8x16_t fours = vpaddq_u8(vpaddq_u8(hits(0), hits(16)), vpaddq_u8(hits(32), hits(48)));
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(fours, fours)), 0);
+#else
+    return backslashes_by_words(block);
+#endif
 }
 
 /// Whether what follows a backslash is an escape of JSON's.

@@ -31,7 +31,7 @@ public:
         return hash_bytes_inline(key, seed_);
     }
 
-    void prefetch(std::uint64_t hash) const { __builtin_prefetch(&buckets_[hash & mask_]); }
+    void prefetch(std::uint64_t hash) const { PAGEWALK_PREFETCH(&buckets_[hash & mask_]); }
 
     bool contains(std::string_view key) {
         return find(key, buckets_[hash_bytes(key, seed_) & mask_] >> filter_width) != nullptr;
@@ -125,8 +125,8 @@ private:
         while (number >= oldest_) {
             block& home = block_of(number);
             entry& candidate = home.entries[number % block_size];
-            __builtin_prefetch(home.keys.data() +
-                               (key.size() * (number % block_size))); // If all keys are as long.
+            PAGEWALK_PREFETCH(home.keys.data() +
+                              (key.size() * (number % block_size))); // If all keys are as long.
             if (home.key(number % block_size) == key)
                 return &candidate;
             if (candidate.back == 0)

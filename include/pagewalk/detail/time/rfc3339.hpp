@@ -24,7 +24,7 @@ struct digit_word {
         std::uint64_t expected = 0;
         std::uint64_t checked = 0;
         std::uint64_t headroom = 0;
-#pragma GCC unroll 8
+        PAGEWALK_UNROLL
         for (unsigned i = 0; i < 8; ++i) {
             expected |= std::uint64_t{static_cast<unsigned char>(layout[i])} << (8 * i);
             checked |= std::uint64_t{layout[i] == '?' ? 0x00U : 0xFFU} << (8 * i);

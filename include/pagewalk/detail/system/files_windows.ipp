@@ -1,0 +1,104 @@
+// Defines what files.hpp declares, for Windows. It uses the C runtime, so as to keep the macros of
+// <windows.h> out of users' files.
+
+#include <array>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <io.h>
+#include <share.h>
+#include <sys/stat.h>
+
+namespace pagewalk::detail {
+
+inline std::filesystem::path native_path(const std::string& path) {
+    return std::u8string(path.begin(), path.end());
+}
+
+class descriptor {
+public:
+    descriptor(const std::string& path, int flags, int sharing = _SH_DENYNO) {
+        const std::filesystem::path native = native_path(path);
+        errno = ::_wsopen_s(&number_, native.c_str(), flags | _O_BINARY | _O_NOINHERIT, sharing,
+                            _S_IREAD | _S_IWRITE);
+    }
+    descriptor(const descriptor&) = delete;
+    descriptor& operator=(const descriptor&) = delete;
+    ~descriptor() {
+        if (number_ >= 0)
+            ::_close(number_);
+    }
+
+    explicit operator bool() const { return number_ >= 0; }
+    [[nodiscard]] int get() const { return number_; }
+
+    /// Returns once what was written would outlast a power cut.
+    [[nodiscard]] bool sync() const { return number_ >= 0 && ::_commit(number_) == 0; }
+
+private:
+    int number_ = -1;
+};
+
+std::optional<std::string> read_file(const std::string& path, std::size_t most) {
+    const descriptor file(path, _O_RDONLY);
+    if (!file && errno == ENOENT)
+        return std::nullopt;
+    std::string text;
+    std::array<char, 4096> chunk{};
+    for (int got = 1; got != 0 && text.size() <= most;
+         text.append(chunk.data(), static_cast<std::size_t>(got))) {
+        got = file ? ::_read(file.get(), chunk.data(), static_cast<unsigned>(chunk.size())) : -1;
+        if (got < 0)
+            fail_file("read", path);
+    }
+    return text;
+}
+
+/// Also closes the file, since an open one cannot be renamed.
+inline void write_synced(const std::string& path, std::string_view text) {
+    const descriptor file(path, _O_WRONLY | _O_CREAT | _O_TRUNC);
+    while (!text.empty()) {
+        const auto size = static_cast<unsigned>(text.substr(0, std::size_t{1} << 20U).size());
+        const int put = file ? ::_write(file.get(), text.data(), size) : -1;
+        if (put < 0)
+            fail_file("write", path);
+        text.remove_prefix(static_cast<std::size_t>(put));
+    }
+    if (!file.sync())
+        fail_file("write", path);
+}
+
+void replace_file(const std::string& path, std::string_view text) {
+    const std::string fresh = path + ".new";
+    write_synced(fresh, text);
+    std::error_code problem;
+    std::filesystem::rename(native_path(fresh), native_path(path), problem);
+    if (problem)
+        fail(error_kind::store, {"cannot write ", path, ": ", problem.message()});
+    // A folder cannot be synced here. NTFS writes the new name out with the file.
+    if (const descriptor renamed(path, _O_WRONLY); !renamed.sync())
+        fail_file("write", path);
+}
+
+void remove_file(const std::string& path) {
+    const std::filesystem::path native = native_path(path);
+    if (::_wunlink(native.c_str()) != 0 && errno != ENOENT)
+        fail_file("remove", path);
+}
+
+std::shared_ptr<const void> try_lock_file(const std::string& path) {
+    // "Held" and "not allowed" are one error. A file that is held is there, unless it was released just now.
+    for (int attempt = 0; attempt < 10; ++attempt) {
+        auto file = std::make_shared<const descriptor>(path, _O_RDWR | _O_CREAT | _O_TEMPORARY, _SH_DENYRW);
+        if (*file)
+            return file;
+        if (errno != EACCES)
+            fail_file("create", path);
+        if (std::error_code ignored; std::filesystem::exists(native_path(path), ignored))
+            return nullptr;
+    }
+    errno = EACCES;
+    fail_file("create", path);
+}
+
+} // namespace pagewalk::detail
