@@ -24,7 +24,7 @@ class reply_reader {
 public:
     /// Both must outlive it.
     reply_reader(const api_settings& api, const row_layout& layout, bool set_aside)
-        : api_(&api), layout_(&layout), parser_(layout, set_aside) {}
+        : api_(&api), layout_(&layout), parser_(layout, set_aside, api.traffic.limits.rows) {}
 
     row_reader& rows() { return parser_.reader(); }
 

@@ -13,6 +13,8 @@
 // What durable files need, and the standard library lacks. Paths are UTF-8. Failures are `error_kind::store`.
 namespace pagewalk::detail {
 
+using lease = std::shared_ptr<const void>;
+
 /// Reports the failure that `errno` holds.
 [[noreturn]] PAGEWALK_COLD inline void fail_file(const char* action, const std::string& path) {
     const int cause = errno;
@@ -30,7 +32,7 @@ PAGEWALK_DECL void remove_file(const std::string& path);
 
 /// A lock among processes and threads, or null if another holds it. It is released when the pointer's last
 /// copy goes, or its process dies. The file is there only while it is held.
-PAGEWALK_DECL std::shared_ptr<const void> try_lock_file(const std::string& path);
+PAGEWALK_DECL lease try_lock_file(const std::string& path);
 
 } // namespace pagewalk::detail
 

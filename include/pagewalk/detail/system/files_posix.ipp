@@ -73,7 +73,7 @@ void remove_file(const std::string& path) {
         fail_file("remove", path);
 }
 
-std::shared_ptr<const void> try_lock_file(const std::string& path) {
+lease try_lock_file(const std::string& path) {
     for (;;) {
         auto file = std::make_shared<descriptor>(path, O_RDWR | O_CREAT);
         if (!*file)

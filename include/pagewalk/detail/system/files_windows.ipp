@@ -86,7 +86,7 @@ void remove_file(const std::string& path) {
         fail_file("remove", path);
 }
 
-std::shared_ptr<const void> try_lock_file(const std::string& path) {
+lease try_lock_file(const std::string& path) {
     // "Held" and "not allowed" are one error. A file that is held is there, unless it was released just now.
     for (int attempt = 0; attempt < 10; ++attempt) {
         auto file = std::make_shared<const descriptor>(path, _O_RDWR | _O_CREAT | _O_TEMPORARY, _SH_DENYRW);
