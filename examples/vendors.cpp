@@ -29,8 +29,9 @@ bool mirror_locco(pagewalk::sqlite_store& db) {
 
     // [locco]
     const pagewalk::quota quota(pagewalk::apis::locco::windows());
-    const pagewalk::apis::locco locco(http,
-                                      {.token = token, .company_id = "17", .traffic = {.budget = quota}});
+    const pagewalk::apis::locco locco(
+        http,
+        {.token = token, .company_id = "9c4e0d70-9d59-4a4a-a7d9-1e5ff6f1e3ec", .traffic = {.budget = quota}});
 
     const auto employees = locco.changes("employees");
     const pagewalk::report done = pagewalk::sync(employees, db, options);

@@ -11,6 +11,7 @@ using namespace pagewalk;
 
 // [recipe]
 /// An index, sorted by a field `serial` that no two documents share. A search that fails in part is an error.
+/// An alias or a pattern spans indexes, and an `_id` is unique only in one, so the key has both.
 inline http_source elasticsearch_hits(any_transport http, std::string base_url, std::string_view index) {
     const api cluster(std::move(http),
                       {.base_url = std::move(base_url), .errors = {.failed = {"/timed_out"}}});
@@ -19,7 +20,7 @@ inline http_source elasticsearch_hits(any_transport http, std::string base_url, 
          .query = {{"allow_partial_search_results", "false"}},
          .body = R"({"sort": [{"serial": "asc"}]})",
          .rows = "/hits/hits",
-         .key = "/_id"},
+         .key = {"/_index", "/_id"}},
         by_last_key(
             {.param = param::body("/search_after"), .last = "/sort", .size_param = param::body("/size")}));
 }

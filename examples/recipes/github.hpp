@@ -16,7 +16,9 @@ inline http_source github_list(any_transport http, std::string base_url, std::st
     const api github(std::move(http), {.base_url = std::move(base_url),
                                        .auth = bearer(token),
                                        .headers = {{"Accept", "application/vnd.github+json"}}});
-    return github.list({.path = std::move(list)}, by_link({.size_param = "per_page"}));
+    // Commits have a `sha` and no `id`, and an empty list may be a 204.
+    const endpoint where{.path = std::move(list), .rows_optional = true, .key = field("/id").or_else("/sha")};
+    return github.list(where, by_link({.size_param = "per_page"}));
 }
 // [/recipe]
 

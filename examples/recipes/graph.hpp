@@ -12,9 +12,16 @@ using namespace pagewalk;
 // [recipe]
 /// A delta query such as `users/delta`. Sync it with `restart_when_expired`.
 inline http_source graph_delta(any_transport http, std::string base_url, auth user, std::string list) {
-    const api graph(std::move(http), {.base_url = std::move(base_url), .auth = std::move(user)});
-    const endpoint delta{
-        .path = std::move(list), .rows = "/value", .removed = {"/@removed"}, .partial = true};
+    const auto judge = [](const reply& /*answer*/, error_details& fault) {
+        if (fault.code == "syncStateNotFound" || fault.code == "SyncStateNotFound")
+            fault.kind = error_kind::expired; // It may come as a 400.
+    };
+    const api graph(std::move(http),
+                    {.base_url = std::move(base_url), .auth = std::move(user), .errors = {.judge = judge}});
+    const endpoint delta{.path = std::move(list),
+                         .rows = "/value",
+                         .removed = {field("/@removed").or_else("/deleted")},
+                         .partial = true};
     return changes(graph.list(delta, by_link({.next = "/@odata.nextLink"})),
                    sync_token({.at = "/@odata.deltaLink"}));
 }

@@ -59,14 +59,23 @@ TEST_CASE("a slow commit during Afflux's first load is not passed") {
     CHECK(remote.lost(db.snapshot(changes.stream())) == 0);
 }
 
-TEST_CASE("a reconcile keeps a row that Afflux is holding back") {
+TEST_CASE("a reconcile reads Afflux's plain listing, which holds nothing back") {
     server remote({.vendor = vendor::afflux, .rows = 5});
     pagewalk::memory_store db;
     const auto changes = afflux_at(remote).changes("fornecedores");
     pagewalk::sync(changes, db, remote.options());
     remote.table().edit(2);
-    CHECK(pagewalk::reconcile(changes, db, {.force = true}, remote.options()).surplus == 1);
-    CHECK(db.snapshot(changes.stream()).size() == 5);
+    const auto done = pagewalk::reconcile(changes, db, {.force = true}, remote.options());
+    CHECK(done.differing == 1);
+    CHECK(done.surplus == 0);
+    CHECK(remote.lost(db.snapshot(changes.stream())) == 0);
+}
+
+TEST_CASE("Afflux's row by id may stand in an envelope, and the stream keeps its name") {
+    script http{ok(R"({"dados":)" + supplier("true") + '}')};
+    const pagewalk::apis::afflux api(http, {.base_url = base_url + '/', .item_row = "/dados"});
+    CHECK(pagewalk::fetch(api.changes("fornecedores"), 7)->json() == supplier("true"));
+    CHECK(api.changes("fornecedores").stream().to_string() == "afflux fornecedores of " + base_url);
 }
 
 } // namespace

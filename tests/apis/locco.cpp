@@ -12,7 +12,7 @@ TEST_CASE("locco's first load sends modifiedSince, the token and the company") {
     CHECK(keys(pagewalk::rows(changes)).empty());
     const pagewalk::request& sent = http.requests().at(0);
     CHECK(sent.url ==
-          base_url + "/api/v1/cost-centers?modifiedSince=0001-01-01T00%3A00%3A00Z&page=1&pageSize=100");
+          base_url + "/api/v1/cost-centers?modifiedSince=2000-01-01T00%3A00%3A00Z&page=1&pageSize=100");
     CHECK(sent.headers.find("Authorization") == "Bearer secret-token");
     CHECK(sent.headers.find("X-Company-Id") == "acme");
     CHECK(changes.stream().to_string() == "locco cost-centers of acme");
@@ -48,6 +48,22 @@ TEST_CASE("locco's deliveries take no modifiedSince, and a store reports only th
     pagewalk::sync(failed, db, remote.options());
     CHECK(contains(url, "deliveries?status=failed&"));
     CHECK(failed.stream() != all.stream());
+}
+
+TEST_CASE("one of locco's deliveries is polled by its id, and a 404 at that assumed path removes nothing") {
+    const auto serve = [](const pagewalk::request& question) {
+        if (question.url == base_url + "/api/v1/webhooks/w/deliveries/d1")
+            return ok(R"({"id":"d1","status":"delivered"})");
+        if (contains(question.url, "deliveries/"))
+            return pagewalk::response{404, {}, R"({"code":"NOT_FOUND"})"};
+        return asked(question, "page") == "1" ? ok(R"({"items":[{"id":"d2"}],"total":1})") : empty;
+    };
+    const auto failed = locco_at(serve).deliveries("w", "failed");
+    CHECK(pagewalk::fetch(failed, "d1")->get<std::string>("/status") == "delivered");
+    pagewalk::memory_store db;
+    pagewalk::sync(failed, db);
+    pagewalk::refresh(failed, {"d2"}, db);
+    CHECK(db.snapshot(failed.stream()).contains("d2"));
 }
 
 TEST_CASE("locco's assumed status parameter can be renamed") {

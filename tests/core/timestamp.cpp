@@ -1,5 +1,7 @@
 #include "support/check.hpp"
 
+#include <pagewalk/detail/time/pattern.hpp>
+
 namespace timestamp_test {
 namespace {
 
@@ -19,10 +21,36 @@ TEST_CASE("every spelling of a moment is one instant") {
          {"2026-03-01T07:00:00Z", "2026-03-01T09:00:00+02:00", "2026-03-01T07:00:00.000 +00:00",
           "2026-03-01T07:00:00+0000", "2026-03-01 07:00:00Z", "2026-03-01t07:00:00z",
           "2026-03-01 07:00:00+00", "2026-02-28T23:30:00-07:30", "2026-03-01T07:00:00,0-00:00",
-          "2026-03-01 07:00:00 UTC"}) {
+          "2026-03-01 07:00:00 UTC", "2026-03-01T07:00:00Z[UTC]", "2026-03-01T08:00:00+01:00[Europe/Oslo]",
+          "/Date(1772348400000)/", "/Date(1772348400000+0200)/", "Sun, 01 Mar 2026 07:00:00 +0000",
+          "1 Mar 2026 02:00 -0500", "Sun, 01 Mar 2026 07:00:00 GMT"}) {
         CAPTURE(text);
         CHECK(parse_instant(text) == expected);
     }
+}
+
+TEST_CASE("a pattern reads and writes any other spelling, in its zone") {
+    const auto both_ways = [](const std::string& pattern, const std::string& text) {
+        const instant read = parse_instant(text, {.zone = -90min, .pattern = pattern});
+        CHECK(pagewalk::detail::spell_pattern(read, pattern, -90min) == text);
+        return read.to_string();
+    };
+    CHECK(both_ways("%d-%m-%Y", "28-02-2031") == "2031-02-28T01:30:00Z");
+    CHECK(both_ways("%Y%m%d%H%M%S.%f 100%%", "20310228230001.050 100%") == "2031-03-01T00:30:01.05Z");
+    CHECK(both_ways("%a %b %d %H:%M:%S %z %Y", "Fri Feb 28 10:00:00 -0130 2031") == "2031-02-28T11:30:00Z");
+    CHECK(both_ways("/Date(%Q)/", "/Date(-1500)/") == "1969-12-31T23:59:58.5Z");
+}
+
+TEST_CASE("a text that does not fit its pattern is refused, and so is a pattern that fixes no day") {
+    for (const char* text : {"", "28-02-31", "28-02-2031 ", "28/02/2031", "29-02-2031", "01-13-2031"})
+        CHECK(failure([&] { return parse_instant(text, {.zone = 0h, .pattern = "%d-%m-%Y"}); }).kind() ==
+              error_kind::bad_row);
+    for (const char* text :
+         {"/Date(99999999999999999)/", "/Date()/", "2026-03-01T07:00:00[UTC]", "1 Mar 2026 02:00 "})
+        CHECK(failure([&] { return parse_instant(text); }).kind() == error_kind::bad_row);
+    for (const char* pattern : {"%H:%M", "%Y-%m-%e", "%Y-%m-%d%"})
+        is_error(failure([&] { return pagewalk::timestamp("/at", {.pattern = pattern}); }),
+                 error_kind::bad_setting, pattern);
 }
 
 TEST_CASE("a time with no zone needs the zone setting") {

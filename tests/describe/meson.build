@@ -1,1 +1,1 @@
-describing_tests += files()
+describing_tests += files('param.cpp')

@@ -26,6 +26,14 @@ TEST_CASE("other relations are not the next link") {
         CHECK(next(header) == "none");
 }
 
+TEST_CASE("a link with another anchor is not ours") {
+    for (const std::string anchor : {"/other", "#part", "https://elsewhere.example/list"})
+        CHECK(next("</a>; rel=next; anchor=\"" + anchor + "\", </n>; rel=next") == "/n");
+    for (const std::string anchor : {"", "/v9/list?p=1", "list?p=1"})
+        CHECK(pagewalk::detail::find_link("</n>; anchor=\"" + anchor + "\"; rel=next", "next",
+                                          base_url + "/list?p=1") == "/n");
+}
+
 TEST_CASE("a broken Link header is an error, never the end") {
     for (const char* header : {"/n; rel=next", "</n; rel=next", "</n> rel=next", "</n>; rel=\"next",
                                "</p>; rel=prev </n>; rel=next", "</p; rel=prev, </n>; rel=next"})

@@ -33,6 +33,23 @@ TEST_CASE("a row's fields are read as the type that is asked for") {
     CHECK(row.get<int>("/esc") == 1);
 }
 
+TEST_CASE("numbers may stand in quotes, and a date needs no time") {
+    const pagewalk::owned_row row =
+        owned_rows(whole_list(R"([{"id":1,"big":"18446744073709551615","price":"19.90",
+        "due":"2031-02-28","never":"2031-02-29","at":"\/Date(1000+0000)\/","empty":"","odd":"-inf","half":"12x"}])"))
+            .at(0);
+    CHECK(row.get<std::uint64_t>("/big") == UINT64_MAX);
+    CHECK(row.get<double>("/price") == 19.9);
+    CHECK(row.get<std::chrono::year_month_day>("/due") == std::chrono::year(2031) / 2 / 28);
+    CHECK(row.get<pagewalk::instant>("/at").to_string() == "1970-01-01T00:00:01Z");
+    is_error(failure([&] { return row.get<std::chrono::year_month_day>("/never"); }), error_kind::bad_row,
+             "a date");
+    for (const char* pointer : {"/empty", "/odd", "/half"}) {
+        is_error(failure([&] { return row.get<int>(pointer); }), error_kind::bad_row, pointer);
+        is_error(failure([&] { return row.get<double>(pointer); }), error_kind::bad_row, pointer);
+    }
+}
+
 TEST_CASE("an optional field may be null or missing") {
     CHECK(!sample().get<std::optional<int>>("/none"));
     CHECK(!sample().get<std::optional<std::string>>("/no/such"));

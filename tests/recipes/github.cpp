@@ -83,6 +83,22 @@ TEST_CASE("github: changes lose no issue to edits, inside a long tie either, and
     }
 }
 
+TEST_CASE("github: commits are keyed by their sha, and a 204 is an empty list") {
+    const auto serve = [](const pagewalk::request& question) {
+        return contains(question.url, "commits") ? ok(R"([{"sha":"9f"}])") : pagewalk::response{204};
+    };
+    CHECK(keys(pagewalk::rows(preset(serve).list("repos/a/b/commits"))) == "9f");
+    CHECK(keys(pagewalk::rows(preset(serve).list("repos/a/b/contributors"))).empty());
+}
+
+TEST_CASE("github: the wait grows while a secondary limit is met again") {
+    script http;
+    http.then({403, {}, R"({"message":"You hit a secondary rate limit."})"}, 3).then(ok("[]"));
+    auto rows = pagewalk::rows(preset(http).list("issues"), on_virtual_time());
+    CHECK(keys(rows).empty());
+    CHECK(rows.report().waited == 1min + 2min + 4min);
+}
+
 pagewalk::duration waited_after(const pagewalk::response& refusal) {
     script http{refusal, ok(R"([{"id":1}])")};
     auto rows = pagewalk::rows(preset(http).list("issues"), on_virtual_time());

@@ -108,10 +108,11 @@ TEST_CASE("recipe: JSON:API follows absolute, relative and href links, through a
 }
 
 TEST_CASE("recipe: Elasticsearch gets its 64-bit sort values back exactly") {
-    script http{ok(R"({"timed_out":false,"hits":{"hits":[{"_id":"a","sort":[9007199254740993]}]}})"),
-                ok(R"({"timed_out":false,"hits":{"hits":[{"_id":"b","sort":[18446744073709551615]}]}})"),
-                ok(R"({"timed_out":false,"hits":{"hits":[]}})")};
-    CHECK(all_keys(recipes::elasticsearch_hits(http, base_url, "logs")) == "a b");
+    script http{
+        ok(R"({"timed_out":false,"hits":{"hits":[{"_index":"x","_id":"a","sort":[9007199254740993]}]}})"),
+        ok(R"({"timed_out":false,"hits":{"hits":[{"_index":"y","_id":"a","sort":[18446744073709551615]}]}})"),
+        ok(R"({"timed_out":false,"hits":{"hits":[]}})")};
+    CHECK(all_keys(recipes::elasticsearch_hits(http, base_url, "logs")) == "x/a y/a");
     CHECK(http.requests().at(0).url == base_url + "/logs/_search?allow_partial_search_results=false");
     CHECK_FALSE(contains(http.requests().at(0).body, "search_after"));
     CHECK(contains(http.requests().at(1).body, R"("search_after":[9007199254740993])"));
@@ -120,9 +121,9 @@ TEST_CASE("recipe: Elasticsearch gets its 64-bit sort values back exactly") {
 
 TEST_CASE("recipe: an Elasticsearch page that timed out is not the end") {
     script http{ok(R"({"timed_out":true,"hits":{"hits":[]}})"),
-                ok(R"({"timed_out":false,"hits":{"hits":[{"_id":"a","sort":[1]}]}})"),
+                ok(R"({"timed_out":false,"hits":{"hits":[{"_index":"x","_id":"a","sort":[1]}]}})"),
                 ok(R"({"timed_out":false,"hits":{"hits":[]}})")};
-    CHECK(all_keys(recipes::elasticsearch_hits(http, base_url, "logs")) == "a");
+    CHECK(all_keys(recipes::elasticsearch_hits(http, base_url, "logs")) == "x/a");
 }
 
 TEST_CASE("recipe: Datasette sends its keyset token back") {

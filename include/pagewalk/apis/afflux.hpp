@@ -3,6 +3,7 @@
 #include <pagewalk/cursor/by_token.hpp>
 #include <pagewalk/source/api.hpp>
 #include <pagewalk/source/changes.hpp>
+#include <pagewalk/sync/reconcile.hpp>
 #include <pagewalk/watermark/durable_cursor.hpp>
 
 #include <cstdint>
@@ -24,6 +25,8 @@ struct afflux_settings {
     error_rules errors{};                 ///< The vendor does not describe its error bodies.
     pagewalk::headers headers{};
     pagewalk::traffic traffic{};
+    std::string
+        item_row{}; ///< Where a row that is fetched by id stands, such as `/dados`. Assumed: the root.
 };
 
 /// Afflux's API. `fornecedores` is one resource, and the others have the same shape.
@@ -35,7 +38,8 @@ public:
                {.base_url = settings_.base_url,
                 .auth = settings_.auth.value_or(bearer(settings_.token)),
                 .headers = settings_.headers,
-                .scope = settings_.scope.empty() ? detail::default_name(settings_.base_url) : settings_.scope,
+                .scope = settings_.scope.empty() ? api({}, {.base_url = settings_.base_url}).name()
+                                                 : settings_.scope,
                 .name = "afflux",
                 .errors = settings_.errors,
                 .traffic = settings_.traffic}) {}
@@ -46,22 +50,22 @@ public:
     }
 
     /// The rows changed since the checkpoint. The first load sends an old `atualizadoDesde`: without it the
-    /// first page is not held back, and its cursor can pass a slow commit.
+    /// first page is not held back, and its cursor can pass a slow commit. `reconcile` compares by `list`.
     [[nodiscard]] http_source changes(std::string_view resource) const {
         endpoint where = rows_of(resource);
         where.since = "atualizadoDesde";
         where.bounds.earliest = settings_.earliest;
-        return pagewalk::changes(
-            api_.list(std::move(where), cursor(), oldest_first(timestamp("/atualizadoEm"))),
-            durable_cursor());
+        const auto feed = api_.list(std::move(where), cursor(), oldest_first(timestamp("/atualizadoEm")));
+        return with_listing(pagewalk::changes(feed, durable_cursor()), list(resource));
     }
 
 private:
-    static endpoint rows_of(std::string_view resource) {
+    [[nodiscard]] endpoint rows_of(std::string_view resource) const {
         return {.path = std::string(resource),
                 .rows = "/dados",
                 .more = "/paginacao/temMais",
-                .never_deletes = true};
+                .never_deletes = true,
+                .item = {.row = settings_.item_row}};
     }
 
     [[nodiscard]] by_durable_token cursor() const {

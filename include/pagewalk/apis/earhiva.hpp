@@ -45,7 +45,7 @@ struct earhiva_settings {
     pagewalk::traffic traffic{};
 };
 
-/// Inclusive bounds on when documents were created.
+/// Bounds on when documents were created. `from` is inclusive; the guide does not say whether `to` is.
 struct created_between {
     std::optional<instant> from{};
     std::optional<instant> to{};
@@ -60,7 +60,8 @@ public:
                {.base_url = settings_.base_url,
                 .auth = settings_.auth.value_or(bearer(settings_.token)),
                 .headers = settings_.headers,
-                .scope = settings_.scope.empty() ? detail::default_name(settings_.base_url) : settings_.scope,
+                .scope = settings_.scope.empty() ? api({}, {.base_url = settings_.base_url}).name()
+                                                 : settings_.scope,
                 .name = "earhiva",
                 .errors = {.code = settings_.assumed.error_code,
                            .message = settings_.assumed.error_message,
@@ -142,7 +143,7 @@ private:
     }
 
     // The guide says "newest first" but not by what, so no order is declared.
-    [[nodiscard]] detail::version_field<version_kind::time> updated() const {
+    [[nodiscard]] decltype(timestamp({})) updated() const {
         return timestamp(settings_.assumed.version, {.keep_missing = true});
     }
 

@@ -32,7 +32,8 @@ inline receipt send_outbound(const earhiva& to, std::string xml, outbound_settin
                        .key = std::move(settings.key),
                        .prefer_wait = std::min(settings.wait, std::chrono::seconds(30)),
                        .poll_every = settings.poll_every,
-                       .poll_for = settings.poll_for};
+                       .poll_for = settings.poll_for,
+                       .key_reused_code = "EARH-2010"};
     if (settings.wait > duration::zero()) {
         // 210 and 220 are still on their way. Any other status with no `ujp` is final.
         invoice.pending = [status = to.assumed().document_status](const row& document) {

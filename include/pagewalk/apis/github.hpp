@@ -30,9 +30,13 @@ public:
     github(any_transport http, github_settings settings)
         : margin_(settings.margin), api_(std::move(http), common(std::move(settings))) {}
 
-    /// Any list that is a bare array of rows with an `id`, such as `repos/octocat/hello-world/issues`.
+    /// Any list that is a bare array of rows, such as `repos/octocat/hello-world/issues`. A row's key is its
+    /// `id`, or else its `sha`, as for commits, or its `name`, as for branches and tags.
     [[nodiscard]] http_source list(std::string path, std::vector<name_value> query = {}) const {
-        return api_.list({.path = std::move(path), .query = std::move(query)},
+        return api_.list({.path = std::move(path),
+                          .query = std::move(query),
+                          .rows_optional = true, // The contributors of an empty repository are a 204.
+                          .key = field("/id").or_else("/sha").or_else("/name")},
                          by_link({.size_param = "per_page"}));
     }
 
@@ -56,13 +60,15 @@ private:
             return;
         fault.kind = error_kind::throttled;
         fault.transient = true;
-        const auto reset = detail::try_instant(answer.headers().find("x-ratelimit-reset").value_or(""),
-                                               {time_unit::epoch_seconds});
-        const auto now =
-            detail::read_http_date(answer.headers().find("Date").value_or(""), reset.value_or(instant()));
-        if (!fault.retry_after)
-            fault.retry_after =
-                spent && reset && now ? std::max(*reset - *now, duration::zero()) : std::chrono::minutes(1);
+        if (fault.retry_after)
+            return;
+        fault.retry_after = std::chrono::minutes(1); // It is doubled while the limit is met again.
+        const auto now = answer.date();
+        if (const auto reset =
+                spent && now ? answer.count(field::header("x-ratelimit-reset")) : std::nullopt) {
+            const instant until = parse_instant(std::to_string(*reset), {time_unit::epoch_seconds});
+            fault.retry_after = std::max(until - *now, duration::zero());
+        }
     }
 
     static api_settings common(github_settings given) {

@@ -7,7 +7,9 @@
 #include <pagewalk/source/changes.hpp>
 #include <pagewalk/watermark/newest_seen.hpp>
 
+#include <algorithm>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -23,7 +25,8 @@ struct locco_settings {
     std::string scope{}; ///< The company id by default.
     duration margin = std::chrono::minutes(5);
     std::uint64_t page_size = 100;
-    instant earliest = instant::min();   ///< The first load's `modifiedSince`.
+    /// The first load's `modifiedSince`. The guide vouches for this date as equal to none.
+    instant earliest = std::chrono::sys_days(std::chrono::year(2000) / 1 / 1);
     std::string status_param = "status"; ///< Assumed.
     pagewalk::headers headers{};
     pagewalk::traffic traffic{};
@@ -60,10 +63,11 @@ public:
     }
 
     /// A webhook's deliveries, of one status if given. They are only ever added to, and take no
-    /// `modifiedSince`.
+    /// `modifiedSince`. `fetch` polls one of them, at a path that is assumed, so a 404 removes nothing.
     [[nodiscard]] http_source deliveries(std::string_view webhook_id, const std::string& status = {}) const {
         endpoint where = rows_of(path("webhooks", webhook_id, "deliveries"));
         where.never_deletes = status.empty();
+        where.item = {};
         if (!status.empty())
             where.query = {{settings_.status_param, status}};
         return api_.list(std::move(where), pages());
@@ -82,11 +86,15 @@ private:
         pagewalk::headers lines = given.headers;
         if (!given.company_id.empty())
             lines.set("X-Company-Id", given.company_id);
-        const std::string company(detail::trimmed(lines.find("X-Company-Id").value_or("")));
+        std::string company = lines.find("X-Company-Id").value_or("");
+        company.erase(0, company.find_first_not_of(" \t\r\n"));
+        company.erase(company.find_last_not_of(" \t\r\n") + 1);
         if (company.empty())
-            detail::fail(error_kind::bad_setting,
-                         {"locco needs a `company_id`, which is sent as X-Company-Id"});
-        return {.base_url = detail::join_url(given.base_url, "api/v1"),
+            throw error(error_kind::bad_setting, "locco needs a `company_id`, which is sent as X-Company-Id");
+        std::string base_url = given.base_url;
+        const std::size_t path_end = std::min(base_url.find_first_of("?#"), base_url.size());
+        base_url.insert(path_end, base_url.substr(0, path_end).ends_with('/') ? "api/v1" : "/api/v1");
+        return {.base_url = std::move(base_url),
                 .auth = bearer(given.token),
                 .headers = std::move(lines),
                 .scope = given.scope.empty() ? company : given.scope,
@@ -106,9 +114,7 @@ private:
         return by_page({.size_param = "pageSize", .size = settings_.page_size, .size_echo = "/pageSize"});
     }
 
-    static detail::version_field<version_kind::time> updated() {
-        return timestamp(field("/updatedAt").or_else("/createdAt"));
-    }
+    static decltype(timestamp({})) updated() { return timestamp(field("/updatedAt").or_else("/createdAt")); }
 
     locco_settings settings_;
     api api_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/detail/http/spelling.hpp>
 #include <pagewalk/detail/json/edit.hpp>
 #include <pagewalk/http/request.hpp>
 #include <pagewalk/http/url.hpp>
@@ -7,11 +8,12 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace pagewalk {
 
-/// Where a value goes in a request: a query parameter of this name, unless made by `header` or `body`.
-/// `{}` is nowhere, and writing to it does nothing.
+/// Where a value goes in a request: a query parameter of this name, unless made by `header`, `body` or
+/// `members`. `{}` is nowhere, and writing to it does nothing.
 class param {
 public:
     param() = default;
@@ -24,6 +26,24 @@ public:
     static param body(std::string_view pointer) {
         detail::require_pointer(pointer);
         return {pointer, place::body};
+    }
+
+    /// For a token that is a JSON object: each of its members is a query parameter.
+    static param members() { return {"*", place::members}; }
+
+    /// The same place, for a value that is sent inside a text: `param("$filter").spelled("id gt {}")`.
+    ///
+    /// `{}` is the value, `{+1}` is one more, and `{decoded}` is the value without its percent-escapes.
+    /// Beside an offset or page number, `{size}` is the page size and `{last}` the offset of the page's last
+    /// row. A value between quotes is escaped: `'` is doubled, and `"` gets a backslash.
+    ///
+    /// With a `joiner` such as `" and "` the text is added to what the place holds already: at the end, or in
+    /// front of the last `before`, such as `" ORDER BY"`.
+    [[nodiscard]] param spelled(std::string text, std::string joiner = {}, std::string before = {}) const {
+        param made = *this;
+        made.spelling_ = {std::move(text), std::move(joiner), std::move(before)};
+        detail::require_placeholder(made.spelling_);
+        return made;
     }
 
     explicit operator bool() const { return !name_.empty(); }
@@ -39,22 +59,42 @@ public:
     void write(request& into, std::uint64_t number) const { write_verbatim(into, detail::cat({number})); }
 
     /// As `write`, but in a body `text` is JSON and not a string.
-    PAGEWALK_NOINLINE void write_verbatim(request& into, std::string_view text) const {
-        if (in_query())
-            into.url = detail::with_query(into.url, name_, text);
-        else if (in_body())
-            into.body = detail::with_value(into.body, name_, text);
-        else if (*this)
-            into.headers.set(name_, text);
-    }
+    void write_verbatim(request& into, std::string_view text) const { put(into, text, {}); }
 
 private:
-    enum class place : std::uint8_t { query, header, body };
+    friend detail::param_access;
+
+    enum class place : std::uint8_t { query, header, body, members };
 
     param(std::string_view name, place where) : name_(name), place_(where) {}
 
+    PAGEWALK_DECL void put(request& into, std::string_view text, const detail::page_extent& page) const;
+    [[nodiscard]] PAGEWALK_DECL std::string held_in(const request& made) const;
+
     std::string name_;
     place place_ = place::query;
+    detail::spelling spelling_;
 };
 
+namespace detail {
+
+/// What the library's own cursors need of a `param`.
+struct param_access {
+    /// Writes an offset or page number, whose spelling may name the extent of its page too.
+    static void write(const param& where, request& into, std::uint64_t number, const page_extent& page) {
+        where.put(into, cat({number}), page);
+    }
+    static bool carries_size(const param& where) { return names_extent(where.spelling_); }
+    /// Whether writing `later` would wipe out what `earlier` wrote.
+    static bool overwrites(const param& later, const param& earlier) {
+        return later && later.name_ == earlier.name_ && later.place_ == earlier.place_ &&
+               later.spelling_.joiner.empty();
+    }
+};
+
+} // namespace detail
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/http/param.ipp>
+#endif

@@ -125,6 +125,19 @@ PAGEWALK_NOINLINE inline std::string without_params(std::string_view url, std::s
     return parts.to_string();
 }
 
+/// The text of the first parameter of this name. A plus is a space, as servers read it.
+PAGEWALK_NOINLINE inline std::optional<std::string> query_value(std::string_view url, std::string_view name) {
+    for (std::string_view rest = url_parts(url).query.value_or(""); !rest.empty();) {
+        std::string_view pair = take_until(rest, '&');
+        if (percent_decoded(take_until(pair, '=')) != name)
+            continue;
+        std::string value(pair);
+        std::replace(value.begin(), value.end(), '+', ' ');
+        return percent_decoded(value);
+    }
+    return std::nullopt;
+}
+
 /// `url` without the parameter `name`, and then with it at the end if `value` is given.
 PAGEWALK_NOINLINE inline std::string with_query(std::string_view url, std::string_view name,
                                                 std::optional<std::string_view> value) {

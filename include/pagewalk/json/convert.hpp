@@ -28,7 +28,8 @@ namespace detail {
 template <class T>
 inline constexpr bool is_readable =
     std::integral<T> || std::floating_point<T> || std::same_as<T, std::string_view> ||
-    std::same_as<T, std::string> || std::same_as<T, instant> || std::same_as<T, raw_json>;
+    std::same_as<T, std::string> || std::same_as<T, instant> || std::same_as<T, raw_json> ||
+    std::same_as<T, std::chrono::year_month_day>;
 template <whole_duration Duration>
 inline constexpr bool is_readable<std::chrono::sys_time<Duration>> = true;
 template <class T>
@@ -39,8 +40,8 @@ inline constexpr bool is_readable<std::vector<T>> = is_readable<T>;
 } // namespace detail
 
 /// What a JSON value can be read as: `bool`, a number, `std::string`, `std::string_view`, `instant`,
-/// `sys_time`, `raw_json`, or a `std::vector` or `std::optional` of these. An optional one may be null or
-/// missing.
+/// `sys_time`, `year_month_day`, `raw_json`, or a `std::vector` or `std::optional` of these. An optional one
+/// may be null or missing. A number may stand in quotes.
 template <class T>
 concept json_readable = detail::is_readable<T>;
 
@@ -113,8 +114,21 @@ struct located_value {
     void read(instant& out) const {
         std::string_view view;
         read(view);
-        if (read_rfc3339(view, std::nullopt, out) != time_fault::none)
+        if (read_rfc3339(view, std::nullopt, out) != time_fault::none &&
+            read_time(view, {}, out) != time_fault::none)
             refuse(cat({describe_time(view, {}), " (read it as text for parse_instant)"}));
+    }
+
+    void read(std::chrono::year_month_day& out) const {
+        const auto midnight = try_instant(cat({as<std::string_view>(), "T00:00:00Z"}));
+        if (!midnight)
+            expected("a date such as 2031-02-28");
+        out = std::chrono::floor<std::chrono::days>(midnight->whole_seconds());
+    }
+
+    /// A number's digits, without the quotes that many servers put round a long or exact one.
+    [[nodiscard]] std::string_view digits() const {
+        return text.starts_with('"') ? inside_quotes(text) : text;
     }
 
     template <class Duration>
@@ -131,14 +145,15 @@ struct located_value {
 
     template <std::floating_point Number>
     void read(Number& out) const {
-        if (!is_number(text) || !read_float(text, out))
+        if (!is_number(digits()) || !is_digit(digits().back()) || !read_float(digits(), out))
             expected("a number that fits its type");
     }
 
     template <std::integral Integer>
     void read(Integer& out) const {
-        const char* const last = text.data() + text.size();
-        const auto [end, problem] = std::from_chars(text.data(), last, out);
+        const std::string_view number = digits();
+        const char* const last = number.data() + number.size();
+        const auto [end, problem] = std::from_chars(number.data(), last, out);
         // 12.0 is how some servers spell 12.
         if (problem != std::errc{} ||
             (end != last && (*end != '.' || std::string_view(end + 1, last).find_first_not_of('0') !=

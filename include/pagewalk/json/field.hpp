@@ -56,6 +56,13 @@ public:
     key_fields(const field& only) : parts_(1, only) {}
     key_fields(std::initializer_list<field> parts) : parts_(parts) {}
 
+    /// For parts that are known only at run time.
+    static key_fields of(std::vector<field> parts) {
+        key_fields made = field();
+        made.parts_ = std::move(parts);
+        return made;
+    }
+
     [[nodiscard]] const std::vector<field>& parts() const { return parts_; }
 
 private:

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <optional>
+#include <string>
 #include <utility>
 
 namespace pagewalk {
@@ -14,6 +15,7 @@ struct timestamp_settings {
     std::optional<std::chrono::minutes> zone{}; ///< East of UTC, for texts that name no zone.
     /// Keep a row whose version is null or missing, instead of failing. It never moves a watermark.
     bool keep_missing = false;
+    std::string pattern{}; ///< As in `time_format`. Bounds are spelled by it too.
 };
 
 struct sequence_settings {
@@ -40,7 +42,9 @@ struct version_field {
 /// The rows' version is the instant at this field.
 inline detail::version_field<version_kind::time> timestamp(field at,
                                                            const timestamp_settings& settings = {}) {
-    return {{std::move(at), version_kind::time, {settings.unit, settings.zone}, settings.keep_missing}};
+    time_format format{settings.unit, settings.zone, settings.pattern};
+    detail::require_format(format);
+    return {{std::move(at), version_kind::time, std::move(format), settings.keep_missing}};
 }
 
 /// The rows' version is the integer at this field, from a counter that the whole list shares.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/error.hpp>
+#include <pagewalk/http/url.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -33,9 +34,15 @@ inline std::string take_link_value(std::string_view& rest) {
     return value;
 }
 
-/// The target of the first link with this relation in a `Link` header (RFC 8288). A broken header is an
-/// error, since taking it for one without the link would end a walk early.
-inline std::optional<std::string> find_link(std::string_view rest, std::string_view relation) {
+/// Whether a link's `anchor` makes it the link of something other than the reply to `url`.
+inline bool anchored_elsewhere(std::string_view anchor, std::string_view url) {
+    return anchor.find('#') != std::string_view::npos || resolve_url(url, anchor) != resolve_url(url, "");
+}
+
+/// The target of the first link with this relation in the `Link` header (RFC 8288) of the reply to `url`. A
+/// broken header is an error, since taking it for one without the link would end a walk early.
+inline std::optional<std::string> find_link(std::string_view rest, std::string_view relation,
+                                            std::string_view url = {}) {
     while (!(rest = trimmed(rest)).empty()) {
         if (rest.front() == ',' || rest.front() == ';') {
             rest.remove_prefix(1);
@@ -45,16 +52,19 @@ inline std::optional<std::string> find_link(std::string_view rest, std::string_v
             fail(error_kind::bad_reply, {"the Link header is broken: expected a target in <>"});
         const std::string_view target = without_link(take_until(rest, '>').substr(1));
         std::optional<std::string> relations;
+        bool ours = true;
         while ((rest = trimmed(rest)).starts_with(';') && !trimmed(rest.substr(1)).starts_with('<')) {
             const std::string_view name = without_link(rest.substr(1, rest.find_first_of("=;,", 1) - 1));
             rest.remove_prefix(1 + name.size());
             if (!rest.starts_with('='))
                 continue;
             std::string value = take_link_value(rest = trimmed(rest.substr(1)));
-            if (!relations && equal_ignoring_case(trimmed(name), "rel"))
+            if (equal_ignoring_case(trimmed(name), "anchor"))
+                ours = ours && !anchored_elsewhere(value, url);
+            else if (!relations && equal_ignoring_case(trimmed(name), "rel"))
                 relations = std::move(value);
         }
-        std::string words = relations.value_or("");
+        std::string words = ours ? relations.value_or("") : "";
         std::replace_if(
             words.begin(), words.end(), [](char c) { return c == '\t' || c == '\'' || c == ','; }, ' ');
         for (std::string_view left = words; !left.empty();) {
