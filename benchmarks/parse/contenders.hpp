@@ -9,7 +9,9 @@
 namespace bench {
 
 // These return how many rows were new.
-std::size_t with_pagewalk(const corpus& input);
+std::size_t with_pagewalk(const corpus& input); ///< With `by_token`.
+std::size_t by_offset(const corpus& input);
+std::size_t by_page(const corpus& input);
 std::size_t handwritten(const corpus& input);
 std::size_t with_rapidjson(const corpus& input);
 std::size_t with_nlohmann(const corpus& input);

@@ -1,5 +1,6 @@
 #include "corpus.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <ctime>
@@ -94,12 +95,13 @@ private:
 
 corpus::corpus(const corpus_settings& given) : settings(given) {
     generator make(given.seed);
-    std::vector<std::string> recent(given.repeat_within);
+    std::vector<std::string> recent(std::max<std::size_t>(given.repeat_within, 1));
     for (std::size_t done = 0; done < given.count;) {
         std::string page = R"({"items":[)";
         for (std::size_t i = 0; i < given.page_size && done < given.count; ++i, ++done) {
             page += i > 0 ? "," : "";
-            if (distinct > 0 && make.below(10) == 0) {
+            starts.push_back(page.size());
+            if (given.repeat_within > 0 && distinct > 0 && make.below(10) == 0) {
                 page += recent[make.below(std::min(distinct, recent.size()))];
             } else {
                 page += recent[distinct % recent.size()] = make.row(given.rows, distinct);
@@ -111,6 +113,20 @@ corpus::corpus(const corpus_settings& given) : settings(given) {
         bytes += page.size();
         pages.push_back(std::move(page));
     }
+}
+
+void corpus::write_window(std::size_t offset, std::size_t size, std::string& out) const {
+    out = R"({"items":[)";
+    // From the memory that the other contenders read, in as few copies.
+    for (std::size_t at = offset, end = std::min(offset + size, settings.count); at < end;) {
+        const std::string& page = pages[at / settings.page_size];
+        const std::size_t stop = std::min(end, at - (at % settings.page_size) + settings.page_size);
+        const bool to_page_end = stop % settings.page_size == 0 || stop == settings.count;
+        out += at > offset ? "," : "";
+        out.append(page, starts[at], (to_page_end ? page.rfind(']') : starts[stop] - 1) - starts[at]);
+        at = stop;
+    }
+    out += R"(],"total":)" + std::to_string(settings.count) + '}';
 }
 
 } // namespace bench

@@ -14,16 +14,20 @@ struct corpus_settings {
     std::size_t count = 0;
     std::size_t page_size = 500;
     std::size_t remember = 16'384;     ///< What pagewalk does by default.
-    std::size_t repeat_within = 5'000; ///< A duplicate repeats one of this many rows before it.
+    std::size_t repeat_within = 5'000; ///< A duplicate repeats one of this many rows before it; 0 for none.
     std::uint64_t seed = 1;
 };
 
-/// Pages of `{"items":[...],"next":...}`. One row in ten repeats a recent one.
+/// Pages of `{"items":[...],"next":...}`. One row in ten repeats a recent one, unless none does.
 struct corpus {
     explicit corpus(const corpus_settings& given);
 
+    /// The page `{"items":[...],"total":...}` that holds `size` rows from the one at `offset` on.
+    void write_window(std::size_t offset, std::size_t size, std::string& out) const;
+
     corpus_settings settings;
     std::vector<std::string> pages;
+    std::vector<std::size_t> starts; ///< Where each row begins in its page.
     std::size_t distinct = 0;
     std::size_t bytes = 0;
 };

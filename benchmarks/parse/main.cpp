@@ -58,6 +58,17 @@ std::shared_ptr<lazy_corpus> add_corpus(const std::string& name, const bench::co
     return data;
 }
 
+/// A list that stands still has no repeats, and only such a one can be read by position.
+void add_cursors(const std::string& name, bench::shape rows, std::size_t count, bool& wrong) {
+    const auto data = std::make_shared<lazy_corpus>(
+        bench::corpus_settings{.rows = rows, .count = count, .repeat_within = 0});
+    const reader all = [](const corpus& input) { return input.settings.count; };
+    add_case(name + "/by_token", data, bench::with_pagewalk, all, wrong);
+    add_case(name + "/by_offset", data, bench::by_offset, all, wrong);
+    add_case(name + "/by_page", data, bench::by_page, all, wrong);
+    add_case(name + "/simdjson_dom", data, bench::simdjson_dom, all, wrong);
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -66,6 +77,8 @@ int main(int argc, char** argv) {
     if (benchmark::ReportUnrecognizedArguments(argc, argv))
         return 2;
     bool wrong = false;
+    add_cursors("small_list", shape::small, 300'000, wrong);
+    add_cursors("business_list", shape::business, 100'000, wrong);
     add_corpus("small", {.rows = shape::small, .count = 300'000}, wrong);
     const auto business = add_corpus("business", {.rows = shape::business, .count = 100'000}, wrong);
     add_corpus("large", {.rows = shape::large, .count = 20'000}, wrong);
