@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/detail/base/access.hpp>
 #include <pagewalk/detail/base/record.hpp>
 
 #include <compare>
@@ -33,16 +34,18 @@ public:
     /// Reads what `to_string` wrote. Throws `error_kind::bad_checkpoint` if it is damaged or too new.
     static checkpoint parse(std::string_view text, std::size_t longest = detail::longest_record) {
         const detail::record_reader in(text, "checkpoint", format, longest);
-        return {{in.get("api"), in.get("scope"), in.get("resource"), in.get("filter")},
-                in.get("policy"),
-                in.get("mark")};
+        checkpoint read({in.get("api"), in.get("scope"), in.get("resource"), in.get("filter")},
+                        in.get("policy"), in.get("mark"));
+        read.state_ = in.find("bounds").value_or("");
+        return read;
     }
 
-    /// One line of ASCII.
+    /// One line of ASCII. Store this: it also holds what the walk learned of the `since` filter.
     [[nodiscard]] std::string to_string() const {
-        detail::record_writer out("checkpoint", format);
+        detail::record_writer out("checkpoint", state_.empty() ? 1 : format);
         out.add("api", stream_.api).add("scope", stream_.scope).add("resource", stream_.resource);
-        return out.add("filter", stream_.filter).add("policy", policy_).add("mark", mark_).finish();
+        out.add("filter", stream_.filter).add("policy", policy_).add("mark", mark_);
+        return (state_.empty() ? out : out.add("bounds", state_)).finish();
     }
 
     [[nodiscard]] const stream_id& stream() const { return stream_; }
@@ -50,14 +53,20 @@ public:
     /// The policy's own text, such as an instant or a token.
     [[nodiscard]] const std::string& mark() const { return mark_; }
 
-    friend bool operator==(const checkpoint&, const checkpoint&) = default;
+    /// Compares stream, policy and mark, so a store that keeps only those three still finds its own.
+    friend bool operator==(const checkpoint& a, const checkpoint& b) {
+        return a.stream_ == b.stream_ && a.policy_ == b.policy_ && a.mark_ == b.mark_;
+    }
 
 private:
-    static constexpr unsigned format = 1;
+    friend detail::access;
+
+    static constexpr unsigned format = 2;
 
     stream_id stream_;
     std::string policy_;
     std::string mark_;
+    std::string state_; // The `bound_spelling` that passed the test of the filter; empty before that.
 };
 
 namespace detail {

@@ -45,6 +45,25 @@ inline std::uint64_t fingerprint(const row_id& id) {
 
 } // namespace detail
 
+/// What a walk may take for granted. Each saves a request that would confirm it, and loses rows if untrue.
+struct trust_settings {
+    bool short_page = false;   ///< A page with fewer rows than were asked for is the last.
+    bool missing_next = false; ///< A reply with no token or link is the last.
+    bool since = false;        ///< The `since` filter keeps every row at or after its bound.
+};
+
+namespace detail {
+
+/// What the shipped cursors are told beside a reply's own facts.
+struct page_notes {
+    bool end_stated = false;   ///< There is no next token, and that cannot be a misspelling.
+    bool stable_order = false; ///< As in `endpoint`.
+    trust_settings trust{};
+    instant started{}; ///< When the walk began, by the server's clock if it tells.
+};
+
+} // namespace detail
+
 /// What a reply says about the list. Whatever the server does not say stays empty.
 struct page_facts {
     std::optional<std::string> next{};        ///< The token of the next page.
@@ -56,6 +75,8 @@ struct page_facts {
     bool fixed_size = false;                  ///< The request could not choose the size.
     std::optional<std::string> mark{};        ///< Where the server says that the next run should start.
     std::optional<instant> time{};            ///< The server's clock.
+
+    detail::page_notes notes{}; ///< For pagewalk alone.
 };
 
 /// One page, as cursors and policies see it. The rows are valid during the call only.

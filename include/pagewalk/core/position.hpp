@@ -2,6 +2,7 @@
 
 #include <pagewalk/core/version.hpp>
 #include <pagewalk/detail/base/record.hpp>
+#include <pagewalk/detail/time/bound_spelling.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -22,6 +23,7 @@ struct position_notes {
     // What a walk by position has learned of the server.
     std::uint64_t largest = 0; ///< The largest size to ask for; 0 if `position::size` is.
     bool fixed_size = false;   ///< The server ignores the size.
+    bound_spelling spelling{}; ///< Of `since` and `until`.
 
     friend bool operator==(const position_notes&, const position_notes&) = default;
 };

@@ -43,6 +43,7 @@ struct report {
     pagewalk::completeness completeness = pagewalk::completeness::unfinished;
     std::string reason{};   ///< Why the walk is unproven.
     bool caught_up = false; ///< False also when the walk left rows written after its start to the next one.
+    std::string serial_because{}; ///< Why it made one request at a time, though `concurrency` allowed more.
 };
 
 } // namespace pagewalk

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <pagewalk/core/page.hpp>
 #include <pagewalk/core/version.hpp>
 #include <pagewalk/http/param.hpp>
+#include <pagewalk/json/decoder.hpp>
 #include <pagewalk/json/field.hpp>
 
 #include <functional>
@@ -64,6 +66,8 @@ struct endpoint {
     item_rules item{};
     /// What sets this stream apart from others of its path. By default the query, headers and body.
     std::optional<std::string> filter{};
+    body_decoder decoder{}; ///< Turns a body of another format into JSON.
+    trust_settings trust{}; ///< What you know of the server, and a walk need not confirm.
 };
 
 } // namespace pagewalk

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/walk/http_machine.hpp>
 #include <pagewalk/source/api.hpp>
+#include <pagewalk/source/need.hpp>
 
 #include <memory>
 #include <optional>

@@ -192,7 +192,8 @@ private:
                      " where `retry.max_retry_after` allows ", seconds_text(rules.max_retry_after)});
             return false;
         }
-        tries_.bad_bodies += fault.status / 100 == 2 && fault.kind != error_kind::throttled ? 1U : 0U;
+        tries_.bad_bodies +=
+            fault.status / 100 == 2 && fault.status != 202 && fault.kind != error_kind::throttled ? 1U : 0U;
         const bool too_long = delay > rules.max_total - std::max(now - tries_.first_fault, tries_.waited);
         if (tries_.failed >= rules.attempts || tries_.bad_bodies >= 3 || too_long) {
             if (tries_.failed > 1 || too_long)

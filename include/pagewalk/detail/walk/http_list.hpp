@@ -58,6 +58,7 @@ public:
         layout_.removed = where_.removed;
         layout_.partial = where_.partial;
         layout_.json_lines = where_.json_lines;
+        layout_.decoder = where_.decoder;
         refuse_mistakes();
     }
 
@@ -68,12 +69,25 @@ public:
     [[nodiscard]] PAGEWALK_NOINLINE walk_plan plan(const source_traits& traits) const {
         return {.stream = stream(),
                 .traits = traits,
-                .filters_since = static_cast<bool>(where_.since),
+                // `If-Modified-Since` may bring the whole list, so then old rows are dropped here.
+                .filters_since =
+                    where_.since && !equal_ignoring_case(where_.since.name(), "If-Modified-Since"),
                 .filters_until = static_cast<bool>(where_.until),
                 // Many servers drop a bound's fraction.
                 .since_slack = bound_step() * (where_.bounds.inclusive ? 1 : 2),
                 .stable_order = where_.stable_order,
-                .never_deletes = where_.never_deletes};
+                .never_deletes = where_.never_deletes,
+                .trust = where_.trust,
+                .partial = where_.partial,
+                .times = layout_.version.format,
+                .version_text = [at = layout_.version.at](std::string_view row) {
+                    for (const std::string& place : at.places()) {
+                        if (const std::string_view value = find_value(row, place);
+                            !value.empty() && value != "null")
+                            return value.starts_with('"') ? decoded_name(value) : std::string(value);
+                    }
+                    return std::string();
+                }};
     }
 
     /// The request, before the cursor and the policy have their say.
@@ -82,18 +96,23 @@ public:
         append_query(made.url, where_.query);
         made.headers = where_.headers;
         made.body = where_.body;
+        const bound_spelling& spelling = at.notes.spelling;
         if (at.since)
-            write_bound(made, where_.since, outwards(at.since, -1));
+            write_bound(made, where_.since, outwards(widened(at.since, -spelling.widen), -1), spelling.like,
+                        false);
         else if (where_.bounds.earliest)
-            write_bound(made, where_.since, where_.bounds.earliest);
+            write_bound(made, where_.since, where_.bounds.earliest, spelling.like, false);
         if (at.until)
-            write_bound(made, where_.until, outwards(at.until, 1));
+            write_bound(made, where_.until, outwards(widened(at.until, spelling.widen), 1), spelling.like,
+                        true);
         return made;
     }
 
     /// The end signals.
     PAGEWALK_NOINLINE void read(const reply& answer, bool first, page_facts& facts) const {
-        if (answer.status() == 204)
+        if (answer.status() == 304)
+            facts.more = false;
+        if (answer.status() == 204 || answer.status() == 304)
             return;
         facts.more = answer.flag(where_.more);
         facts.total = answer.count(where_.total);
@@ -113,6 +132,10 @@ private:
         if (!origin_of(where_.path).empty() || where_.path.find('#') != std::string::npos)
             fail(error_kind::bad_setting,
                  {"the endpoint's `path` lies below the base URL, so it has no host and no `#`"});
+        if (where_.since && where_.since.name() == where_.until.name() &&
+            where_.since.in_query() == where_.until.in_query())
+            fail(error_kind::bad_setting,
+                 {"`since` and `until` name one parameter, so the upper bound would replace the lower"});
         if (where_.bounds.resolution < duration::zero())
             fail(error_kind::bad_setting, {"`bounds.resolution` is negative"});
         for (const std::string* pointer : {&where_.rows, &where_.each, &where_.item.row})
@@ -178,10 +201,25 @@ private:
                           instant::max());
     }
 
-    void write_bound(request& into, const param& place, const version& bound) const {
+    static version widened(const version& bound, std::int64_t by) {
+        if (by <= 0)
+            return by == 0 ? bound : earlier(bound, std::chrono::seconds(-by), -by);
+        if (bound.kind() == version_kind::integer)
+            return std::min(bound.number(), INT64_MAX - by) + by;
+        return bound.time() + std::chrono::seconds(by);
+    }
+
+    /// `like` is a row's timestamp whose shape the bound takes, if it is not empty.
+    void write_bound(request& into, const param& place, const version& bound, std::string_view like,
+                     bool upper) const {
         const time_unit unit = layout_.version.format.unit;
+        const auto alike = !like.empty() && bound.kind() == version_kind::time
+                               ? spell_like(like, bound.time(), layout_.version.format.zone, upper)
+                               : std::nullopt;
         if (where_.bounds.spell)
             place.write(into, where_.bounds.spell(bound));
+        else if (alike)
+            place.write(into, *alike);
         else if (bound.kind() == version_kind::time && unit == time_unit::rfc3339)
             place.write(into, spell_in(bound.time(), layout_.version.format.zone));
         else

@@ -5,15 +5,13 @@
 #include <pagewalk/detail/walk/walk_engine.hpp>
 #include <pagewalk/json/row.hpp>
 #include <pagewalk/source/any_source.hpp>
+#include <pagewalk/source/need.hpp>
 
 #include <cstdint>
 #include <memory>
 #include <utility>
 
 namespace pagewalk {
-
-/// What a walk wants next.
-enum class need : std::uint8_t { request, wait, batch, nothing };
 
 namespace detail {
 

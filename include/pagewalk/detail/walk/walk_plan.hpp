@@ -5,6 +5,7 @@
 #include <pagewalk/cursor/cursor.hpp>
 #include <pagewalk/watermark/policy.hpp>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -104,11 +105,19 @@ struct walk_plan {
     duration since_slack{};     ///< How far before `since` an obedient server's rows may lie.
     bool stable_order = false;  ///< As in `endpoint`.
     bool never_deletes = false;
+    trust_settings trust{};
+    bool partial = false; ///< As in `endpoint`.
+    time_format times{};  ///< How rows spell their versions.
+    /// The text of the version in a row's JSON; empty if it has none. Null for rows that are not JSON.
+    std::function<std::string(std::string_view)> version_text{};
 
     template <class Cursor>
     void set_cursor(Cursor given) {
+        bool repeats = detail::rereads<Cursor>;
+        if constexpr (requires { given.repeats_rows(); }) // Where a shipped cursor's settings decide.
+            repeats = given.repeats_rows();
         cursor = std::make_shared<const cursor_of<Cursor>>(std::move(given));
-        rereads = detail::rereads<Cursor>;
+        rereads = repeats;
     }
 
     template <class Policy>
