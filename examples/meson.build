@@ -6,6 +6,7 @@ loopback = declare_dependency(
 
 mirror = executable('pagewalk-mirror',
   'mirror/main.cpp', 'mirror/arguments.cpp', 'mirror/console.cpp', 'mirror/keep.cpp', 'mirror/list.cpp',
+  'mirror/streams.cpp',
   cpp_args: libpq.found() ? ['-DMIRROR_HAS_POSTGRES'] : [],
   dependencies: [pagewalk_dep, curl, sqlite, libpq],
   override_options: ['unity=on', 'unity_size=100'])

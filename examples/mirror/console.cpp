@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include <fcntl.h>
 #include <simdjson.h>
 #include <unistd.h>
 
@@ -40,7 +41,13 @@ std::string counts(const pagewalk::report& so_far) {
 
 } // namespace
 
-console::console(bool print_rows) : print_rows_(print_rows), on_terminal_(::isatty(STDERR_FILENO) != 0) {}
+console::console(bool print_rows) : print_rows_(print_rows), on_terminal_(::isatty(STDERR_FILENO) != 0) {
+    // Found out later, it would be after rows were stored that no run prints again.
+    if (print_rows && (::fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY) {
+        errno = EBADF;
+        output_failed();
+    }
+}
 
 void console::hear(const pagewalk::event& what) {
     using pagewalk::event_kind;
@@ -50,6 +57,10 @@ void console::hear(const pagewalk::event& what) {
         return;
     }
     flush();
+    if (what.kind == event_kind::trace) {
+        clear_progress();
+        std::cerr << std::string(what.text) + '\n';
+    }
     if (what.kind == event_kind::retry || what.kind == event_kind::set_aside)
         say((what.kind == event_kind::retry ? "retrying: " : "set aside: ") + std::string(what.text));
     const auto now = std::chrono::steady_clock::now();
@@ -98,6 +109,17 @@ void console::summarise(const pagewalk::report& done) {
 void console::clear_progress() {
     if (std::exchange(progress_shown_, false))
         std::cerr << "\r\033[K";
+}
+
+pagewalk::options options_for(const arguments& given, console& out, const pagewalk::cancellation& stop) {
+    const std::uint64_t concurrency = given.number("--concurrency").value_or(1);
+    if (concurrency < 1 || concurrency > 1024)
+        throw usage_error("--concurrency takes a number from 1 to 1024");
+    return {.observer = [&out](const pagewalk::event& what) { out.hear(what); },
+            .cancel = stop,
+            .set_aside_bad_rows = given.has("--set-aside"),
+            .concurrency = concurrency,
+            .trace = given.has("--trace")};
 }
 
 } // namespace mirror

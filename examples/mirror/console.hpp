@@ -1,5 +1,7 @@
 #pragma once
 
+#include "arguments.hpp"
+
 #include <pagewalk/core/options.hpp>
 
 #include <chrono>
@@ -11,6 +13,7 @@ namespace mirror {
 /// Rows go to standard output, and everything else to standard error.
 class console {
 public:
+    /// Throws if rows are to be printed, and standard output is closed.
     explicit console(bool print_rows);
     console(const console&) = delete;
     console& operator=(const console&) = delete;
@@ -34,5 +37,8 @@ private:
     std::string line_;
     std::size_t buffered_ = 0;
 };
+
+/// What `--set-aside`, `--concurrency` and `--trace` ask for, with `out` as the observer.
+pagewalk::options options_for(const arguments& given, console& out, const pagewalk::cancellation& stop);
 
 } // namespace mirror

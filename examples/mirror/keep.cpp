@@ -2,6 +2,7 @@
 
 #include "arguments.hpp"
 #include "console.hpp"
+#include "database.hpp"
 #include "verbs.hpp"
 
 #include <pagewalk/apis/afflux.hpp>
@@ -9,10 +10,8 @@
 #include <pagewalk/apis/locco.hpp>
 #include <pagewalk/http/curl.hpp>
 #include <pagewalk/pagewalk.hpp>
-#include <pagewalk/store/sqlite.hpp>
 
 #ifdef MIRROR_HAS_POSTGRES
-#include <pagewalk/store/postgres.hpp>
 #include <pagewalk/store/postgres_quota.hpp>
 #endif
 
@@ -25,9 +24,9 @@ namespace {
 
 arguments read(std::span<char* const> words, std::vector<std::string_view> valued,
                std::vector<std::string_view> switches) {
-    valued.insert(valued.end(),
-                  {"--api", "--base-url", "--resource", "--db", "--scope", "--header", "--size", "--quota"});
-    switches.insert(switches.end(), {"--print", "--set-aside"});
+    valued.insert(valued.end(), {"--api", "--base-url", "--resource", "--db", "--scope", "--header", "--size",
+                                 "--quota", "--concurrency"});
+    switches.insert(switches.end(), {"--print", "--set-aside", "--trace"});
     arguments given(words, valued, switches);
     if (!given.rest().empty())
         throw usage_error("a word belongs to no option");
@@ -57,29 +56,15 @@ pagewalk::http_source changes(const arguments& given, const pagewalk::any_budget
 
 /// Calls `work(changes, store)` with the store that `--db` names.
 template <class Work>
-int with_mirror(const arguments& given, Work work) {
+int with_mirror(const arguments& given, const pagewalk::cancellation& stop, Work work) {
     const std::string db = given.required("--db");
     const std::vector<pagewalk::quota_window> windows = given.quota();
-    const pagewalk::http_source local = changes(given, pagewalk::quota(windows));
-    // A mistyped URL is no file name: a message about that would show its password.
-    if (!db.starts_with("postgresql:") && !db.starts_with("postgres:") &&
-        db.find("://") == std::string::npos) {
-        pagewalk::sqlite_store store(db);
-        return work(local, store);
-    }
+    pagewalk::http_source source = changes(given, pagewalk::quota(windows));
 #ifdef MIRROR_HAS_POSTGRES
-    pagewalk::postgres_store store(db);
-    return work(windows.empty() ? local : changes(given, pagewalk::postgres_quota(db, token(), windows)),
-                store);
-#else
-    throw usage_error("this build has no PostgreSQL support; install libpq and build it again");
+    if (is_postgres(db) && !windows.empty())
+        source = changes(given, pagewalk::postgres_quota(db, token(), windows, {.cancel = stop}));
 #endif
-}
-
-pagewalk::options options_for(const arguments& given, console& out, const pagewalk::cancellation& stop) {
-    return {.observer = [&out](const pagewalk::event& what) { out.hear(what); },
-            .cancel = stop,
-            .set_aside_bad_rows = given.has("--set-aside")};
+    return with_store(db, stop, [&](auto& store) { return work(source, store); });
 }
 
 void summarise(console& out, const pagewalk::reconcile_report& done, bool dry_run) {
@@ -101,7 +86,7 @@ int sync(std::span<char* const> words, const pagewalk::cancellation& stop) {
         throw usage_error("--reconcile-every needs --every");
     console out(given.has("--print"));
     const pagewalk::options settings = options_for(given, out, stop);
-    return with_mirror(given, [&](const pagewalk::http_source& source, auto& store) {
+    return with_mirror(given, stop, [&](const pagewalk::http_source& source, auto& store) {
         if (given.has("--restart"))
             store.forget_checkpoint(source.stream());
         if (!every) {
@@ -130,9 +115,9 @@ int reconcile(std::span<char* const> words, const pagewalk::cancellation& stop) 
     const pagewalk::reconcile_settings wanted{.dry_run = given.has("--dry-run"),
                                               .force = given.has("--force")};
     console out(given.has("--print"));
-    return with_mirror(given, [&](const pagewalk::http_source& source, auto& store) {
-        const pagewalk::reconcile_report done =
-            pagewalk::reconcile(source, store, wanted, options_for(given, out, stop));
+    const pagewalk::options settings = options_for(given, out, stop);
+    return with_mirror(given, stop, [&](const pagewalk::http_source& source, auto& store) {
+        const pagewalk::reconcile_report done = pagewalk::reconcile(source, store, wanted, settings);
         summarise(out, done, wanted.dry_run);
         return done.needs_force && !wanted.dry_run ? 1 : 0;
     });

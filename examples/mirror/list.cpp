@@ -63,16 +63,15 @@ pagewalk::any_source<> describe(const arguments& given) {
 int list(std::span<char* const> words, const pagewalk::cancellation& stop) {
     const arguments given(words,
                           {"--paging", "--rows", "--key", "--next", "--more", "--total", "--param",
-                           "--size-param", "--size", "--limit", "--header"},
-                          {});
+                           "--size-param", "--size", "--limit", "--header", "--concurrency"},
+                          {"--trace"});
     if (given.rest().size() != 1)
         throw usage_error("list takes one URL");
     console out(true);
-    auto rows =
-        pagewalk::rows(describe(given), {.observer = [&out](const pagewalk::event& what) { out.hear(what); },
-                                         .cancel = stop,
-                                         .remember = 1'000'000}) |
-        pagewalk::dedupe | pagewalk::limit(given.number("--limit").value_or(SIZE_MAX));
+    pagewalk::options settings = options_for(given, out, stop);
+    settings.remember = 1'000'000;
+    auto rows = pagewalk::rows(describe(given), settings) | pagewalk::dedupe |
+                pagewalk::limit(given.number("--limit").value_or(SIZE_MAX));
     std::uint64_t printed = 0;
     for (const pagewalk::row& row : rows) {
         out.print(row.json());

@@ -2,12 +2,17 @@
 #include "verbs.hpp"
 
 #include <algorithm>
+#include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <iostream>
 #include <string_view>
+#include <system_error>
 #include <thread>
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <unistd.h>
 
 namespace {
 
@@ -42,10 +47,21 @@ constexpr std::string_view help = R"(Keeps a mirror of a paginated API without l
       --limit N            stop after N rows
       --header 'N: value'
 
+  sync, reconcile and list also take:
+      --concurrency N      the most requests in flight (default: 1)
+      --trace              show each request and reply on standard error, with secrets masked
+
+  pagewalk-mirror streams --db FILE|URL
+    Prints each stream's id, name, row count and checkpoint, as one line of JSON.
+  pagewalk-mirror drop --db FILE|URL --stream ID
+  pagewalk-mirror rename --db FILE|URL --stream ID [--to-api|--to-scope|--to-resource|--to-filter TEXT]...
+
 The bearer token comes from PAGEWALK_TOKEN. Exit status: 0 done, 1 failed, 2 wrong usage.
 )";
 
-/// Turns SIGINT and SIGTERM into a cancellation, on a thread, since a signal handler may not lock.
+/// Turns SIGINT and SIGTERM into a cancellation, on a thread, since a signal handler may not lock. What no
+/// cancellation reaches, such as a write to a full pipe or a name lookup, is not waited for: the stores are
+/// safe against a sudden end.
 class signal_watch {
 public:
     explicit signal_watch(const pagewalk::cancellation& stop) {
@@ -57,21 +73,36 @@ public:
             int caught = 0;
             sigwait(&signals_, &caught);
             stop.cancel();
+            if (!finished_.wait_for(std::chrono::milliseconds(1500)))
+                ::_exit(1);
         });
     }
     signal_watch(const signal_watch&) = delete;
     signal_watch& operator=(const signal_watch&) = delete;
     ~signal_watch() {
+        finished_.cancel();
         pthread_kill(watcher_.native_handle(), SIGINT);
         watcher_.join();
     }
 
 private:
     sigset_t signals_{};
+    pagewalk::cancellation finished_;
     std::thread watcher_;
 };
 
+/// A standard stream that is closed would give its number to the next file or socket, and rows or messages
+/// would go there. This fills each gap with a file that cannot be written, and makes a broken pipe an error.
+void guard_standard_streams() {
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; ++number) {
+        if (::fcntl(number, F_GETFD) < 0 && ::open("/dev/null", O_RDONLY) != number)
+            throw std::system_error(errno, std::generic_category(), "cannot open /dev/null");
+    }
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+}
+
 int run(std::span<char* const> words) {
+    guard_standard_streams();
     if (std::ranges::any_of(words, [](std::string_view word) { return word == "--help" || word == "-h"; })) {
         std::cout << help;
         return 0;
@@ -85,7 +116,13 @@ int run(std::span<char* const> words) {
         return mirror::reconcile(words.subspan(1), stop);
     if (verb == "list")
         return mirror::list(words.subspan(1), stop);
-    throw mirror::usage_error("the first word must be sync, reconcile or list");
+    if (verb == "streams")
+        return mirror::streams(words.subspan(1), stop);
+    if (verb == "drop")
+        return mirror::drop(words.subspan(1), stop);
+    if (verb == "rename")
+        return mirror::rename(words.subspan(1), stop);
+    throw mirror::usage_error("the first word must be sync, reconcile or list, or streams, drop or rename");
 }
 
 } // namespace

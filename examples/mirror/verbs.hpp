@@ -10,5 +10,8 @@ namespace mirror {
 int sync(std::span<char* const> words, const pagewalk::cancellation& stop);
 int reconcile(std::span<char* const> words, const pagewalk::cancellation& stop);
 int list(std::span<char* const> words, const pagewalk::cancellation& stop);
+int streams(std::span<char* const> words, const pagewalk::cancellation& stop);
+int drop(std::span<char* const> words, const pagewalk::cancellation& stop);
+int rename(std::span<char* const> words, const pagewalk::cancellation& stop);
 
 } // namespace mirror

@@ -130,6 +130,9 @@ class Usage(Case):
             (self.keeping("sync --every soon"), "--every takes"),
             (self.keeping("sync --print=yes"), "takes no value"),
             (self.keeping("sync --reconcile-every 1h"), "needs --every"),
+            (self.keeping("sync --concurrency 0"), "--concurrency takes"),
+            (self.keeping("reconcile --concurrency 0"), "--concurrency takes"),
+            (["drop", "--db", self.db], "--stream is required"),
             (self.keeping("sync")[:-2], "X-Company-Id"),
         ]
         for words, cause in mistakes:
@@ -202,7 +205,86 @@ class Keep(Case):
         self.assertEqual(self.stored(), self.server.rows)
 
 
+class Streams(Case):
+    def streams(self) -> list[Any]:
+        return self.run_program(["streams", "--db", self.db])[0]
+
+    def test_a_stream_is_listed_renamed_and_dropped(self) -> None:
+        self.run_program(self.keeping("sync --scope old"))
+        self.run_program(self.keeping("sync --scope other"))
+        old, other = self.streams()
+        self.assertEqual((old["scope"], old["resource"], old["rows"]), ("old", "employees", 25))
+        self.assertIn("mark", old["checkpoint"])
+        rename = ["rename", "--db", self.db, "--stream", old["id"]]
+        self.assertIn("drop it first", self.run_program([*rename, "--to-scope", "other"], 1)[1])
+        self.assertIn("another name", self.run_program(rename, 2)[1])
+        self.run_program([*rename, "--to-scope", "new"])
+        self.assertEqual(self.streams()[0]["checkpoint"], old["checkpoint"])
+        self.assertEqual(self.run_program(self.keeping("sync --scope new --print"))[0], [])
+        self.assertIn("no stream", self.run_program(["drop", "--db", self.db, "--stream", old["id"]], 1)[1])
+        self.run_program(["drop", "--db", self.db, "--stream", other["id"]])
+        self.assertEqual([each["scope"] for each in self.streams()], ["new"])
+        self.assertEqual(self.stored(), self.server.rows)
+
+    def test_a_mistyped_file_is_not_made(self) -> None:
+        self.assertIn("no database", self.run_program(["streams", "--db", self.db], 1)[1])
+        self.assertFalse(os.path.exists(self.db))
+
+
+class Output(Case):
+    def test_every_walk_can_be_traced_and_widened(self) -> None:
+        for words in (self.listing("/link --paging page --size-param n"), self.keeping("sync"),
+                      self.keeping("reconcile")):
+            with self.subTest(words[0]):
+                _, said = self.run_program([*words, "--trace", "--concurrency", "4"])
+                self.assertIn(f"> GET {self.server.url}", said)
+                self.assertIn("> Authorization: ***\n", said)
+                self.assertIn("< 200 after", said)
+                self.assertIn("completeness: proven", said)
+
+    def test_a_closed_standard_output_is_an_error_only_if_rows_are_to_go_there(self) -> None:
+        for words, status in ((self.listing("/link --paging link"), 1), (self.keeping("sync --print"), 1),
+                              (self.keeping("sync"), 0)):
+            with self.subTest(words[:2]):
+                done = subprocess.run(["sh", "-c", '"$@" >&-', "sh", PROGRAM, *words], env=ENV,
+                                      stderr=subprocess.PIPE, text=True, timeout=60)
+                self.assertEqual(done.returncode, status, done.stderr)
+                self.assertEqual("standard output" in done.stderr, status == 1)
+                self.assertEqual(self.server.heard == [], status == 1)
+
+    def test_a_reader_that_has_gone_is_an_error(self) -> None:
+        reading, writing = os.pipe()
+        os.close(reading)
+        self.addCleanup(os.close, writing)
+        done = subprocess.run([PROGRAM, *self.listing("/link --paging link")], env=ENV, stdout=writing,
+                              stderr=subprocess.PIPE, text=True, timeout=60)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("Broken pipe", done.stderr)
+
+
 class Signals(Case):
+    def test_a_signal_ends_the_wait_for_a_locked_database(self) -> None:
+        self.run_program(self.keeping("sync"))
+        self.server.rows[0] |= {"updatedAt": "2021-01-01T00:00:00Z"}
+        with closing(sqlite3.connect(self.db)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            self.server.heard.clear()
+            running = self.start(self.keeping("sync"))
+            while not self.server.heard and running.poll() is None:
+                time.sleep(0.01)
+            time.sleep(0.3)
+            running.terminate()
+            self.assertIn("cancelled", running.communicate(timeout=20)[1])
+            self.assertEqual(running.returncode, 1)
+
+    def test_a_signal_ends_a_write_to_a_pipe_that_nobody_reads(self) -> None:
+        self.server.rows[0]["name"] = "x" * 1_000_000
+        running = self.start(self.listing("/link --paging link"))
+        assert running.stdout
+        running.stdout.read(1)
+        running.terminate()
+        self.assertEqual(running.wait(20), 1)
+
     def test_polling_picks_up_changes_and_ends_cleanly(self) -> None:
         for year, ending in ((2021, signal.SIGINT), (2022, signal.SIGTERM)):
             with self.subTest(ending.name):

@@ -171,7 +171,7 @@ TEST_CASE_FIXTURE(fixture, "the poller reconciles now and then") {
 
 TEST_CASE_FIXTURE(fixture, "a reconcile that keeps failing gives way to a sync") {
     poller.add(employees, db, {.every = 1h, .jitter = 0, .reconcile_every = 1s});
-    run(6, [this](std::size_t n) { n == 1 ? refuse("modifiedSince=0001", 503) : void(); });
+    run(6, [this](std::size_t n) { n == 1 ? refuse("modifiedSince=2000", 503) : void(); });
     CHECK(kinds() == "sRRRsR");
 }
 

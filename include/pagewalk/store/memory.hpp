@@ -3,6 +3,7 @@
 #include <pagewalk/core/row_traits.hpp>
 #include <pagewalk/detail/store/local_leases.hpp>
 #include <pagewalk/detail/store/stored_body.hpp>
+#include <pagewalk/detail/store/stream_admin.hpp>
 #include <pagewalk/store/store.hpp>
 
 #include <concepts>
@@ -35,24 +36,24 @@ public:
     /// A copy of the stream's rows, by key.
     [[nodiscard]] table snapshot(const stream_id& stream) const {
         const std::scoped_lock lock(mutex_);
-        return streams_[stream].rows;
+        return peek(stream).rows;
     }
 
     [[nodiscard]] std::optional<value_type> find(const stream_id& stream, std::string_view key) const {
         const std::scoped_lock lock(mutex_);
-        const table& held = streams_[stream].rows;
+        const table& held = peek(stream).rows;
         const auto found = held.find(key);
         return found != held.end() ? std::optional(found->second) : std::nullopt;
     }
 
     [[nodiscard]] std::size_t size(const stream_id& stream) const {
         const std::scoped_lock lock(mutex_);
-        return streams_[stream].rows.size();
+        return peek(stream).rows.size();
     }
 
     [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) const {
         const std::scoped_lock lock(mutex_);
-        return streams_[stream].saved;
+        return peek(stream).saved;
     }
 
     applied commit(const batch<Row>& changes, const std::optional<checkpoint>& expected) {
@@ -60,8 +61,8 @@ public:
         if (!is_json && !changes.patches().empty())
             detail::fail(error_kind::store, {"memory_store cannot merge a patch into a struct"});
         const std::scoped_lock lock(mutex_);
+        detail::require_unmoved(changes.stream(), peek(changes.stream()).saved, expected);
         mirror& held = streams_[changes.stream()];
-        detail::require_unmoved(changes.stream(), held.saved, expected);
         applied done;
         for (std::size_t i = 0; i < changes.removals().size(); ++i) {
             if (held.rows.erase(changes.removals()[i]) > 0)
@@ -70,7 +71,7 @@ public:
         const auto given = detail::all_rows(changes);
         for (std::size_t i = 0; i < given.size(); ++i) {
             if (auto value = changed_value(held.rows, given[i])) {
-                held.rows.insert_or_assign(key_of(given[i]), std::move(*value));
+                held.rows.insert_or_assign(pagewalk::key_of(given[i]), std::move(*value));
                 done.written.push_back(i);
             }
         }
@@ -82,7 +83,39 @@ public:
     /// Makes the next run start from the beginning. The rows stay.
     void forget_checkpoint(const stream_id& stream) {
         const std::scoped_lock lock(mutex_);
-        streams_[stream].saved.reset();
+        if (const auto found = streams_.find(stream); found != streams_.end())
+            found->second.saved.reset();
+    }
+
+    /// Every stream that was committed to, by name.
+    [[nodiscard]] std::vector<stored_stream> streams() const {
+        const std::scoped_lock lock(mutex_);
+        std::vector<stored_stream> all;
+        all.reserve(streams_.size());
+        for (const auto& [stream, held] : streams_)
+            all.push_back({stream, held.rows.size(), held.saved});
+        return all;
+    }
+
+    /// Removes the stream's rows and checkpoint. Returns whether there was such a stream.
+    bool drop(const stream_id& stream) {
+        const auto held = detail::require_lease(try_lease(stream), stream);
+        const std::scoped_lock lock(mutex_);
+        return streams_.erase(stream) > 0;
+    }
+
+    /// Gives the rows and checkpoint of `from` to `to`, which must have neither.
+    void rename(const stream_id& from, const stream_id& to) {
+        detail::require_new_name(from, to);
+        const auto held = detail::require_lease(try_lease(from), from);
+        const auto also_held = detail::require_lease(try_lease(to), to);
+        const std::scoped_lock lock(mutex_);
+        detail::require_renamable(from, streams_.contains(from), to,
+                                  peek(to).saved || !peek(to).rows.empty());
+        mirror& moved = streams_[to];
+        moved = std::move(streams_.extract(from).mapped());
+        if (moved.saved)
+            moved.saved = detail::renamed(*moved.saved, to);
     }
 
     [[nodiscard]] detail::lease try_lease(const stream_id& stream) { return leases_.try_take(stream); }
@@ -97,31 +130,28 @@ private:
 
     class auditor {
     public:
-        auditor(const memory_store& owner, const stream_id& stream) : mutex_(&owner.mutex_) {
-            const std::scoped_lock lock(*mutex_);
-            rows_ = &owner.streams_[stream].rows;
-        }
+        auditor(const memory_store& owner, stream_id stream) : owner_(&owner), stream_(std::move(stream)) {}
 
         differences see(const batch<Row>& listed) {
-            const std::scoped_lock lock(*mutex_);
+            const std::scoped_lock lock(owner_->mutex_);
             differences found;
             for (const Row& each : detail::all_rows(listed)) {
-                if (seen_.try_emplace(key_of(each)).second && changed_value(*rows_, each))
-                    ++(rows_->contains(key_of(each)) ? found.differing : found.missing);
+                if (seen_.try_emplace(pagewalk::key_of(each)).second && changed_value(held(), each))
+                    ++(held().contains(pagewalk::key_of(each)) ? found.differing : found.missing);
             }
             return found;
         }
 
         [[nodiscard]] audit_totals totals() const {
             const std::size_t left_out = unseen({}, SIZE_MAX).size();
-            const std::scoped_lock lock(*mutex_);
-            return {rows_->size(), left_out};
+            const std::scoped_lock lock(owner_->mutex_);
+            return {held().size(), left_out};
         }
 
         [[nodiscard]] std::vector<std::string> unseen(const std::string& after, std::size_t most) const {
-            const std::scoped_lock lock(*mutex_);
+            const std::scoped_lock lock(owner_->mutex_);
             std::vector<std::string> keys;
-            for (auto at = rows_->upper_bound(after); at != rows_->end() && keys.size() < most; ++at) {
+            for (auto at = held().upper_bound(after); at != held().end() && keys.size() < most; ++at) {
                 if (!seen_.contains(at->first))
                     keys.push_back(at->first);
             }
@@ -129,18 +159,27 @@ private:
         }
 
     private:
-        std::mutex* mutex_;
-        const table* rows_ = nullptr;
+        [[nodiscard]] const table& held() const { return owner_->peek(stream_).rows; }
+
+        const memory_store* owner_;
+        stream_id stream_;
         std::map<std::string, bool> seen_;
     };
 
+    /// Call it under the lock.
+    [[nodiscard]] const mirror& peek(const stream_id& stream) const {
+        const auto found = streams_.find(stream);
+        return found != streams_.end() ? found->second : unknown_;
+    }
+
     /// What to store for `read`; nothing if that is stored already.
     static std::optional<value_type> changed_value(const table& held, const Row& read) {
-        const auto old = held.find(key_of(read));
+        const auto old = held.find(pagewalk::key_of(read));
         const bool known = old != held.end();
         if constexpr (is_json) {
             std::string body = detail::body_after(known ? std::string_view(old->second) : "", read);
-            return known && body == old->second ? std::nullopt : std::optional(std::move(body));
+            return known && detail::same_body(old->second, body) ? std::nullopt
+                                                                 : std::optional(std::move(body));
         } else if constexpr (std::equality_comparable<Row>) {
             return known && read == old->second ? std::nullopt : std::optional(read);
         } else {
@@ -153,7 +192,8 @@ private:
     }
 
     mutable std::mutex mutex_;
-    mutable std::map<stream_id, mirror> streams_; // Looking a stream up makes it, empty.
+    std::map<stream_id, mirror> streams_;
+    mirror unknown_; // Stays empty.
     detail::local_leases leases_;
 };
 

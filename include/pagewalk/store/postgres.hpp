@@ -4,14 +4,16 @@
 #include <pagewalk/detail/postgres/leases.hpp>
 #include <pagewalk/detail/postgres/rows.hpp>
 #include <pagewalk/detail/postgres/session.hpp>
+#include <pagewalk/detail/store/group_access.hpp>
 
-#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace pagewalk {
 
@@ -31,7 +33,7 @@ public:
     [[nodiscard]] std::map<std::string, std::string, std::less<>> snapshot(const stream_id& stream) {
         return session_->use([&](connection& db) {
             const auto found = db.run("SELECT key, raw_key, body FROM pagewalk_rows WHERE stream = $1",
-                                      detail::find_stream(db, stream));
+                                      detail::find_stream(db, stream).id);
             std::map<std::string, std::string, std::less<>> all;
             for (int i = 0; i < found.size(); ++i)
                 all.emplace(detail::key_in(found, i), found.text(i, 2));
@@ -40,40 +42,53 @@ public:
     }
 
     [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) {
-        return session_->use([&](connection& db) {
-            return parsed(db.run("SELECT checkpoint FROM pagewalk_streams WHERE id = $1",
-                                 detail::find_stream(db, stream)),
-                          stream);
-        });
+        return session_->use([&](connection& db) { return parsed(detail::find_stream(db, stream), stream); });
     }
 
     /// Also throws `error_kind::conflict` while this store holds a lease on the stream that it has lost.
     applied commit(const batch<row>& changes, const std::optional<checkpoint>& expected) {
-        detail::require_keys(changes);
-        const stream_id& stream = changes.stream();
-        return session_->use([&](connection& db) {
-            leases_.require_kept(stream);
-            const std::int64_t id = detail::find_or_add_stream(db, stream);
-            return db.transaction([&] {
-                const auto locked =
-                    db.run("SELECT checkpoint FROM pagewalk_streams WHERE id = $1 FOR NO KEY UPDATE", id);
-                detail::require_unmoved(stream, parsed(locked, stream), expected);
-                applied done;
-                done.removed = detail::remove_rows(db, id, changes.removals());
-                done.written = detail::write_rows(db, id, detail::all_rows(changes));
-                if (const auto& next = changes.checkpoint(); next && next != expected)
-                    db.run("UPDATE pagewalk_streams SET checkpoint = $2 WHERE id = $1", id,
-                           next->to_string());
-                return done;
-            });
-        });
+        return commit_all({&changes, 1}, expected).front();
     }
 
     /// Makes the next run start from the beginning. The rows stay.
     void forget_checkpoint(const stream_id& stream) {
         session_->use([&](connection& db) {
             db.run("UPDATE pagewalk_streams SET checkpoint = NULL WHERE id = $1",
-                   detail::find_stream(db, stream));
+                   detail::find_stream(db, stream).id);
+        });
+    }
+
+    /// Every stream in the database, by name. Counting reads each one's rows.
+    [[nodiscard]] std::vector<stored_stream> streams() { return session_->use(detail::list_streams); }
+
+    /// Removes the stream's rows and checkpoint. Returns whether there was such a stream.
+    bool drop(const stream_id& stream) {
+        const auto held = detail::require_lease(try_lease(stream), stream);
+        return write(stream, [&](connection& db) {
+            const std::int64_t id = detail::lock_listed_stream(db, stream).id;
+            detail::erase_stream(db, id);
+            return id != 0;
+        });
+    }
+
+    /// Gives the rows and checkpoint of `from` to `to`, which must have neither.
+    void rename(const stream_id& from, const stream_id& to) {
+        detail::require_new_name(from, to);
+        const auto held = detail::require_lease(try_lease(from), from);
+        const auto also_held = detail::require_lease(try_lease(to), to);
+        write(from, [&](connection& db) {
+            const detail::postgres_stream old = detail::lock_listed_stream(db, from);
+            const detail::postgres_stream target = detail::lock_stream(db, to);
+            const bool has_rows =
+                !db.run("SELECT FROM pagewalk_rows WHERE stream = $1 LIMIT 1", target.id).empty();
+            detail::require_renamable(from, old.id != 0, to, target.saved || has_rows);
+            detail::erase_stream(db, target.id);
+            if (const auto saved = parsed(old, from))
+                detail::save_checkpoint(db, old.id, detail::renamed(*saved, to));
+            return detail::run_on_stream(
+                db,
+                "UPDATE pagewalk_streams SET (api, scope, resource, filter) = ($1, $2, $3, $4) WHERE id = $5",
+                to, old.id);
         });
     }
 
@@ -87,32 +102,59 @@ public:
     /// was.
     [[nodiscard]] bool claim_turn(const stream_id& stream, duration gap) {
         return session_->use([&](connection& db) {
-            // A claim that is far ahead was made before the clock was set back.
+            // A claim that is far ahead was made before the clock was set back. One that a crash of the
+            // server undoes costs only a poll, so it does not wait for the disk.
             return !db.run("INSERT INTO pagewalk_turns AS turn VALUES ($1, clock_timestamp()) ON CONFLICT "
                            "(stream) DO UPDATE SET claimed = clock_timestamp() "
                            "WHERE abs(extract(epoch FROM clock_timestamp() - turn.claimed)) * 1000000 >= $2 "
-                           "RETURNING stream",
-                           detail::find_or_add_stream(db, stream), gap)
+                           "RETURNING set_config('synchronous_commit', 'off', true)",
+                           detail::find_or_add_stream(db, stream, detail::find_stream).id, gap)
                         .empty();
         });
     }
 
     [[nodiscard]] detail::postgres_audit audit(const stream_id& stream) {
-        return {*session_, stream, ++audits_};
+        return {*session_, audit_tables_, stream};
     }
 
 private:
+    friend detail::group_access;
     using connection = detail::postgres_connection;
 
-    static std::optional<checkpoint> parsed(const detail::postgres_result& found, const stream_id& stream) {
-        return detail::read_saved(found.empty() ? std::nullopt : found.text_or_null(0, 0), stream,
-                                  "PostgreSQL");
+    static std::optional<checkpoint> parsed(const detail::postgres_stream& found, const stream_id& stream) {
+        return detail::read_saved(found.saved, stream, "PostgreSQL");
+    }
+
+    /// A transaction that changes the stream.
+    template <class Work>
+    std::invoke_result_t<Work, connection&> write(const stream_id& stream, Work work) {
+        return session_->use([&](connection& db) {
+            leases_.require_kept(stream);
+            return db.transaction([&] { return work(db); });
+        });
+    }
+
+    std::vector<applied> commit_all(std::span<const batch<row>> batches,
+                                    const std::optional<checkpoint>& expected) {
+        detail::change_set set(batches);
+        return write(set.stream(), [&](connection& db) {
+            const detail::postgres_stream stream =
+                detail::find_or_add_stream(db, set.stream(), detail::lock_stream);
+            detail::require_unmoved(set.stream(), parsed(stream, set.stream()), expected);
+            detail::row_writer(db, stream.id, set).run();
+            if (const auto next = set.checkpoint(); next && next != expected)
+                detail::save_checkpoint(db, stream.id, *next);
+            return set.results();
+        });
     }
 
     std::shared_ptr<detail::postgres_session>
         session_; // Shared with the leases, which may outlive the store.
     detail::postgres_leases leases_;
-    std::atomic<std::int64_t> audits_ = 0;
+    detail::audit_tables audit_tables_;
 };
+
+template <>
+inline constexpr bool detail::commits_groups<postgres_store> = true;
 
 } // namespace pagewalk

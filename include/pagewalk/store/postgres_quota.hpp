@@ -39,19 +39,23 @@ public:
         return session_->use([&](connection& db) {
             const auto answer = db.run("SELECT wait, ticket FROM pagewalk_acquire($1, $2, $3, $4)", hash_,
                                        sizes_, spans_, timeout);
+            if (answer.number(0, 0) > 0)
+                follow_clock_back(db);
             return permit{duration(answer.number(0, 0)), static_cast<std::uint64_t>(answer.number(0, 1))};
         });
     }
 
     void release(std::uint64_t ticket, instant now, const headers& lines) const {
         report([&](connection& db) {
-            const auto used =
-                db.run("SELECT cardinality(q.in_flight) + coalesce((SELECT q.landed - number + 1 FROM "
-                       "pagewalk_landings WHERE quota = q.id AND at > 0 AND at >= q.latest - span "
-                       "ORDER BY at, number LIMIT 1), 1) "
-                       "FROM pagewalk_advance($1, $2, $4, NULL) q "
-                       "LEFT JOIN unnest($3) WITH ORDINALITY w (span, place) ON true ORDER BY place",
-                       hash_, sizes_, spans_, static_cast<std::int64_t>(ticket));
+            const auto used = db.run(
+                "SELECT cardinality(q.in_flight) + coalesce((SELECT q.landed - number + 1 FROM "
+                "pagewalk_landings WHERE quota = q.id AND at > 0 AND at >= q.latest - span "
+                "ORDER BY at, number LIMIT 1), 1) "
+                "FROM pagewalk_advance($1, $2, coalesce((SELECT max(deadline) FROM pagewalk_quotas, "
+                "unnest(in_flight) deadline "
+                "WHERE key_hash = $1 AND deadline <= $4 AND ($4 - deadline) % 1000000 = 0), $4), NULL) q "
+                "LEFT JOIN unnest($3) WITH ORDINALITY w (span, place) ON true ORDER BY place",
+                hash_, sizes_, spans_, static_cast<std::int64_t>(ticket));
             note_allowances(db, used, now, lines);
         });
     }
@@ -65,6 +69,32 @@ public:
 private:
     using connection = detail::postgres_connection;
 
+    /// A quota's time never runs back, so after the database's clock has, it would stand still. This moves
+    /// all that is stored back to meet the clock. It moves by whole seconds, so that `release` can still tell
+    /// a ticket, which is a deadline, by its fraction.
+    void follow_clock_back(connection& db) const {
+        constexpr const char* is_ahead = "SELECT FROM pagewalk_quotas WHERE key_hash = $1 AND latest > "
+                                         "(extract(epoch FROM clock_timestamp()) + 1) * 1000000";
+        if (db.run(is_ahead, hash_).empty())
+            return;
+        db.transaction([&] {
+            // Locked first, so that the next statement sees every landing.
+            db.run("SELECT FROM pagewalk_quotas WHERE key_hash = $1 FOR UPDATE", hash_);
+            return db.run(R"(
+WITH ahead AS MATERIALIZED (
+    SELECT id, greatest(latest - (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, 0)
+               / 1000000 * 1000000 AS lead
+    FROM pagewalk_quotas WHERE key_hash = $1),
+landings AS (UPDATE pagewalk_landings SET at = at - lead FROM ahead WHERE quota = id),
+allowances AS (UPDATE pagewalk_allowances SET until = until - lead FROM ahead WHERE quota = id)
+UPDATE pagewalk_quotas q
+    SET latest = latest - lead, paused_until = paused_until - lead,
+        in_flight = ARRAY(SELECT deadline - lead FROM unnest(in_flight) deadline)
+    FROM ahead WHERE q.id = ahead.id)",
+                          hash_);
+        });
+    }
+
     static std::int64_t bounded(std::uint64_t count) {
         return static_cast<std::int64_t>(std::min<std::uint64_t>(count, INT64_MAX / 2));
     }
@@ -75,7 +105,7 @@ private:
         try {
             session_->use(work);
         } catch (const error& problem) {
-            if (!problem.details().transient)
+            if (!problem.details().transient && problem.kind() != error_kind::cancelled)
                 throw;
         }
     }

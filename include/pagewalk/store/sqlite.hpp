@@ -1,18 +1,21 @@
 #pragma once
 
+#include <pagewalk/detail/sqlite/audit.hpp>
+#include <pagewalk/detail/sqlite/rows.hpp>
 #include <pagewalk/detail/sqlite/schema.hpp>
-#include <pagewalk/detail/store/stored_body.hpp>
+#include <pagewalk/detail/store/group_access.hpp>
+#include <pagewalk/detail/store/stream_admin.hpp>
 #include <pagewalk/detail/system/files.hpp>
 #include <pagewalk/store/store.hpp>
 
+#include <atomic>
 #include <chrono>
-#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,18 +26,20 @@ struct sqlite_settings {
     /// Sync every commit to disk. Without it a power cut may undo the last commits, rows and checkpoint
     /// together, and the next run fetches them again.
     bool sync_every_commit = false;
+    /// Ends the waits of opening and of your own calls. Those of a sync also heed its `options::cancel`.
+    cancellation cancel{};
 };
 
 /// A mirror in the table `pagewalk_rows` of a SQLite file, which it puts in WAL mode. Rows and checkpoint
 /// commit in one transaction, and an unchanged row is not rewritten. Any number of streams, threads and
-/// processes may share the file. Link with SQLite 3.24 or later.
+/// processes may share the file. Link with SQLite 3.24 or later; for several writers, 3.51.3 or later.
 class sqlite_store {
 public:
     explicit sqlite_store(std::string path, const sqlite_settings& settings = {})
-        : db_(std::move(path), settings.busy_timeout) {
-        detail::prepare_sqlite(db_, settings.busy_timeout);
-        // Random keys dirty a page of the index for each row. A longer log writes each back less often.
-        db_.run_script("PRAGMA wal_autocheckpoint = 16000; PRAGMA cache_size = -16000");
+        : mutex_(settings.cancel), db_(std::move(path), settings.busy_timeout, settings.cancel) {
+        detail::prepare_sqlite(db_);
+        detail::define_same_body(db_);
+        db_.run_script("PRAGMA cache_size = -16000");
         db_.run_script(settings.sync_every_commit ? "PRAGMA synchronous = FULL"
                                                   : "PRAGMA synchronous = NORMAL");
     }
@@ -51,162 +56,115 @@ public:
 
     [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) {
         const std::scoped_lock lock(mutex_);
-        return parsed(find(stream), stream);
+        return detail::read_saved(find(stream).saved, stream, db_.path());
     }
 
     applied commit(const batch<row>& changes, const std::optional<checkpoint>& expected) {
-        detail::require_keys(changes);
-        const std::scoped_lock lock(mutex_);
-        return db_.transaction("BEGIN IMMEDIATE", [&] {
-            const stream_entry stream = find_or_add(changes.stream());
-            detail::require_unmoved(changes.stream(), parsed(stream, changes.stream()), expected);
-            applied done;
-            for (std::size_t i = 0; i < changes.removals().size(); ++i) {
-                if (db_.change("DELETE FROM pagewalk_rows WHERE stream = ? AND key = ?", stream.id,
-                               changes.removals()[i]))
-                    done.removed.push_back(i);
-            }
-            const auto given = detail::all_rows(changes);
-            for (std::size_t i = 0; i < given.size(); ++i) {
-                if (write(stream.id, given[i]))
-                    done.written.push_back(i);
-            }
-            if (const auto& next = changes.checkpoint())
-                db_.change("UPDATE pagewalk_streams SET checkpoint = ? WHERE id = ?", next->to_string(),
-                           stream.id);
-            return done;
-        });
+        return commit_all({&changes, 1}, expected).front();
     }
 
     /// Makes the next run start from the beginning. The rows stay.
     void forget_checkpoint(const stream_id& stream) {
+        write([&] {
+            return db_.change("UPDATE pagewalk_streams SET checkpoint = NULL WHERE id = ?", find(stream).id);
+        });
+    }
+
+    /// Every stream in the file, by name.
+    [[nodiscard]] std::vector<stored_stream> streams() {
         const std::scoped_lock lock(mutex_);
-        db_.change("UPDATE pagewalk_streams SET checkpoint = NULL WHERE id = ?", find(stream).id);
+        std::vector<stored_stream> all;
+        for (auto found = db_.select("SELECT api, scope, resource, filter, checkpoint, (SELECT count(*) FROM "
+                                     "pagewalk_rows WHERE stream = id) FROM pagewalk_streams");
+             found.next();) {
+            const auto part = [&found](int column) { return std::string(found.text(column)); };
+            all.push_back(detail::describe_stream({part(0), part(1), part(2), part(3)},
+                                                  static_cast<std::uint64_t>(found.number(5)),
+                                                  found.text_or_null(4)));
+        }
+        return detail::by_name(std::move(all));
+    }
+
+    /// Removes the stream's rows and checkpoint. Returns whether there was such a stream.
+    bool drop(const stream_id& stream) {
+        const auto held = detail::require_lease(try_lease(stream), stream);
+        return write([&] { return erase(find(stream).id); });
+    }
+
+    /// Gives the rows and checkpoint of `from` to `to`, which must have neither.
+    void rename(const stream_id& from, const stream_id& to) {
+        detail::require_new_name(from, to);
+        const auto held = detail::require_lease(try_lease(from), from);
+        const auto also_held = detail::require_lease(try_lease(to), to);
+        write([&] {
+            const detail::sqlite_stream old = find(from);
+            const detail::sqlite_stream target = find(to);
+            const bool has_rows =
+                db_.select("SELECT 1 FROM pagewalk_rows WHERE stream = ?", target.id).next();
+            detail::require_renamable(from, old.id != 0, to, target.saved || has_rows);
+            erase(target.id);
+            if (const auto saved = detail::read_saved(old.saved, from, db_.path()))
+                save(old.id, detail::renamed(*saved, to));
+            return db_.change(
+                "UPDATE pagewalk_streams SET api = ?, scope = ?, resource = ?, filter = ? WHERE id = ?",
+                to.api, to.scope, to.resource, to.filter, old.id);
+        });
     }
 
     /// The lease is a lock on a file beside the database, so it ends with the process that holds it.
     [[nodiscard]] detail::lease try_lease(const stream_id& stream) {
-        const std::scoped_lock lock(mutex_);
-        const std::string_view file = sqlite3_db_filename(db_.handle(), "main");
-        if (file.empty())
+        if (db_.file().empty())
             return leases_.try_take(stream);
-        return detail::try_lock_file(detail::cat({file, "-lease-", detail::to_hex(detail::hash_of(stream))}));
+        return detail::try_lock_file(
+            detail::cat({db_.file(), "-lease-", detail::to_hex(detail::hash_of(stream))}));
+    }
+
+    [[nodiscard]] detail::sqlite_audit audit(const stream_id& stream) {
+        return {db_, mutex_, stream, ++audits_};
     }
 
 private:
-    struct stream_entry {
-        std::int64_t id = 0; // No stream has it.
-        std::optional<std::string> saved{};
-    };
+    friend detail::group_access;
 
-    /// The keys seen lie in a temporary table, on disk, so memory stays flat.
-    class auditor {
-    public:
-        auditor(sqlite_store& owner, stream_id stream) : owner_(&owner), stream_(std::move(stream)) {
-            const std::scoped_lock lock(owner.mutex_);
-            number_ = ++owner.audits_;
-            owner.db_.run_script("CREATE TEMP TABLE IF NOT EXISTS pagewalk_seen (audit INTEGER, key TEXT, "
-                                 "PRIMARY KEY (audit, key)) WITHOUT ROWID");
-        }
-        auditor(const auditor&) = delete;
-        auditor& operator=(const auditor&) = delete;
-        ~auditor() {
-            const std::scoped_lock lock(owner_->mutex_);
-            // If it fails, the keys go with the connection.
-            sqlite3_exec(owner_->db_.handle(),
-                         detail::cat({"DELETE FROM pagewalk_seen WHERE audit = ", number_}).c_str(), nullptr,
-                         nullptr, nullptr);
-        }
-
-        differences see(const batch<row>& listed) {
-            const std::scoped_lock lock(owner_->mutex_);
-            return owner_->db_.transaction("BEGIN", [&] {
-                const std::int64_t stream = owner_->find(stream_).id;
-                differences found;
-                for (const row& each : detail::all_rows(listed)) {
-                    if (!owner_->db_.change("INSERT OR IGNORE INTO pagewalk_seen VALUES (?, ?)", number_,
-                                            each.key()))
-                        continue;
-                    const auto old = owner_->body_of(stream, each.key());
-                    found.missing += old ? 0U : 1U;
-                    found.differing += old && *old != detail::body_after(*old, each) ? 1U : 0U;
-                }
-                return found;
-            });
-        }
-
-        [[nodiscard]] audit_totals totals() const {
-            const std::scoped_lock lock(owner_->mutex_);
-            auto found =
-                owner_->db_.select("SELECT count(*), count(*) - count(s.key) FROM pagewalk_rows r LEFT JOIN "
-                                   "pagewalk_seen s ON s.audit = ? AND s.key = r.key WHERE r.stream = ?",
-                                   number_, owner_->find(stream_).id);
-            found.next();
-            return {static_cast<std::uint64_t>(found.number(0)), static_cast<std::uint64_t>(found.number(1))};
-        }
-
-        [[nodiscard]] std::vector<std::string> unseen(const std::string& after, std::size_t most) const {
-            const std::scoped_lock lock(owner_->mutex_);
-            std::vector<std::string> keys;
-            auto found = owner_->db_.select(
-                "SELECT key FROM pagewalk_rows r WHERE stream = ? AND key > ? AND NOT EXISTS "
-                "(SELECT 1 FROM pagewalk_seen s WHERE s.audit = ? AND s.key = r.key) ORDER BY key LIMIT ?",
-                owner_->find(stream_).id, after, number_, most);
-            while (found.next())
-                keys.emplace_back(found.text(0));
-            return keys;
-        }
-
-    private:
-        sqlite_store* owner_;
-        stream_id stream_;
-        std::int64_t number_ = 0;
-    };
-
-public:
-    [[nodiscard]] auditor audit(const stream_id& stream) { return {*this, stream}; }
-
-private:
-    stream_entry find(const stream_id& stream) {
-        auto found = db_.select("SELECT id, checkpoint FROM pagewalk_streams WHERE api = ? AND scope = ? AND "
-                                "resource = ? AND filter = ?",
-                                stream.api, stream.scope, stream.resource, stream.filter);
-        if (!found.next())
-            return {};
-        return {found.number(0), found.is_null(1) ? std::nullopt : std::optional<std::string>(found.text(1))};
+    std::vector<applied> commit_all(std::span<const batch<row>> batches,
+                                    const std::optional<checkpoint>& expected) {
+        detail::change_set set(batches);
+        return write([&] {
+            const detail::sqlite_stream stream = detail::find_or_add_stream(db_, set.stream());
+            detail::require_unmoved(set.stream(), detail::read_saved(stream.saved, set.stream(), db_.path()),
+                                    expected);
+            for (const detail::row_change& each : set.changes())
+                set.note(each, detail::apply_change(db_, stream.id, each));
+            if (const auto next = set.checkpoint(); next && next != expected)
+                save(stream.id, *next);
+            return set.results();
+        });
     }
 
-    stream_entry find_or_add(const stream_id& stream) {
-        if (stream_entry known = find(stream); known.id != 0)
-            return known;
-        db_.change("INSERT INTO pagewalk_streams (api, scope, resource, filter) VALUES (?, ?, ?, ?)",
-                   stream.api, stream.scope, stream.resource, stream.filter);
-        return find(stream);
+    template <class Work>
+    std::invoke_result_t<Work> write(Work work) {
+        const std::scoped_lock lock(mutex_);
+        return db_.write(work);
     }
 
-    [[nodiscard]] std::optional<checkpoint> parsed(const stream_entry& entry, const stream_id& stream) const {
-        return detail::read_saved(entry.saved, stream, db_.path());
+    detail::sqlite_stream find(const stream_id& stream) { return detail::find_stream(db_, stream); }
+
+    void save(std::int64_t stream, const checkpoint& next) {
+        db_.change("UPDATE pagewalk_streams SET checkpoint = ? WHERE id = ?", next.to_string(), stream);
     }
 
-    std::optional<std::string> body_of(std::int64_t stream, std::string_view key) {
-        auto found = db_.select("SELECT body FROM pagewalk_rows WHERE stream = ? AND key = ?", stream, key);
-        return found.next() ? std::optional<std::string>(found.text(0)) : std::nullopt;
+    bool erase(std::int64_t stream) {
+        db_.change("DELETE FROM pagewalk_rows WHERE stream = ?", stream);
+        return db_.change("DELETE FROM pagewalk_streams WHERE id = ?", stream);
     }
 
-    bool write(std::int64_t stream, const row& read) {
-        const std::string whole = read.change() == change::patch
-                                      ? detail::body_after(body_of(stream, read.key()).value_or(""), read)
-                                      : "";
-        return db_.change(
-            "INSERT INTO pagewalk_rows (stream, key, body) VALUES (?, ?, ?) ON CONFLICT (stream, key) "
-            "DO UPDATE SET body = excluded.body WHERE body <> excluded.body",
-            stream, read.key(), whole.empty() ? read.json() : std::string_view(whole));
-    }
-
-    std::mutex mutex_;
+    detail::connection_mutex mutex_;
     detail::sqlite_connection db_;
     detail::local_leases leases_; // For a database in memory.
-    std::int64_t audits_ = 0;
+    std::atomic<std::int64_t> audits_ = 0;
 };
+
+template <>
+inline constexpr bool detail::commits_groups<sqlite_store> = true;
 
 } // namespace pagewalk

@@ -18,6 +18,14 @@ struct applied {
     std::vector<std::size_t> removed{}; ///< Places in `removals()`.
 };
 
+/// One entry of a shipped store's `streams()`.
+struct stored_stream {
+    stream_id stream{};
+    std::uint64_t rows = 0;
+    std::optional<pagewalk::checkpoint> checkpoint{};
+    std::string problem{}; ///< Why a checkpoint that is stored cannot be read.
+};
+
 namespace detail {
 
 template <class T>

@@ -5,6 +5,7 @@
 
 #include <pagewalk/core/cancellation.hpp>
 
+#include <optional>
 #include <utility>
 
 namespace pagewalk::detail {
@@ -12,21 +13,30 @@ namespace pagewalk::detail {
 /// While it lives, `cancel` ends this thread's waits for a database. The innermost scope counts.
 class call_scope {
 public:
-    explicit call_scope(const cancellation& cancel)
-        : cancel_(cancel), outer_(std::exchange(current(), this)) {}
+    explicit call_scope(std::optional<cancellation> cancel)
+        : cancel_(std::move(cancel)), outer_(std::exchange(innermost(), this)) {}
     call_scope(const call_scope&) = delete;
     call_scope& operator=(const call_scope&) = delete;
-    ~call_scope() { current() = outer_; }
+    ~call_scope() { innermost() = outer_; }
 
-    static bool cancelled() { return current() != nullptr && current()->cancel_.cancelled(); }
+    /// For an object that is made in this scope, and whose destructor may wait.
+    static std::optional<cancellation> current() {
+        return innermost() != nullptr ? innermost()->cancel_ : std::nullopt;
+    }
+
+    /// Whether this thread's scope or `also` is cancelled.
+    static bool cancelled(const cancellation& also) {
+        const call_scope* scope = innermost();
+        return also.cancelled() || (scope != nullptr && scope->cancel_ && scope->cancel_->cancelled());
+    }
 
 private:
-    static const call_scope*& current() {
+    static const call_scope*& innermost() {
         thread_local const call_scope* scope = nullptr;
         return scope;
     }
 
-    cancellation cancel_;
+    std::optional<cancellation> cancel_;
     const call_scope* outer_;
 };
 

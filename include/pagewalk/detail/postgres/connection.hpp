@@ -1,16 +1,18 @@
 #pragma once
 
 #include <pagewalk/core/error.hpp>
+#include <pagewalk/detail/postgres/takeover.hpp>
 #include <pagewalk/detail/postgres/values.hpp>
+#include <pagewalk/detail/postgres/wire.hpp>
 
-#include <algorithm>
-#include <array>
 #include <chrono>
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include <libpq-fe.h>
@@ -34,20 +36,12 @@ inline void require_postgres_url(const std::string& url) {
 /// One libpq connection with its prepared statements.
 class postgres_connection {
 public:
-    /// It gives up on a server that is unreachable for about `timeout`, unless the URL says otherwise.
-    postgres_connection(const std::string& url, duration timeout) {
+    /// A call fails, and closes it, once the server has been silent for `patience`.
+    postgres_connection(const std::string& url, duration patience, const cancellation& cancel = {})
+        : patience_(patience), cancel_(cancel) {
         require_postgres_url(url);
-        const auto whole =
-            std::max(std::chrono::ceil<std::chrono::seconds>(timeout), std::chrono::seconds(5));
-        const std::string seconds = cat({whole.count()});
-        const std::string milliseconds = seconds + "000";
-        const std::array<const char*, 8> names{
-            "connect_timeout",           "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
-            "fallback_application_name", "dbname",          "client_encoding"};
-        const std::array<const char*, 8> values{seconds.c_str(), seconds.c_str(), "1",   milliseconds.c_str(),
-                                                "pagewalk",      url.c_str(),     "UTF8"};
-        db_.reset(PQconnectdbParams(names.data(), values.data(), 1));
-        if (!is_open())
+        db_ = connect_to_postgres(url, patience, cancel);
+        if (!is_open() || PQsetnonblocking(db_.get(), 1) != 0)
             raise(nullptr);
         PQsetNoticeProcessor(db_.get(), [](void*, const char*) {}, nullptr);
     }
@@ -55,26 +49,50 @@ public:
     [[nodiscard]] bool is_open() const { return PQstatus(db_.get()) == CONNECTION_OK; }
     void close() { db_.reset(); }
 
-    void run_script(const char* sql) { checked(PQexec(db_.get(), sql)); }
+    void run_script(const char* sql) { finish(PQsendQuery(db_.get(), sql)); }
 
-    /// `sql` is a literal, prepared once. The values are integers, durations, text and arrays.
-    template <class... Values>
-    postgres_result run(const char* sql, const Values&... values) {
-        return execute(sql, {&static_cast<const postgres_value&>(as_value(values))...});
+    /// For what we can do without, outside a transaction. Returns how many rows it gave.
+    int run_unless_refused(const char* sql) {
+        try {
+            return finish(PQsendQuery(db_.get(), sql)).size();
+        } catch (const error&) {
+            if (!is_open())
+                throw;
+            return 0;
+        }
     }
 
-    /// Commits what `work` does, or rolls all of it back.
+    /// Each `sql` is prepared once, and kept. The values are integers, durations, text and arrays.
+    template <class... Values>
+    postgres_result run(const char* sql, const Values&... values) {
+        return outlasting_locks(
+            [&] { return execute(sql, {&static_cast<const postgres_value&>(as_value(values))...}); });
+    }
+
+    /// Commits what `work` does, or rolls all of it back. After a long wait for a lock, `work` is run again.
     template <class Work>
     auto transaction(Work work) {
-        run_script("BEGIN");
-        try {
-            auto result = work();
-            run_script("COMMIT");
-            return result;
-        } catch (...) {
-            PQclear(PQexec(db_.get(), "ROLLBACK")); // Fails only with the connection.
-            throw;
-        }
+        return outlasting_locks([&] {
+            run_script("BEGIN");
+            try {
+                auto result = work();
+                run_script("COMMIT");
+                return result;
+            } catch (...) {
+                roll_back();
+                throw;
+            }
+        });
+    }
+
+    /// Ends the sessions of workers that are paused or cut off. Returns whether there were any. It looks only
+    /// now and then, since that reads all of the server's locks.
+    bool take_over() {
+        const auto now = std::chrono::steady_clock::now();
+        if (now < next_takeover_)
+            return false;
+        next_takeover_ = now + std::chrono::milliseconds(250);
+        return run_unless_refused(end_silent_sessions) > 0;
     }
 
 private:
@@ -85,33 +103,67 @@ private:
         return postgres_value(value);
     }
 
+    /// Tries again after the session's `lock_timeout`, for long enough to outlast a holder that is paused.
+    template <class Work>
+    std::invoke_result_t<Work> outlasting_locks(Work work) {
+        for (const auto start = std::chrono::steady_clock::now();; take_over()) {
+            try {
+                return work();
+            } catch (const error& problem) {
+                if (problem.details().code != "55P03" || PQtransactionStatus(db_.get()) != PQTRANS_IDLE ||
+                    std::chrono::steady_clock::now() - start >= 3 * patience_)
+                    throw;
+                if (call_scope::cancelled(cancel_))
+                    fail(error_kind::cancelled, {"cancelled"});
+            }
+        }
+    }
+
+    void roll_back() noexcept {
+        try {
+            if (is_open())
+                run_script("ROLLBACK");
+        } catch (...) {
+            close();
+        }
+    }
+
     postgres_result execute(const char* sql, std::initializer_list<const postgres_value*> values) {
         std::vector<Oid> types;
         std::vector<const char*> bytes;
         std::vector<int> sizes;
         for (const postgres_value* each : values) {
             if (each->bytes.size() >= std::size_t{1} << 30U)
-                fail(error_kind::store,
-                     {"PostgreSQL takes less than 1 GiB in a batch; ask for smaller pages"});
+                fail(error_kind::store, {"PostgreSQL takes less than 1 GiB in a row"});
             types.push_back(each->type);
             bytes.push_back(each->bytes.data());
             sizes.push_back(static_cast<int>(each->bytes.size()));
         }
         const int count = static_cast<int>(values.size());
-        if (!statements_.contains(sql)) {
+        auto statement = statements_.find(std::string_view(sql));
+        if (statement == statements_.end()) {
             const std::string name = cat({"pagewalk_", statements_.size()});
-            checked(PQprepare(db_.get(), name.c_str(), sql, count, types.data()));
-            statements_.emplace(sql, name);
+            finish(PQsendPrepare(db_.get(), name.c_str(), sql, count, types.data()));
+            statement = statements_.emplace(sql, name).first;
         }
         const std::vector<int> binary(values.size(), 1);
-        return checked(PQexecPrepared(db_.get(), statements_.at(sql).c_str(), count, bytes.data(),
-                                      sizes.data(), binary.data(), 1));
+        return finish(PQsendQueryPrepared(db_.get(), statement->second.c_str(), count, bytes.data(),
+                                          sizes.data(), binary.data(), 1));
     }
 
-    postgres_result checked(PGresult* given) {
-        postgres_result result(given);
-        if (PQresultStatus(given) != PGRES_COMMAND_OK && PQresultStatus(given) != PGRES_TUPLES_OK)
-            raise(given);
+    /// `queued` is what libpq said to the statement.
+    postgres_result finish(int queued) {
+        postgres_result result(nullptr);
+        try {
+            if (queued != 0)
+                result = await_result(db_.get(), patience_, cancel_);
+        } catch (...) {
+            close();
+            throw;
+        }
+        if (const auto status = PQresultStatus(result.handle());
+            status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK)
+            raise(result.handle());
         return result;
     }
 
@@ -133,8 +185,11 @@ private:
         throw error(std::move(fault));
     }
 
-    std::unique_ptr<PGconn, void (*)(PGconn*)> db_{nullptr, PQfinish};
-    std::map<const char*, std::string> statements_;
+    duration patience_;
+    cancellation cancel_;
+    postgres_handle db_{nullptr, PQfinish};
+    std::map<std::string, std::string, std::less<>> statements_; // Their names, by their text.
+    std::chrono::steady_clock::time_point next_takeover_;
 };
 
 } // namespace pagewalk::detail

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace pagewalk::detail {
@@ -22,9 +23,14 @@ public:
         if (held_.contains(stream)) // The server would give a connection its own lock again.
             return nullptr;
         // The table's identity keeps the mirrors in different schemas apart.
-        const auto locked = db.run("SELECT name FROM (SELECT $1 # 'pagewalk_streams'::regclass::oid::bigint) "
-                                   "wanted (name) WHERE pg_try_advisory_lock(name)",
-                                   static_cast<std::int64_t>(hash_of(stream)));
+        const auto try_lock = [&] {
+            return db.run("SELECT name FROM (SELECT $1 # 'pagewalk_streams'::regclass::oid::bigint) "
+                          "wanted (name) WHERE pg_try_advisory_lock(name)",
+                          static_cast<std::int64_t>(hash_of(stream)));
+        };
+        postgres_result locked = try_lock();
+        if (locked.empty() && db.take_over())
+            locked = try_lock();
         if (locked.empty())
             return nullptr;
         entry& place = held_[stream];
@@ -52,12 +58,16 @@ private:
             : session_(std::move(session)), connection_(connection), name_(name) {}
         lock(const lock&) = delete;
         lock& operator=(const lock&) = delete;
-        ~lock() { session_->give_up(connection_, "SELECT pg_advisory_unlock($1)", name_); }
+        ~lock() {
+            const call_scope scope(cancel_);
+            session_->give_up(connection_, cat({"SELECT pg_advisory_unlock('", name_, "'::bigint)"}));
+        }
 
     private:
         std::shared_ptr<postgres_session> session_;
         std::uint64_t connection_;
         std::int64_t name_;
+        std::optional<cancellation> cancel_ = call_scope::current();
     };
 
     struct entry {

@@ -1,151 +1,165 @@
 #pragma once
 
-#include <pagewalk/detail/base/sha256.hpp>
-#include <pagewalk/detail/json/token_index.hpp>
-#include <pagewalk/detail/postgres/connection.hpp>
-#include <pagewalk/detail/store/stored_body.hpp>
-#include <pagewalk/store/store.hpp>
+// The statements on rows. A few thousand changes take the same few round trips as one.
 
+#include <pagewalk/detail/postgres/streams.hpp>
+#include <pagewalk/detail/store/change_set.hpp>
+#include <pagewalk/detail/store/stored_body.hpp>
+
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
-// The statements on streams and rows. A batch takes the same few round trips, whatever its size.
 namespace pagewalk::detail {
-
-/// What stands for a key, or a part of a stream's name, in an indexed `text` column: itself, or its hash
-/// where PostgreSQL would refuse it. Fixed by the stored format.
-inline std::string postgres_name(std::string_view text) {
-    constexpr std::size_t longest = 512; // Four of them fit an index entry.
-    constexpr std::string_view hashed = "sha256:";
-    const bool plain = text.size() <= longest && text.find('\0') == std::string_view::npos &&
-                       !text.starts_with(hashed) && is_utf8(text);
-    return plain ? std::string(text) : cat({hashed, sha256(text)});
-}
-
-/// The stream's id, or 0, which no stream has.
-inline std::int64_t find_stream(postgres_connection& db, const stream_id& stream) {
-    const auto found =
-        db.run("SELECT id FROM pagewalk_streams WHERE (api, scope, resource, filter) = ($1, $2, $3, $4)",
-               postgres_name(stream.api), postgres_name(stream.scope), postgres_name(stream.resource),
-               postgres_name(stream.filter));
-    return found.empty() ? 0 : found.number(0, 0);
-}
-
-inline std::int64_t find_or_add_stream(postgres_connection& db, const stream_id& stream) {
-    if (const std::int64_t known = find_stream(db, stream); known != 0)
-        return known;
-    db.run("INSERT INTO pagewalk_streams (api, scope, resource, filter) VALUES ($1, $2, $3, $4) "
-           "ON CONFLICT DO NOTHING",
-           postgres_name(stream.api), postgres_name(stream.scope), postgres_name(stream.resource),
-           postgres_name(stream.filter));
-    return find_stream(db, stream);
-}
 
 /// The key in a result whose first columns are `key` and `raw_key`.
 inline std::string key_in(const postgres_result& found, int line) {
     return found.text_or_null(line, 1).value_or(std::string(found.text(line, 0)));
 }
 
-/// The stored rows that have the keys of `given`, by `postgres_name`.
-inline std::unordered_map<std::string, std::string>
-stored_bodies(postgres_connection& db, std::int64_t stream, std::span<const row> given) {
-    postgres_array names;
-    for (const row& each : given)
-        names.add(postgres_name(each.key()));
-    // OFFSET keeps it one lookup for each key, however small the planner takes the stream to be.
-    const auto found =
-        db.run("SELECT name, body FROM unnest($2) name, LATERAL (SELECT body FROM pagewalk_rows "
-               "WHERE stream = $1 AND key = name OFFSET 0) stored",
-               stream, names);
-    std::unordered_map<std::string, std::string> bodies;
-    for (int i = 0; i < found.size(); ++i)
-        bodies.emplace(found.text(i, 0), found.text(i, 1));
-    return bodies;
-}
-
-/// Returns the places of the keys that were there.
-inline std::vector<std::size_t> remove_rows(postgres_connection& db, std::int64_t stream,
-                                            std::span<const std::string> keys) {
-    std::vector<std::size_t> removed;
-    if (keys.empty())
-        return removed;
-    postgres_array names;
-    for (const std::string& key : keys)
-        names.add(postgres_name(key));
-    const auto found =
-        db.run("DELETE FROM pagewalk_rows WHERE stream = $1 AND key = ANY ($2) RETURNING key", stream, names);
-    std::unordered_set<std::string_view> gone;
-    for (int i = 0; i < found.size(); ++i)
-        gone.insert(found.text(i, 0));
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (gone.erase(postgres_name(keys[i])) > 0)
-            removed.push_back(i);
+/// The stored rows of some keys, by their places.
+class stored_bodies {
+public:
+    stored_bodies(postgres_connection& db, std::int64_t stream, const postgres_array& names)
+        // OFFSET keeps it one lookup for each key, however small the planner takes the stream to be.
+        : found_(
+              db.run("SELECT place - 1, body FROM unnest($2) WITH ORDINALITY wanted (name, place), LATERAL "
+                     "(SELECT body FROM pagewalk_rows WHERE stream = $1 AND key = name OFFSET 0) stored",
+                     stream, names)),
+          bodies_(names.size()) {
+        for (int i = 0; i < found_.size(); ++i)
+            bodies_.at(static_cast<std::size_t>(found_.number(i, 0))) = found_.text(i, 1);
     }
-    return removed;
-}
 
-inline constexpr const char* insert_rows = "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
-                                           "SELECT $1, unnest($2), unnest($3)::json, unnest($4)";
-inline constexpr const char* upsert_rows = "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
-                                           "SELECT $1, unnest($2), unnest($3)::json, unnest($4) "
-                                           "ON CONFLICT (stream, key) DO UPDATE SET body = excluded.body";
+    [[nodiscard]] bool none() const { return found_.empty(); }
+    /// Empty if there is no such row.
+    [[nodiscard]] std::string_view operator[](std::size_t place) const { return bodies_[place]; }
 
-/// Applies `given` in order to `bodies`, the stored rows, and sends what changed with `sql`.
-inline std::vector<std::size_t> write_over(postgres_connection& db, const char* sql, std::int64_t stream,
-                                           std::span<const row> given,
-                                           std::unordered_map<std::string, std::string> bodies) {
-    std::vector<std::size_t> written;
-    for (std::size_t i = 0; i < given.size(); ++i) {
-        std::string& body = bodies[postgres_name(given[i].key())];
-        if (std::string after = body_after(body, given[i]); after != body) {
-            body = std::move(after);
-            written.push_back(i);
+private:
+    postgres_result found_;
+    std::vector<std::string_view> bodies_;
+};
+
+/// Applies a `change_set` in steps. The caller's transaction has locked the stream, so the rows stay as they
+/// were read.
+class row_writer {
+public:
+    row_writer(postgres_connection& db, std::int64_t stream, change_set& set)
+        : db_(&db), stream_(stream), set_(&set) {}
+
+    void run() {
+        for (std::span<const row_change> rest = set_->changes(); !rest.empty();) {
+            const auto step = rest.first(step_size(rest));
+            rest = rest.subspan(step.size());
+            if (!seems_all_new(step) || !try_as_new(step)) {
+                const stored_bodies old = look_up(step, 1);
+                write(step, &old);
+            }
         }
     }
-    postgres_array names;
-    postgres_array texts;
-    postgres_array raw_keys(postgres_value::bytea);
-    for (const std::size_t i : written) {
-        const std::string_view key = given[i].key();
-        if (const auto last = bodies.extract(postgres_name(key))) { // One statement takes a key only once.
-            names.add(last.key());
-            texts.add(last.mapped());
-            raw_keys.add(last.key() == key ? std::nullopt : std::optional(key));
-        }
-    }
-    if (!written.empty())
-        db.run(sql, stream, names, texts, raw_keys);
-    return written;
-}
 
-/// Applies `given` in order, and returns the places of those that changed a row. The caller's transaction
-/// has locked the stream, so the rows stay as they were read.
-inline std::vector<std::size_t> write_rows(postgres_connection& db, std::int64_t stream,
-                                           std::span<const row> given) {
-    if (given.empty())
-        return {};
-    // Looking every key up is a third of a first load's cost. So a large batch that begins and ends with new
-    // rows is taken to be all new, and the primary key says if it was not.
-    constexpr std::size_t sample = 4;
-    if (given.size() >= 16 * sample && stored_bodies(db, stream, given.first(sample)).empty() &&
-        stored_bodies(db, stream, given.last(sample)).empty()) {
-        db.run_script("SAVEPOINT all_new");
+private:
+    /// A step ends between two keys, since one statement takes a key only once.
+    static std::size_t step_size(std::span<const row_change> rest) {
+        constexpr std::size_t most_changes = 4096;
+        constexpr std::size_t most_bytes = std::size_t{2} << 20U;
+        std::size_t size = 0;
+        for (std::size_t bytes = 0; size < rest.size() && ((size < most_changes && bytes < most_bytes) ||
+                                                           rest[size].key == rest[size - 1].key);
+             ++size)
+            bytes += rest[size].read != nullptr ? rest[size].read->json().size() : 0;
+        return size;
+    }
+
+    [[nodiscard]] stored_bodies look_up(std::span<const row_change> step, std::size_t stride) const {
+        postgres_array names;
+        for (std::size_t i = 0; i < step.size(); i += stride)
+            names.add(postgres_name(step[i].key));
+        return {*db_, stream_, names};
+    }
+
+    /// Looking every key up is a third of a first load's cost. So a large step whose sample is new is taken
+    /// to be all new, and the primary key says if it was not. It could not say so of a removal.
+    [[nodiscard]] bool seems_all_new(std::span<const row_change> step) const {
+        constexpr std::size_t sample = 8;
+        return !guessed_wrong_ && step.size() >= 8 * sample &&
+               std::none_of(step.begin(), step.end(),
+                            [](const row_change& each) { return each.read == nullptr; }) &&
+               look_up(step, step.size() / sample).none();
+    }
+
+    bool try_as_new(std::span<const row_change> step) {
+        db_->run_script("SAVEPOINT all_new");
         try {
-            return write_over(db, insert_rows, stream, given, {});
+            write(step, nullptr);
         } catch (const error& problem) {
             if (problem.details().code != "23505") // A duplicate key.
                 throw;
+            db_->run_script("ROLLBACK TO all_new");
+            guessed_wrong_ = true;
         }
-        db.run_script("ROLLBACK TO all_new");
+        db_->run_script("RELEASE all_new");
+        return !guessed_wrong_;
     }
-    return write_over(db, upsert_rows, stream, given, stored_bodies(db, stream, given));
-}
+
+    /// Applies the changes of one key to `body`, where empty is no row. Returns whether any took effect.
+    bool fold(std::span<const row_change> changes, std::string_view& body, std::string& merged_body) {
+        bool changed = false;
+        for (const row_change& each : changes) {
+            const bool is_patch = each.read != nullptr && each.read->change() == change::patch;
+            std::string patched = is_patch ? body_after(body, *each.read) : "";
+            const std::string_view whole = each.read != nullptr ? each.read->json() : "";
+            const bool differs = !same_body(body, is_patch ? patched : whole);
+            set_->note(each, differs);
+            if (differs)
+                body = is_patch ? merged_body = std::move(patched) : whole;
+            changed = changed || differs;
+        }
+        return changed;
+    }
+
+    /// With no `old` rows, it is an error if there is one.
+    void write(std::span<const row_change> step, const stored_bodies* old) {
+        postgres_array gone;
+        postgres_array names;
+        postgres_array bodies;
+        postgres_array raw_keys(postgres_value::bytea);
+        std::string merged_body;
+        for (std::size_t first = 0, end = 0; first < step.size(); first = end) {
+            const std::string_view key = step[first].key;
+            while (end < step.size() && step[end].key == key)
+                ++end;
+            std::string_view body = old != nullptr ? (*old)[first] : "";
+            if (!fold(step.subspan(first, end - first), body, merged_body))
+                continue;
+            const std::string name = postgres_name(key);
+            (body.empty() ? gone : names).add(name);
+            if (!body.empty()) {
+                bodies.add(body);
+                raw_keys.add(name == key ? std::nullopt : std::optional(key));
+            }
+        }
+        if (!gone.empty())
+            db_->run("DELETE FROM pagewalk_rows WHERE stream = $1 AND key = ANY ($2)", stream_, gone);
+        if (!names.empty())
+            db_->run(old != nullptr ? upsert_rows : insert_rows, stream_, names, bodies, raw_keys);
+    }
+
+    static constexpr const char* insert_rows = "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
+                                               "SELECT $1, unnest($2), unnest($3)::json, unnest($4)";
+    static constexpr const char* upsert_rows = "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
+                                               "SELECT $1, unnest($2), unnest($3)::json, unnest($4) "
+                                               "ON CONFLICT (stream, key) DO UPDATE SET body = excluded.body";
+
+    postgres_connection* db_;
+    std::int64_t stream_;
+    change_set* set_;
+    bool guessed_wrong_ = false;
+};
 
 } // namespace pagewalk::detail

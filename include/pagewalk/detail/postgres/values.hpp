@@ -56,6 +56,7 @@ public:
     }
     void add(std::int64_t number) { add(postgres_value(number).bytes); }
 
+    [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
 
 private:

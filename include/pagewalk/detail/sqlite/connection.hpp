@@ -1,7 +1,9 @@
 #pragma once
 
 #include <pagewalk/core/error.hpp>
+#include <pagewalk/detail/base/call_scope.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
@@ -11,6 +13,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 #include <sqlite3.h>
@@ -47,6 +50,10 @@ public:
             return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
         }
 
+        [[nodiscard]] std::optional<std::string> text_or_null(int column) const {
+            return is_null(column) ? std::nullopt : std::optional<std::string>(text(column));
+        }
+
     private:
         friend sqlite_connection;
 
@@ -57,19 +64,44 @@ public:
         sqlite3_stmt* statement_;
     };
 
-    sqlite_connection(std::string path, duration busy_timeout) : path_(std::move(path)) {
+    sqlite_connection(std::string path, duration busy_timeout, const cancellation& cancel = {})
+        : path_(std::move(path)), busy_timeout_(busy_timeout), cancel_(cancel) {
         sqlite3* opened = nullptr;
         const int result =
             sqlite3_open_v2(path_.c_str(), &opened,
                             SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
         db_.reset(opened);
         check(result);
-        check(sqlite3_busy_timeout(
-            opened, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(busy_timeout).count())));
+        const auto busy = [](void* object, int tries) noexcept {
+            auto& self = *static_cast<sqlite_connection*>(object);
+            if (tries == 0)
+                self.busy_since_ = std::chrono::steady_clock::now();
+            return self.wait_for_lock(self.busy_since_) ? 1 : 0;
+        };
+        check(sqlite3_busy_handler(opened, busy, this));
+        if (const char* name = sqlite3_db_filename(opened, "main"); name != nullptr)
+            file_ = name;
     }
+    // The busy handler points at this object.
+    sqlite_connection(const sqlite_connection&) = delete;
+    sqlite_connection& operator=(const sqlite_connection&) = delete;
+    ~sqlite_connection() = default;
 
     [[nodiscard]] sqlite3* handle() const { return db_.get(); }
     [[nodiscard]] const std::string& path() const { return path_; }
+    /// The file's full name. Empty for a database in memory or a temporary one.
+    [[nodiscard]] const std::string& file() const { return file_; }
+
+    /// Pauses between two tries for a lock. Returns false if there is to be no other. The pause is short, so
+    /// that the gap between another writer's commits is not missed.
+    [[nodiscard]] bool wait_for_lock(std::chrono::steady_clock::time_point since) const {
+        const auto waited = std::chrono::duration_cast<duration>(std::chrono::steady_clock::now() - since);
+        if (waited >= busy_timeout_ || call_scope::cancelled(cancel_))
+            return false;
+        std::this_thread::sleep_for(
+            std::clamp<duration>(waited / 16, std::chrono::milliseconds(1), std::chrono::milliseconds(10)));
+        return true;
+    }
 
     void run_script(const char* sql) const { check(sqlite3_exec(handle(), sql, nullptr, nullptr, nullptr)); }
 
@@ -109,15 +141,49 @@ public:
         }
     }
 
+    /// A transaction that writes. `work` may be run twice.
+    template <class Work>
+    auto write(Work work) {
+        const auto and_bound_log = [&] {
+            auto result = work();
+            bound_log();
+            return result;
+        };
+        try {
+            return transaction("BEGIN IMMEDIATE", and_bound_log);
+        } catch (const error& problem) {
+            // It may be the log that fills the disk, and only a commit would otherwise empty it.
+            if (problem.details().code != full_code ||
+                sqlite3_wal_checkpoint_v2(handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr) !=
+                    SQLITE_OK)
+                throw;
+        }
+        return transaction("BEGIN IMMEDIATE", and_bound_log);
+    }
+
     void check(int result) const {
+        if (result == SQLITE_BUSY && call_scope::cancelled(cancel_))
+            fail(error_kind::cancelled, {"cancelled"});
         if (result != SQLITE_OK) {
             throw error({.kind = error_kind::store,
                          .cause = cat({path_, ": ", sqlite3_errmsg(handle())}),
-                         .transient = result == SQLITE_BUSY || result == SQLITE_FULL});
+                         .transient = result == SQLITE_BUSY || result == SQLITE_FULL,
+                         .code = result == SQLITE_FULL ? full_code : ""});
         }
     }
 
 private:
+    static constexpr const char* full_code = "SQLITE_FULL";
+
+    /// Random keys dirty a page of the index for each row, and a longer log writes each back less often. So
+    /// the log may grow to half the size of the database, from 1 to 64 MB, before it is emptied.
+    void bound_log() {
+        auto pages = select("PRAGMA page_count");
+        pages.next();
+        sqlite3_wal_autocheckpoint(
+            handle(), static_cast<int>(std::clamp<std::int64_t>(pages.number(0) / 2, 250, 16'000)));
+    }
+
     struct cleanup {
         void operator()(sqlite3* db) const { sqlite3_close_v2(db); }
         void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
@@ -135,6 +201,10 @@ private:
     }
 
     std::string path_;
+    std::string file_;
+    duration busy_timeout_;
+    cancellation cancel_;
+    std::chrono::steady_clock::time_point busy_since_;
     std::unique_ptr<sqlite3, cleanup> db_;
     std::map<const char*, std::unique_ptr<sqlite3_stmt, cleanup>> statements_;
 };

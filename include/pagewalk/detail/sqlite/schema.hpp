@@ -41,16 +41,17 @@ inline bool has_sqlite_tables(sqlite_connection& db) {
     return true;
 }
 
-inline void prepare_sqlite(sqlite_connection& db, duration busy_timeout) {
+inline void prepare_sqlite(sqlite_connection& db) {
     const bool ready = has_sqlite_tables(db);
     // Two processes that switch a new file to WAL at once get SQLITE_BUSY without the busy handler's wait.
-    constexpr std::chrono::milliseconds pause(10);
+    const auto since = std::chrono::steady_clock::now();
     int result = SQLITE_OK;
     while ((result = sqlite3_exec(db.handle(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr)) ==
                SQLITE_BUSY &&
-           (busy_timeout -= pause) > duration::zero())
-        sqlite3_sleep(pause.count());
+           db.wait_for_lock(since)) {
+    }
     db.check(result);
+    db.run_script("PRAGMA journal_size_limit = 67108864"); // A log that a long reader let grow shrinks again.
     if (!ready) {
         db.transaction("BEGIN IMMEDIATE", [&db] {
             if (!has_sqlite_tables(db))
