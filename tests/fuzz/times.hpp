@@ -4,6 +4,7 @@
 
 #include <pagewalk/core/version.hpp>
 #include <pagewalk/detail/time/http_date.hpp>
+#include <pagewalk/detail/time/utc_reader.hpp>
 
 #include <array>
 #include <chrono>
@@ -29,7 +30,7 @@ inline void compare_with_libc(std::string_view input, pagewalk::instant time) {
 inline void timestamp(std::string_view input) {
     using namespace pagewalk;
     const std::string padded = detail::cat({input, std::string(28, '7')});
-    if (instant quick; detail::read_plain_utc(std::string_view(padded).substr(0, input.size()), quick))
+    if (instant quick; detail::utc_reader().read(std::string_view(padded).substr(0, input.size()), quick))
         require(detail::try_instant(input) == quick, "the quick way agrees with the full one");
     if (const auto time = detail::try_instant(input, {.zone = std::chrono::minutes(0)})) {
         if (*time != instant::min() && *time != instant::max())

@@ -115,5 +115,16 @@ TEST_CASE("a version that is false or empty is a missing one") {
     is_error(walk_failure(whole_list(R"([{"id":1,"at":true}])", {}, either)), error_kind::bad_row, "true");
 }
 
+TEST_CASE("a reply may hold as many rows as the limit, and no more") {
+    const auto list = [](const std::string& body, bool lines) {
+        return pagewalk::api(always(ok(body)), {.base_url = base_url, .traffic = {.limits = {.rows = 2}}})
+            .list({.json_lines = lines, .key = ""}, pagewalk::single_page());
+    };
+    CHECK(walk_keys(list("[1,2]", false)) == "1 2");
+    CHECK(walk_keys(list("1\n2", true)) == "1 2");
+    is_error(walk_failure(list("[1,2,3]", false)), error_kind::limit, "`limits.rows`");
+    is_error(walk_failure(list("1\n2\n3", true)), error_kind::limit, "`limits.rows`");
+}
+
 } // namespace
 } // namespace page_parser_test

@@ -38,14 +38,20 @@ public:
     /// Checks the row that begins at `t`, notes its values, and returns the token after it.
     PAGEWALK_ALWAYS_INLINE token read(const grammar& json, token t, std::size_t room) {
         ++row_;
-        const token next = *json.at(t) == '{' ? members(json, t, room, *root_) : json.skip(t, room);
+        token next = nullptr;
+        if (*json.at(t) == '{') [[likely]]
+            next = members(json, t, room, *root_);
+        else
+            next = json.skip(t, room);
         root_->note(json.span(t, next), row_);
         return next;
     }
 
     /// The value in the row last read, or nothing.
     PAGEWALK_ALWAYS_INLINE std::string_view operator[](slot wanted) const {
-        return wanted->row == row_ ? wanted->text() : search(*wanted);
+        if (wanted->row == row_) [[likely]]
+            return wanted->text();
+        return search(*wanted);
     }
 
     [[nodiscard]] std::string_view whole_row() const { return root_->text(); }
@@ -98,10 +104,11 @@ private:
 
     /// The first of `candidate` and its siblings whose first 16 bytes are those of `name`.
     PAGEWALK_ALWAYS_INLINE static node* match(node* candidate, const char* name) {
-        while (candidate != nullptr &&
-               (((load_word(name) ^ candidate->prefix[0]) & candidate->mask[0]) |
-                ((load_word(name + 8) ^ candidate->prefix[1]) & candidate->mask[1])) != 0)
-            candidate = candidate->sibling;
+        for (; candidate != nullptr; candidate = candidate->sibling) {
+            if ((((load_word(name) ^ candidate->prefix[0]) & candidate->mask[0]) |
+                 ((load_word(name + 8) ^ candidate->prefix[1]) & candidate->mask[1])) == 0) [[likely]]
+                break;
+        }
         return candidate;
     }
 
@@ -109,16 +116,17 @@ private:
         return json.object(t, room, [&](token name, std::size_t left) PAGEWALK_INLINE_LAMBDA {
             const char* const spelling = json.at(name) + 1;
             node* const wanted = match(parent.by_first_byte[bucket(*spelling)], spelling);
-            if (wanted != nullptr && !wanted->plain)
+            if (wanted == nullptr)
+                return json.value(name + 2, left);
+            if (!wanted->plain || wanted->row == row_) [[unlikely]]
                 return other_member(json, name, left, wanted);
             const token next = json.value(name + 2, left);
-            if (wanted != nullptr && wanted->row != row_)
-                wanted->note(json.span(name + 2, next), row_);
+            wanted->note(json.span(name + 2, next), row_);
             return next;
         });
     }
 
-    /// A member with a long name, or with wanted members of its own.
+    /// A member with a long name, a name that came before, or wanted members of its own.
     PAGEWALK_NOINLINE token other_member(const grammar& json, token name, std::size_t room, node* wanted) {
         const std::string_view spelling(json.at(name) + 1, json.at(name + 1));
         while (wanted != nullptr && wanted->spelling.size() > 16 && !spelling.starts_with(wanted->spelling))

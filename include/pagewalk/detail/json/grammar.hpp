@@ -36,7 +36,7 @@ public:
 
     [[nodiscard]] PAGEWALK_ALWAYS_INLINE token value(token t, std::size_t room) const {
         const char first = *at(t);
-        if (first == '"')
+        if (first == '"') [[likely]]
             return t + 1;
         if (first == '{' || first == '[')
             return container(t, room);
@@ -53,7 +53,7 @@ public:
     PAGEWALK_ALWAYS_INLINE token object(token t, std::size_t room, Visitor member) const {
         if (room == 0)
             too_deep(t);
-        if (*at(++t) == '}')
+        if (*at(++t) == '}') [[unlikely]]
             return t + 1;
         for (;; ++t) {
             if (*at(t) != '"')
@@ -144,14 +144,26 @@ private:
         return c == ',' || c == '}' || c == ']' || is_space(c);
     }
 
+    /// How many of the eight bytes at `p` are digits, up to the first that is not.
+    PAGEWALK_ALWAYS_INLINE static unsigned leading_digits(const char* p) {
+        const std::uint64_t word = load_word(p) ^ 0x3030303030303030;
+        return static_cast<unsigned>(
+                   std::countr_zero((word | (word + 0x7676767676767676)) & 0x8080808080808080)) /
+               8;
+    }
+
+    /// The quick test for the commonest number: at most eight digits, which a comma or a brace ends.
+    PAGEWALK_ALWAYS_INLINE static bool is_short_count(const char* p) {
+        const unsigned digits = leading_digits(p);
+        return (p[digits] == ',' || p[digits] == '}') && digits - 1 < (*p == '0' ? 1U : 8U);
+    }
+
     /// Moves past the digits at `p`, and returns whether there were any. It takes eight bytes at a time,
     /// since a loop over a number's digits ends where no branch predictor expects.
     PAGEWALK_ALWAYS_INLINE static bool skip_digits(const char*& p) {
         const char* const begin = p;
-        for (int digits = 8; digits == 8; p += digits) {
-            const std::uint64_t word = load_word(p) ^ 0x3030303030303030;
-            digits = std::countr_zero((word | (word + 0x7676767676767676)) & 0x8080808080808080) / 8;
-        }
+        for (unsigned digits = 8; digits == 8; p += digits)
+            digits = leading_digits(p);
         return p != begin;
     }
 
@@ -175,6 +187,8 @@ private:
 
     [[nodiscard]] PAGEWALK_ALWAYS_INLINE bool is_scalar(const char* p) const {
         if (*p <= '9') {
+            if (is_short_count(p)) [[likely]]
+                return true;
             p = number_end(p);
             return p != nullptr && (ends_scalar(*p) || p == text_ + size_);
         }

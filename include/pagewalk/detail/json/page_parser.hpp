@@ -2,6 +2,7 @@
 
 #include <pagewalk/detail/json/row_reader.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -130,11 +131,19 @@ private:
 
     /// The hot loop: the row at `t` and, `in_array`, those that follow it after commas.
     PAGEWALK_NOINLINE token read_rows(const grammar& json, token t, std::size_t room, bool in_array) {
-        for (page_bytes& page = *page_;; ++t) {
-            if (page.ids.size() >= most_rows_) [[unlikely]]
+        constexpr std::size_t group = 16; // Few enough to be in the cache when they are hashed.
+        for (page_bytes& page = *page_;;) {
+            const std::size_t first = page.ids.size();
+            if (first >= most_rows_)
                 fail(error_kind::limit, {"the reply holds more than ", most_rows_, " rows (`limits.rows`)"});
-            t = reader_.read(json, t, room, page);
-            if (!in_array || *json.at(t) != ',')
+            bool more = true;
+            for (std::size_t left = std::min(group, most_rows_ - first); more && left > 0; --left) {
+                t = reader_.read(json, t, room, page);
+                more = in_array && *json.at(t) == ',';
+                t += more ? 1 : 0;
+            }
+            row_reader::hash_rows(page, first);
+            if (!more)
                 return t;
         }
     }

@@ -2,10 +2,12 @@
 
 #include <pagewalk/detail/json/field_finder.hpp>
 #include <pagewalk/detail/json/row_layout.hpp>
+#include <pagewalk/detail/time/utc_reader.hpp>
 #include <pagewalk/json/convert.hpp>
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -58,10 +60,16 @@ public:
         }
 
         row_id& id = page.ids.emplace_back();
-        id.content = hash_bytes_inline(text) | 1U;
         if (!read_usual_identity(page, id)) [[unlikely]]
             read_identity(page, id);
         return next;
+    }
+
+    /// Completes the rows from `first` on. This is a loop of its own because it needs most of the registers.
+    PAGEWALK_NOINLINE static void hash_rows(page_bytes& page, std::size_t first) {
+        const std::string_view* text = page.texts.data() + first;
+        for (row_id& id : std::span(page.ids).subspan(first))
+            id.content = hash_bytes_inline(*text++) | 1U;
     }
 
 private:
@@ -78,22 +86,25 @@ private:
     }
 
     /// The short way, for a key in one field and a timestamp in UTC, if any. Returns false for all else.
-    PAGEWALK_ALWAYS_INLINE bool read_usual_identity(const page_bytes& page, row_id& id) const {
-        if (usual_key_ == nullptr)
+    PAGEWALK_ALWAYS_INLINE bool read_usual_identity(const page_bytes& page, row_id& id) {
+        if (usual_key_ == nullptr) [[unlikely]]
             return false;
         std::string_view key = finder_[usual_key_];
-        if (key.starts_with('"'))
-            key = text_of(key, page).value_or(std::string_view());
-        else if (!is_number(key))
+        if (key.starts_with('"')) [[likely]] {
+            key = {key.data() + 1, key.size() - 2};
+            if (page.has_escapes && key.find('\\') != std::string_view::npos) [[unlikely]]
+                return false;
+        } else if (!is_number(key)) {
             return false;
-        if (key.size() - 1 >= layout_->max_key)
+        }
+        if (key.size() - 1 >= layout_->max_key) [[unlikely]]
             return false;
         id.key = key;
-        if (usual_version_ == nullptr)
+        if (usual_version_ == nullptr) [[unlikely]]
             return version_.empty();
         const std::string_view value = finder_[usual_version_];
         instant time;
-        if (!value.starts_with('"') || !read_plain_utc(inside_quotes(value), time))
+        if (!value.starts_with('"') || !times_.read({value.data() + 1, value.size() - 2}, time)) [[unlikely]]
             return false;
         id.version = time;
         return true;
@@ -223,6 +234,7 @@ private:
     std::string scratch_;
     std::string problem_;
     std::string_view problem_place_;
+    utc_reader times_;
 };
 
 } // namespace pagewalk::detail

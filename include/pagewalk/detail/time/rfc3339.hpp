@@ -147,31 +147,6 @@ private:
     bool well_formed_;
 };
 
-/// The quick way for what most servers send: `Z` or `+00:00`, and at most eight fraction digits. It reads
-/// up to 28 bytes whatever the text's length. Returns false for all else, which `read_rfc3339` then judges.
-PAGEWALK_ALWAYS_INLINE inline bool read_plain_utc(std::string_view text, instant& out) {
-    const bool zulu = text.ends_with('Z');
-    if (!zulu && !text.ends_with("+00:00"))
-        return false;
-    const std::size_t length = text.size() - (zulu ? 1 : 6);
-    const std::size_t digits = length == 19 ? 0 : length - 20;
-    if (digits > 8 || length == 20)
-        return false;
-    const civil_time civil(text.data());
-    // The digits, filled up with zeros to eight.
-    const std::uint64_t present = digits == 8 ? ~std::uint64_t{0} : (std::uint64_t{1} << (8 * digits)) - 1;
-    const digit_word fraction((load_word(text.data() + 20) & present) | (0x3030303030303030 & ~present),
-                              "00000000");
-    if (!civil.well_formed() || !fraction.valid || (digits > 0 && text[19] != '.') || !civil.possible() ||
-        civil.second() > 59 || civil.year() == 0)
-        return false;
-    const std::uint64_t fours =
-        (((fraction.pairs & 0x00FF00FF00FF00FF) * ((100U << 16U) + 1)) >> 16U) & 0x0000FFFF0000FFFF;
-    const std::uint64_t eight = (fours * ((std::uint64_t{10'000} << 32U) + 1)) >> 32U;
-    out = {civil.minute() + std::chrono::seconds(civil.second()), eight * 10'000'000'000};
-    return true;
-}
-
 PAGEWALK_NOINLINE inline time_fault read_rfc3339(std::string_view text,
                                                  std::optional<std::chrono::minutes> zone, instant& out) {
     if (text.size() < 19)
