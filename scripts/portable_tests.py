@@ -16,7 +16,8 @@ def is_portable(file: Path) -> bool:
     """Whether it includes no other library's header, and none of the system's, directly or not."""
     if file.name == "loopback.hpp":
         return False
-    for name in re.findall(r'^#include [<"](.+?)[>"]', file.read_text(encoding="utf-8"), re.MULTILINE):
+    text = re.sub(r"#ifndef _WIN32\n.*?#endif", "", file.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for name in re.findall(r'^#include [<"](.+?)[>"]', text, re.MULTILINE):
         own = [folder / name for folder in (file.parent, *FOLDERS) if (folder / name).is_file()]
         if "detail/system/" in name or name in ("simdjson.h", "doctest/doctest.h", "emmintrin.h", "arm_neon.h"):
             continue

@@ -30,6 +30,13 @@ def folder_of(header: str) -> str:
     return header.removeprefix("detail/").partition("/")[0]
 
 
+def reached(start: str, own: dict[str, list[str]]) -> set[str]:
+    found = {start}
+    while more := {other for header in found for other in own[header]} - found:
+        found |= more
+    return found
+
+
 def faults(includes: dict[str, list[str]]) -> Iterator[str]:
     own = {header: [name.removeprefix("pagewalk/") for name in names if name.startswith("pagewalk/")]
            for header, names in includes.items()}
@@ -44,6 +51,13 @@ def faults(includes: dict[str, list[str]]) -> Iterator[str]:
         for library in sorted(libraries[header]):
             if not any(fnmatch(header, pattern) for pattern in USERS[library]):
                 yield f"{header} pulls in {library}"
+    # In the compiled mode a user's file sees no `.ipp`, so src.hpp must reach them all, and only they may be heavy.
+    for header in sorted(own.keys() - reached("src.hpp", own)):
+        if header.endswith(".ipp"):
+            yield f"src.hpp does not reach {header}"
+    for header in own:
+        if header.endswith(".hpp") and "simdjson.h" in includes[header]:
+            yield f"{header} shows simdjson to users of the compiled mode"
     if "simdjson" not in libraries.get("pagewalk.hpp", set()):
         yield "pagewalk.hpp does not seem to pull in simdjson, so this check misreads the headers"
 

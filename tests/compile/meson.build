@@ -9,14 +9,16 @@ foreach library : [simdjson, curl, sqlite, libpq]
   endif
 endforeach
 
-test('concepts', find_program('env'), args: [compiler, files('concepts.cpp')], suite: 'compile', timeout: 120)
-test('mistakes', python, suite: 'compile', timeout: 400,
-     args: ['-B', files('check_mistakes.py', 'mistakes.cpp'), compiler])
+test('concepts', find_program('env'), args: [compiler, compiled_flag, files('concepts.cpp')], suite: 'compile', timeout: 120)
+test('mistakes', python, suite: 'slow', timeout: 400,
+     args: ['-B', files('check_mistakes.py', 'mistakes.cpp'), compiler, compiled_flag])
 test('includes', python, args: files('check_includes.py'), suite: 'compile')
+test('words', python, args: files('check_words.py'), suite: 'compile')
 test('reference', python, args: files('check_reference.py'), suite: 'docs')
-test('each-header-alone', python, suite: 'compile', timeout: 1200,
+test('each-header-alone', python, suite: 'slow', timeout: 1200,
      args: ['-B', files('check_headers.py'), libpq.found() ? [] : ['--skip', 'postgres'], '--', compiler])
 
+# Two files in the default mode, headers alone, and with different flags.
 plain = static_library('plain', 'link/plain.cpp', dependencies: pagewalk_headers, override_options: 'optimization=0')
 tuned = static_library('tuned', 'link/tuned.cpp', dependencies: pagewalk_headers, override_options: 'optimization=2',
                        cpp_args: cpp.get_supported_arguments('-march=native'))

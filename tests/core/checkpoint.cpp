@@ -1,5 +1,7 @@
-#include "support/capped.hpp"
 #include "support/check.hpp"
+#ifndef _WIN32
+#include "support/capped.hpp"
+#endif
 
 namespace checkpoint_test {
 namespace {
@@ -43,7 +45,10 @@ TEST_CASE("a position is not taken for a checkpoint") {
 
 TEST_CASE("a checkpoint's length is limited, and the limit can be raised") {
     const std::string text = checkpoint({"shop"}, "p", std::string(1'100'000, 'x')).to_string();
+    is_error(failure([&] { return checkpoint::parse(text); }), error_kind::limit, "`longest`");
+#ifndef _WIN32
     is_refused_under_caps(error_kind::limit, "`longest`", [&] { return checkpoint::parse(text); });
+#endif
     CHECK(checkpoint::parse(text, text.size()).mark().size() == 1'100'000);
 }
 

@@ -1,5 +1,7 @@
-#include "support/child.hpp"
 #include "support/feed.hpp"
+#ifndef _WIN32
+#include "support/child.hpp"
+#endif
 
 #include <fstream>
 
@@ -47,6 +49,7 @@ TEST_CASE_FIXTURE(fixture, "checkpoint_file saves nothing if the callback throws
     CHECK(saved() == "t3");
 }
 
+#ifndef _WIN32
 TEST_CASE_FIXTURE(fixture,
                   "checkpoint_file keeps the old text when a crash or a full disk cuts the new one") {
     run("", "t1");
@@ -62,6 +65,7 @@ TEST_CASE_FIXTURE(fixture,
     run(items("a"), "t2");
     CHECK(saved() == "t2");
 }
+#endif
 
 TEST_CASE_FIXTURE(fixture, "checkpoint_file refuses a file that is not this stream's checkpoint") {
     const std::string good = pagewalk::checkpoint(api.stream(), "sync_token", "t1").to_string();

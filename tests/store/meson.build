@@ -1,1 +1,1 @@
-keeping_tests += files('checkpoint_file.cpp', 'formats.cpp', 'memory.cpp', 'sqlite.cpp')
+keeping_tests += files('checkpoint_file.cpp', 'formats.cpp', 'memory.cpp', 'sqlite.cpp', 'sqlite_formats.cpp')

@@ -1,0 +1,36 @@
+"""Checks that what only some compilers have stays in its one place, and that presets use public parts only."""
+
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+LIBRARY = "include/pagewalk/**/*.[hi]pp"
+
+# The files to search, what they must not hold, why, and the paths that may.
+RULES = [
+    ("include/pagewalk/apis/*.hpp", r"\bdetail\b", "a preset uses public parts only", []),
+    ("examples/recipes/*.hpp", r"\bdetail\b", "a recipe uses public parts only", []),
+    (LIBRARY, r"gnu::|__attribute__|__builtin_|#pragma GCC", "use a macro of macros.hpp", ["base/macros.hpp"]),
+    (LIBRARY, r"__u?int128", "MSVC has no such type", ["base/hash.hpp"]),
+    (LIBRARY, r"\btypeid\b|\bdynamic_(pointer_)?cast\b", "users may build without RTTI", []),
+    (LIBRARY, r"#include <(sys/|unistd|fcntl|poll|pthread|windows)", "not every system has it", ["system/", "postgres"]),
+]
+
+
+def main() -> int:
+    faults = []
+    for pattern, words, why, exempt in RULES:
+        names = [path.relative_to(ROOT).as_posix() for path in sorted(ROOT.glob(pattern))]
+        if not names:
+            faults.append(f"no file matches {pattern}")
+        for name in (name for name in names if not any(part in name for part in exempt)):
+            for number, line in enumerate((ROOT / name).read_text(encoding="utf-8").splitlines(), 1):
+                if found := re.search(words, line.partition("//")[0]):
+                    faults.append(f"{name}:{number}: `{found[0]}`: {why}")
+    print("\n".join(faults) or "every word is in its place")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
