@@ -31,4 +31,10 @@ foreach folder : ['simulation', 'compile', 'mirror', 'postgres', 'integration']
   subdir(folder)
 endforeach
 
+foreach name, extra : {'network': [curl, loopback, dependency('libcrypto')], 'parts_alone': []}
+  test(name, executable(name, '../examples' / name + '.cpp', dependencies: [pagewalk_dep, extra],
+                        override_options: 'optimization=0'),
+       suite: 'examples', env: test_env, timeout: 120)
+endforeach
+
 test('doc-snippets', python, args: [files('../scripts/doc_snippets.py'), '--check'], suite: 'docs')

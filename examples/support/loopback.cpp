@@ -15,8 +15,9 @@ struct loopback::running {
 
 loopback::loopback(handler serve, const loopback_settings& settings) : running_(std::make_unique<running>()) {
     const bool tls = !settings.certificate_file.empty();
+    const char* const client_ca = settings.client_ca_file.empty() ? nullptr : settings.client_ca_file.c_str();
     running_->server = tls ? std::make_unique<httplib::SSLServer>(settings.certificate_file.c_str(),
-                                                                  settings.key_file.c_str())
+                                                                  settings.key_file.c_str(), client_ca)
                            : std::make_unique<httplib::Server>();
     httplib::Server& server = *running_->server;
     const auto answer = [serve = std::move(serve), this](const httplib::Request& in, httplib::Response& out) {

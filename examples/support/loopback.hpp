@@ -11,7 +11,8 @@ namespace support {
 struct loopback_settings {
     std::string certificate_file{}; ///< With `key_file`, it speaks TLS.
     std::string key_file{};
-    unsigned threads = 8; ///< One for each open connection.
+    unsigned threads = 8;         ///< One for each open connection.
+    std::string client_ca_file{}; ///< Clients must show a certificate from this authority.
 };
 
 /// Serves a handler over real HTTP on a free port of 127.0.0.1, until it is destroyed.

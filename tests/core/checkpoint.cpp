@@ -34,8 +34,8 @@ TEST_CASE("every cut and every changed byte of a checkpoint is seen") {
 }
 
 TEST_CASE("a checkpoint of a newer format asks for an upgrade") {
-    is_error(failure([] { return checkpoint::parse("pagewalk-checkpoint/2 anything"); }),
-             error_kind::bad_checkpoint, "has format 2");
+    is_error(failure([] { return checkpoint::parse("pagewalk-checkpoint/99 anything"); }),
+             error_kind::bad_checkpoint, "has format 99");
 }
 
 TEST_CASE("a position is not taken for a checkpoint") {

@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(fixture, "checkpoint_file refuses a file that is not this stre
     };
     is_error(with(""), error_kind::bad_checkpoint, path);
     is_error(with(good.substr(0, good.size() - 1)), error_kind::bad_checkpoint, "damaged");
-    is_error(with("pagewalk-checkpoint/2 more"), error_kind::bad_checkpoint, "upgrade");
+    is_error(with("pagewalk-checkpoint/99 more"), error_kind::bad_checkpoint, "upgrade");
     is_error(with(pagewalk::checkpoint(feed("second").stream(), "sync_token", "t1").to_string()),
              error_kind::bad_checkpoint, "of second");
     is_error(with(pagewalk::checkpoint(api.stream(), "newest_seen", "t1").to_string()),

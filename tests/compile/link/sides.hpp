@@ -1,8 +1,9 @@
 #pragma once
 
-#include <pagewalk/cursor/by_token.hpp>
-#include <pagewalk/source/api.hpp>
-#include <pagewalk/views/rows.hpp>
+// Every `.ipp`, so that a definition which is not inline fails to link.
+#include <pagewalk/pagewalk.hpp>
+#include <pagewalk/send/send.hpp>
+#include <pagewalk/testing/make.hpp>
 
 #include <cstdint>
 #include <string>
