@@ -12,6 +12,7 @@
 #define PAGEWALK_SOURCE
 
 // Between them, these include every `.ipp` file.
+#include <pagewalk/describe/draft.hpp>
 #include <pagewalk/pagewalk.hpp>
 #include <pagewalk/send/send.hpp>
 #include <pagewalk/testing/make.hpp>

@@ -20,6 +20,23 @@ TEST_CASE("eArhiva's changes send nextFrom back as dateFrom, and need no updated
     CHECK(asked(http.requests().at(1), "dateFrom") == "2026-04-29T23:55:00Z");
 }
 
+TEST_CASE("eArhiva's nextFrom goes back exactly as it came, with any zone or none") {
+    for (const std::string next : {"2026-04-29T23:55:00", "2026-04-30T01:55:00.1230000+02:00"}) {
+        std::string sent;
+        const auto serve = [&](const pagewalk::request& question) {
+            sent = asked(question, "dateFrom");
+            return ok(R"({"items":[],"totalCount":0,"nextFrom":")" + next + R"("})",
+                      {{"Date", "Thu, 30 Apr 2026 00:00:01 GMT"}});
+        };
+        pagewalk::memory_store db;
+        const auto changes = earhiva_at(serve).changes("inbound");
+        pagewalk::sync(changes, db, on_virtual_time());
+        pagewalk::sync(changes, db, on_virtual_time());
+        CHECK(sent == next);
+        CHECK(changes.stream().to_string() == "earhiva inbound of " + base_url);
+    }
+}
+
 TEST_CASE("eArhiva's assumed names are settings") {
     script http{ok(R"({"data":[{"docUid":"a"}],"totalCount":1})")};
     const pagewalk::apis::earhiva api(http, {.base_url = base_url,

@@ -1,1 +1,1 @@
-describing_tests += files('param.cpp')
+describing_tests += files('check.cpp', 'description.cpp', 'draft.cpp', 'formats.cpp', 'param.cpp', 'shapes.cpp', 'xml.cpp')

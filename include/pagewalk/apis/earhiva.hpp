@@ -87,9 +87,11 @@ public:
     [[nodiscard]] http_source changes(std::string_view resource) const {
         endpoint where = documents(resource, "updated");
         where.since = "dateFrom";
+        where.trust.since = true; // It is sent the server's own `nextFrom`.
         return with_listing(
-            pagewalk::changes(api_.list(std::move(where), pages(), updated()),
-                              server_mark({.at = "/nextFrom", .margin = std::chrono::minutes(5)})),
+            pagewalk::changes(
+                api_.list(std::move(where), pages(), updated()),
+                server_mark({.at = "/nextFrom", .margin = std::chrono::minutes(5), .param = "dateFrom"})),
             list(resource));
     }
 
@@ -128,7 +130,8 @@ private:
                 .key = "/docUid",
                 .total = "/totalCount",
                 .until = "dateTo",
-                .bounds = {.spell = settings_.assumed.spell_date},
+                .bounds = {.inclusive = false, // Only `dateFrom` is stated to be.
+                           .spell = settings_.assumed.spell_date},
                 .filter = ""};
     }
 

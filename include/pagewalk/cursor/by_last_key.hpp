@@ -16,6 +16,7 @@ struct last_key_settings {
     std::string last = "/id";
     pagewalk::param size_param{};
     std::uint64_t size = 100;
+    bool inclusive = false; ///< The server begins with the row that has this value, as etcd does.
 };
 
 /// Asks for the rows after the last one read, until a page is empty: `by_last_key({.param = "after"})`.
@@ -28,13 +29,22 @@ public:
 
     void start(position& at) { chain_.start(at); }
 
+    [[nodiscard]] bool repeats_rows() const { return settings_.inclusive; }
+
     step advance(position& at, const page_info& page) {
-        if (page.next || page.rows.empty())
-            return chain_.advance(at, page);
-        if (page.rows.back().key.empty())
-            detail::fail(error_kind::bad_setting, {"by_last_key needs rows with a key; see row_traits"});
         page_info keyed = page;
-        keyed.next = page.rows.back().key;
+        if (!page.next && !page.rows.empty()) {
+            if (page.rows.back().key.empty())
+                detail::fail(error_kind::bad_setting, {"by_last_key needs rows with a key; see row_traits"});
+            keyed.next = page.rows.back().key;
+        }
+        if (settings_.inclusive && at.size == 1)
+            detail::fail(error_kind::bad_setting, {"an inclusive by_last_key needs a `size` of at least 2"});
+        // A page of only the row that it began with is this server's empty page.
+        if (settings_.inclusive && page.rows.size() == 1 && keyed.next == at.token) {
+            keyed.rows = {};
+            keyed.next.reset();
+        }
         return chain_.advance(at, keyed);
     }
 

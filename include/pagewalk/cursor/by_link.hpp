@@ -40,7 +40,7 @@ public:
     void read(const reply& answer, page_facts& facts) const {
         std::optional<std::string> link;
         if (!settings_.next) {
-            link = detail::find_link(answer.headers().find("Link").value_or(""), "next");
+            link = detail::find_link(answer.headers().find("Link").value_or(""), "next", answer.resolve(""));
         } else if (const auto value = answer.json(settings_.next); value && value->starts_with('{')) {
             const std::string_view href = detail::find_child(*value, "href");
             if (!href.starts_with('"') && href != "null")

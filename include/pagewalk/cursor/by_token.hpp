@@ -18,6 +18,12 @@ struct token_settings {
     std::optional<std::string> first{}; ///< The token of the first request, which may be empty.
     std::string replaces{};             ///< A query parameter to leave out whenever a token is sent.
     bool until_empty = false;           ///< There is always a token, and an empty page is the end.
+    /// Where a token is sent instead, relative to the first request: `list_folder/continue`. That request has
+    /// neither the endpoint's query and body nor the size.
+    std::string later_path{};
+    /// One token serves every page, and each request moves it on. A lost reply would be a lost page, so such
+    /// a request is never repeated, and a walk cannot be resumed.
+    bool scroll = false;
 };
 
 namespace detail {
@@ -32,14 +38,25 @@ public:
           chain_(settings_.until_empty ? ending::empty_page : usual_ending, settings_.size,
                  static_cast<bool>(settings_.size_param)) {}
 
-    void start(position& at) { chain_.start(at); }
+    void start(position& at) {
+        if (settings_.scroll && (Durable || at.token))
+            fail(error_kind::bad_setting, {"a scroll cannot be resumed, since the server has moved it on"});
+        chain_.start(at);
+    }
+
     step advance(position& at, const page_info& page) { return chain_.advance(at, page); }
 
     void write(const position& at, request& into) const {
         if (!settings_.next || !settings_.param)
             fail(error_kind::bad_setting, {"a token cursor over HTTP needs both `next` and `param`"});
-        settings_.size_param.write(into, at.size);
+        if (at.token && !settings_.later_path.empty()) {
+            into.url = resolve_url(into.url, settings_.later_path);
+            into.body.clear();
+        } else {
+            settings_.size_param.write(into, at.size);
+        }
         if (at.token) {
+            into.replayable = !settings_.scroll;
             into.url = with_query(into.url, settings_.replaces, std::nullopt);
             settings_.param.write_verbatim(into, *at.token);
         } else if (settings_.first) {

@@ -22,6 +22,9 @@ struct bound_rules {
     /// Spells a bound. By default it is a number if the rows' versions are, and else RFC 3339 in their
     /// `zone`.
     std::function<std::string(const version&)> spell{};
+    /// Spells a bound as in `time_format`, in the rows' `zone`, and rounds it outwards to what the pattern
+    /// holds. The rows' own pattern by default.
+    std::string pattern{};
 };
 
 /// How one row is fetched, at `{path}/{id}`.
@@ -46,10 +49,10 @@ struct endpoint {
     bool json_lines = false;    ///< The body is one row a line.
     key_fields key = "/id";     ///< `{}` if the rows have none, and are only read.
 
-    // End signals. Any of them works with any cursor, and a reply that lacks one is an error.
-    // The totals may be in the first reply only.
+    // End signals. Any of them works with any cursor, and a reply that lacks one is an error unless
+    // `signals_optional`. The totals may be in the first reply only.
     field more{};      ///< A flag: another page follows.
-    field total{};     ///< Rows in the whole list.
+    field total{};     ///< Rows in the whole list. Of `Content-Range`, the part after the slash.
     field pages{};     ///< Pages in the whole list.
     field remaining{}; ///< Rows after this page.
 
@@ -68,6 +71,10 @@ struct endpoint {
     std::optional<std::string> filter{};
     body_decoder decoder{}; ///< Turns a body of another format into JSON.
     trust_settings trust{}; ///< What you know of the server, and a walk need not confirm.
+    /// Marks the last page: a flag such as `{"/done"}`, or a token that is none, such as `{"/cursor", "0"}`.
+    marker last{};
+    /// A reply may lack an end signal, such as a flag that is left out when false. It then says nothing.
+    bool signals_optional = false;
 };
 
 } // namespace pagewalk

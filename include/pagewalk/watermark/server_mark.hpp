@@ -4,7 +4,9 @@
 #include <pagewalk/http/reply.hpp>
 #include <pagewalk/watermark/policy.hpp>
 
+#include <algorithm>
 #include <chrono>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +21,9 @@ struct server_mark_settings {
     duration margin{};
     std::optional<instant> from{};  ///< Where the first run starts.
     std::optional<instant> until{}; ///< Where every run ends.
+    /// The endpoint's `since`, to send the server's text back there exactly as it came. It then needs no
+    /// zone.
+    pagewalk::param param{};
 };
 
 /// The server names the instant that the next run starts from. The first page's value is saved, after the
@@ -34,6 +39,14 @@ public:
                                              settings_.from ? *settings_.from : version());
         at.since = mark_.since;
         at.until = settings_.until ? *settings_.until : version();
+        const std::size_t kept = saved ? saved->find(text_tag) : std::string::npos;
+        if (kept != std::string::npos && saved->starts_with(mark_.since.to_string()))
+            saved_text_ = detail::percent_decoded(saved->substr(kept + text_tag.size()));
+    }
+
+    void write(const position& at, request& into) const {
+        if (!saved_text_.empty() && at.since == mark_.since)
+            settings_.param.write(into, saved_text_);
     }
 
     void read(const reply& answer, page_facts& facts) const { facts.mark = answer.text(settings_.at); }
@@ -43,11 +56,14 @@ public:
             given_ = first_value(page, now);
         if (!now.caught_up || !given_ || given_ <= mark_.since)
             return std::nullopt;
-        return detail::version_mark{given_, mark_.from, {}}.to_string();
+        return detail::cat({detail::version_mark{given_, mark_.from, {}}.to_string(),
+                            given_text_.empty() ? "" : text_tag, detail::percent_encoded(given_text_, ":+")});
     }
 
 private:
-    [[nodiscard]] version first_value(const page_info& page, const progress& now) const {
+    static constexpr std::string_view text_tag = ";text=";
+
+    version first_value(const page_info& page, const progress& now) {
         const std::string place = settings_.at ? settings_.at.places().front() : "";
         const std::string text = page.mark.value_or("");
         if (text.empty() && !page.rows.empty())
@@ -56,17 +72,27 @@ private:
         if (text.empty())
             return {};
         auto value = detail::try_instant(text, settings_.format);
+        if (!value &&
+            settings_.param) // The zone is the server's affair, so assume the earliest that there is.
+            value = detail::try_instant(
+                text, {settings_.format.unit, std::chrono::hours(14), settings_.format.pattern});
+        const auto as_given = value;
         if (!value)
             detail::fail_at(error_kind::bad_reply, place, {detail::describe_time(text, settings_.format)});
         // `Date` is in whole seconds, and may be taken a little before the mark is.
         if (*value > now.started - settings_.margin + std::chrono::seconds(2))
             value = now.started - settings_.margin;
-        return settings_.until && *settings_.until < *value ? *settings_.until : *value;
+        value = std::min(*value, settings_.until.value_or(*value));
+        if (settings_.param && value == as_given)
+            given_text_ = text;
+        return *value;
     }
 
     server_mark_settings settings_;
     detail::version_mark mark_;
     version given_;
+    std::string given_text_; // Empty if the mark was moved back, and so is no longer the server's.
+    std::string saved_text_;
     bool first_page_ = true;
 };
 

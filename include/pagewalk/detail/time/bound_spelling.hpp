@@ -35,7 +35,7 @@ struct bound_spelling {
 PAGEWALK_NOINLINE inline std::optional<std::string>
 spell_like(std::string_view sample, instant time, std::optional<std::chrono::minutes> zone, bool up) {
     constexpr std::size_t whole = 19; // Up to the seconds.
-    if (!try_instant(sample, {.zone = zone}))
+    if (instant unused; read_rfc3339(sample, zone, unused) != time_fault::none)
         return std::nullopt;
     const bool has_point = sample.size() > whole && (sample[whole] == '.' || sample[whole] == ',');
     const std::size_t zone_at =

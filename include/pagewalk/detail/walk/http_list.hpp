@@ -2,14 +2,15 @@
 
 #include <pagewalk/detail/http/secrets.hpp>
 #include <pagewalk/detail/json/page_parser.hpp>
+#include <pagewalk/detail/walk/bound_writer.hpp>
 #include <pagewalk/detail/walk/walk_plan.hpp>
 #include <pagewalk/http/any_transport.hpp>
 #include <pagewalk/http/settings.hpp>
 #include <pagewalk/source/endpoint.hpp>
 
-#include <algorithm>
-#include <chrono>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -73,8 +74,7 @@ public:
                 .filters_since =
                     where_.since && !equal_ignoring_case(where_.since.name(), "If-Modified-Since"),
                 .filters_until = static_cast<bool>(where_.until),
-                // Many servers drop a bound's fraction.
-                .since_slack = bound_step() * (where_.bounds.inclusive ? 1 : 2),
+                .since_slack = bounds().slack(),
                 .stable_order = where_.stable_order,
                 .never_deletes = where_.never_deletes,
                 .trust = where_.trust,
@@ -96,15 +96,7 @@ public:
         append_query(made.url, where_.query);
         made.headers = where_.headers;
         made.body = where_.body;
-        const bound_spelling& spelling = at.notes.spelling;
-        if (at.since)
-            write_bound(made, where_.since, outwards(widened(at.since, -spelling.widen), -1), spelling.like,
-                        false);
-        else if (where_.bounds.earliest)
-            write_bound(made, where_.since, where_.bounds.earliest, spelling.like, false);
-        if (at.until)
-            write_bound(made, where_.until, outwards(widened(at.until, spelling.widen), 1), spelling.like,
-                        true);
+        bounds().write(at, made);
         return made;
     }
 
@@ -115,29 +107,49 @@ public:
         if (answer.status() == 204 || answer.status() == 304)
             return;
         facts.more = answer.flag(where_.more);
-        facts.total = answer.count(where_.total);
+        facts.total = total_in(answer);
         facts.pages = answer.count(where_.pages);
         facts.remaining = answer.count(where_.remaining);
-        if (where_.more && !facts.more)
-            fail_missing(where_.more, "the flag that says whether more rows follow");
-        if (where_.remaining && !facts.remaining)
-            fail_missing(where_.remaining, "the count of remaining rows");
-        if (first && (where_.total || where_.pages) && !facts.total && !facts.pages)
-            fail_missing(where_.total ? where_.total : where_.pages, "the list's total");
+        const auto last = answer.json(where_.last.at);
+        if (!where_.signals_optional) {
+            if (where_.more && !facts.more)
+                fail_missing(where_.more, "the flag that says whether more rows follow");
+            if (where_.last.at && where_.last.equals.empty() && !last)
+                fail_missing(where_.last.at, "the flag that marks the last page");
+            if (where_.remaining && !facts.remaining)
+                fail_missing(where_.remaining, "the count of remaining rows");
+            if (first && (where_.total || where_.pages) && !facts.total && !facts.pages)
+                fail_missing(where_.total ? where_.total : where_.pages, "the list's total");
+        }
+        // A flag is read strictly, since XML and headers spell false as a text that is not empty.
+        if (last && !facts.more)
+            facts.more = where_.last.equals.empty() ? answer.flag(where_.last.at) == false
+                                                    : !matches(where_.last, *last);
     }
 
 private:
+    [[nodiscard]] bound_writer bounds() const { return {where_, layout_.version.format}; }
+
+    [[nodiscard]] std::optional<std::uint64_t> total_in(const reply& answer) const {
+        if (!where_.total || !equal_ignoring_case(where_.total.places().front(), "Content-Range"))
+            return answer.count(where_.total);
+        const std::string range = answer.headers().find("Content-Range").value_or("");
+        return to_integer<std::uint64_t>(trimmed(std::string_view(range).substr(range.rfind('/') + 1)));
+    }
+
     /// Refuses a description that cannot work now, and not at the first page.
     void refuse_mistakes() const {
         if (!origin_of(where_.path).empty() || where_.path.find('#') != std::string::npos)
             fail(error_kind::bad_setting,
                  {"the endpoint's `path` lies below the base URL, so it has no host and no `#`"});
-        if (where_.since && where_.since.name() == where_.until.name() &&
-            where_.since.in_query() == where_.until.in_query())
+        if (param_access::overwrites(where_.until, where_.since))
             fail(error_kind::bad_setting,
-                 {"`since` and `until` name one parameter, so the upper bound would replace the lower"});
+                 {"`since` and `until` name one parameter, so the upper bound would replace the lower; "
+                  "give both a `spelled` with a joiner"});
         if (where_.bounds.resolution < duration::zero())
             fail(error_kind::bad_setting, {"`bounds.resolution` is negative"});
+        if (!where_.bounds.pattern.empty())
+            require_pattern(where_.bounds.pattern);
         for (const std::string* pointer : {&where_.rows, &where_.each, &where_.item.row})
             require_pointer(*pointer);
         page_parser parser(layout_, false);
@@ -169,62 +181,6 @@ private:
         if (!where_.body.empty())
             filter += cat({filter.empty() ? "" : "&", "body=", to_hex(hash_bytes(where_.body))});
         return {api.name, api.scope, std::string(resource), where_.filter.value_or(filter)};
-    }
-
-    [[nodiscard]] duration bound_step() const {
-        return std::max<duration>(where_.bounds.resolution, std::chrono::seconds(1));
-    }
-
-    /// What a bound is rounded to; zero if it is sent exactly. An epoch number is sent without a fraction.
-    [[nodiscard]] duration grain() const {
-        const time_unit unit = layout_.version.format.unit;
-        if (unit != time_unit::epoch_seconds && unit != time_unit::epoch_millis)
-            return where_.bounds.resolution;
-        const std::chrono::milliseconds tick(unit == time_unit::epoch_seconds ? 1000 : 1);
-        return std::max<duration>(where_.bounds.resolution, tick);
-    }
-
-    /// A bound that takes in at least what `exact` does; `direction` is -1 for a lower one.
-    [[nodiscard]] version outwards(const version& exact, int direction) const {
-        const bound_rules& rules = where_.bounds;
-        if (exact.kind() == version_kind::integer) {
-            const bool at_limit = exact.number() == (direction < 0 ? INT64_MIN : INT64_MAX);
-            return rules.inclusive || at_limit ? exact : exact.number() + direction;
-        }
-        instant time = exact.time();
-        if (const duration unit = grain(); unit > duration::zero()) {
-            const duration past = (((time - instant()) % unit) + unit) % unit;
-            const instant floor = time.to_sys_time() - past;
-            time = direction > 0 && floor < time ? floor + unit : floor;
-        }
-        return std::clamp(rules.inclusive ? time : time + (bound_step() * direction), instant::min(),
-                          instant::max());
-    }
-
-    static version widened(const version& bound, std::int64_t by) {
-        if (by <= 0)
-            return by == 0 ? bound : earlier(bound, std::chrono::seconds(-by), -by);
-        if (bound.kind() == version_kind::integer)
-            return std::min(bound.number(), INT64_MAX - by) + by;
-        return bound.time() + std::chrono::seconds(by);
-    }
-
-    /// `like` is a row's timestamp whose shape the bound takes, if it is not empty.
-    void write_bound(request& into, const param& place, const version& bound, std::string_view like,
-                     bool upper) const {
-        const time_unit unit = layout_.version.format.unit;
-        const auto alike = !like.empty() && bound.kind() == version_kind::time
-                               ? spell_like(like, bound.time(), layout_.version.format.zone, upper)
-                               : std::nullopt;
-        if (where_.bounds.spell)
-            place.write(into, where_.bounds.spell(bound));
-        else if (alike)
-            place.write(into, *alike);
-        else if (bound.kind() == version_kind::time && unit == time_unit::rfc3339)
-            place.write(into, spell_in(bound.time(), layout_.version.format.zone));
-        else
-            place.write_verbatim(into, bound.kind() == version_kind::time ? spell(bound.time(), unit)
-                                                                          : bound.to_string());
     }
 
     std::shared_ptr<const connection> via_;

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <pagewalk/describe/settings.hpp>
+#include <pagewalk/http/quota_window.hpp>
+#include <pagewalk/source/api.hpp>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pagewalk {
+
+namespace detail::describing {
+struct api_spec;
+} // namespace detail::describing
+
+/// An API and its lists, read at run time from JSON that holds the settings under their C++ names. The
+/// pairings that do not compile in C++ are refused here too. Copies share their state, which never changes.
+class description {
+public:
+    /// Sends nothing. Throws `error_kind::bad_setting`, whose `path` is the mistake's place in `json`.
+    PAGEWALK_DECL description(std::string_view json, any_transport http,
+                              const description_settings& settings = {});
+
+    /// Of the lists, in the order that they are written.
+    [[nodiscard]] PAGEWALK_DECL std::vector<std::string> names() const;
+
+    /// The list whose every row has one such list; empty if there is none.
+    [[nodiscard]] PAGEWALK_DECL std::string parent(std::string_view name) const;
+
+    /// The list's changes if it has a policy, and else all of its rows.
+    [[nodiscard]] PAGEWALK_DECL http_source source(std::string_view name) const;
+
+    /// The same for a list that has a parent, under one row of that.
+    [[nodiscard]] PAGEWALK_DECL http_source source(std::string_view name, const row& parent_row) const;
+
+    /// The API's limits, which the sources already keep to.
+    [[nodiscard]] PAGEWALK_DECL std::vector<quota_window> windows() const;
+
+    /// A `SELECT` of the list's `columns` from a store's tables, to make a view of. Empty if it has none.
+    [[nodiscard]] PAGEWALK_DECL std::string select(std::string_view name, sql_dialect dialect) const;
+
+private:
+    friend detail::access;
+
+    std::shared_ptr<const detail::describing::api_spec> state_;
+};
+
+} // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/describe/description.ipp>
+#endif

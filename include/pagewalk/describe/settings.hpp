@@ -1,0 +1,27 @@
+#pragma once
+
+#include <pagewalk/http/settings.hpp>
+#include <pagewalk/json/decoder.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pagewalk {
+
+/// What a description cannot hold itself.
+struct description_settings {
+    std::string folder{}; ///< Where a secret's relative `file` is looked for. The working folder by default.
+    /// Gives a variable that the description names. The process's environment by default.
+    std::function<std::optional<std::string>(const std::string&)> environment{};
+    /// `pagewalk::xml`, from <pagewalk/formats/xml.hpp>, if a list may have that decoder.
+    std::function<body_decoder(std::vector<std::string>)> xml{};
+    /// Is given the API's settings once they are read, to add what only code can, such as a shared budget.
+    std::function<void(api_settings&)> amend{};
+};
+
+enum class sql_dialect : std::uint8_t { sqlite, postgres };
+
+} // namespace pagewalk

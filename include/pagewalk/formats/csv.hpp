@@ -1,0 +1,16 @@
+#pragma once
+
+#include <pagewalk/detail/base/macros.hpp>
+#include <pagewalk/json/decoder.hpp>
+
+namespace pagewalk {
+
+/// Decodes CSV (RFC 4180) whose first line names the columns. The result is an array with an object for each
+/// record, whose values are all strings. A record with too few or too many values refuses the body.
+[[nodiscard]] PAGEWALK_DECL body_decoder csv(char separator = ',');
+
+} // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/formats/csv.ipp>
+#endif

@@ -1,0 +1,91 @@
+#include "shop.hpp"
+
+#include <pagewalk/describe/draft.hpp>
+
+namespace draft_test {
+namespace {
+
+using namespace shop_support;
+
+/// Drafts, and requires that the draft passes its check and lists every row.
+pagewalk::draft working_draft(const pagewalk::any_transport& http, std::size_t rows,
+                              const std::string& query = "") {
+    pagewalk::draft made = pagewalk::describe(base_url + "/items" + query, http, {}, on_virtual_time());
+    INFO(made.json);
+    for (const pagewalk::finding& each : made.findings)
+        CHECK_MESSAGE(each.verdict != pagewalk::verdict::fails, each.text);
+    pagewalk::memory_store<> store;
+    CHECK(pagewalk::sync(pagewalk::description(made.json, http).source("items"), store, on_virtual_time())
+              .written == rows);
+    return made;
+}
+
+bool guessed(const pagewalk::draft& made, std::string_view words) {
+    return std::ranges::any_of(made.guesses,
+                               [words](const std::string& each) { return contains(each, words); });
+}
+
+TEST_CASE("describe: a token, a size, a total, a version and its filter are found, and guesses are named") {
+    shop server(250);
+    server.compares_text = true;
+    const pagewalk::draft made = working_draft(std::ref(server), 250, "?colour=red+wine&limit=7&colour=%22");
+    for (const char* part :
+         {R"("query": {"colour": ["red wine", "\""]})", R"("rows": "/items")", R"("total": "/total")",
+          R"("since": "since")", R"("stable_order": true)", R"("updated": "timestamp")",
+          R"({"by_token": {"next": "/next", "param": "after", "size_param": "limit"}})"})
+        CHECK_MESSAGE(contains(made.json, part), made.json);
+    CHECK(guessed(made, "to be in UTC"));
+    CHECK(guessed(made, "`stable_order`"));
+}
+
+TEST_CASE(
+    "describe: page numbers are found in a link or by trying, from 0 or 1, with any size parameter or none") {
+    for (unsigned variant = 0; variant < 8; ++variant) {
+        CAPTURE(variant);
+        shop server(90);
+        server.tokens = false;
+        server.links = (variant & 1U) != 0;
+        server.first_page = (variant & 2U) != 0 ? 0 : 1;
+        server.size_param = (variant & 4U) != 0 ? "per_page" : "unheard";
+        const pagewalk::draft made = working_draft(std::ref(server), 90);
+        CHECK(contains(made.json, "by_page"));
+        CHECK(contains(made.json, "from_zero") == (server.first_page == 0));
+        CHECK(contains(made.json, "per_page") == (server.size_param == "per_page"));
+    }
+}
+
+TEST_CASE("describe: a claim that fails is withdrawn, and said to be") {
+    shop server(250);
+    server.zone_error = 3h;
+    const pagewalk::draft made = working_draft(std::ref(server), 250);
+    CHECK_FALSE(contains(made.json, "since"));
+    CHECK(guessed(made, "`since` is left out"));
+}
+
+TEST_CASE("describe: a list that comes whole, with an odd key and epoch times") {
+    const auto whole = [](const pagewalk::request&) {
+        return ok(
+            R"([{"kind":1,"sku":"a","modified":1900000000000},{"kind":1,"sku":"b","modified":1900000000001}])");
+    };
+    const pagewalk::draft made = working_draft(whole, 2);
+    CHECK(contains(made.json, "single_page"));
+    CHECK(contains(made.json, "epoch_millis"));
+    CHECK(guessed(made, "/sku"));
+}
+
+TEST_CASE("describe: a URL that gives no rows is an error that says why") {
+    const auto drafting = [](const pagewalk::response& answer, const std::string& url = base_url) {
+        return failure([&] {
+            return pagewalk::describe(
+                url, [&](const pagewalk::request&) { return answer; }, {}, on_virtual_time());
+        });
+    };
+    is_error(drafting(ok(R"({"items":[]})")), error_kind::bad_reply, "a list that has rows");
+    is_error(drafting(ok("<html></html>")), error_kind::refused, "HTML");
+    is_error(drafting({404, {}, "{}"}), error_kind::refused, "404");
+    is_error(drafting({401, {}, "{}"}), error_kind::denied, "401");
+    is_error(drafting({}, "api.example/items"), error_kind::bad_setting, "http://");
+}
+
+} // namespace
+} // namespace draft_test

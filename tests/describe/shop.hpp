@@ -1,0 +1,144 @@
+#pragma once
+
+#include "support/check.hpp"
+
+#include <pagewalk/describe/description.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <random>
+#include <string>
+#include <vector>
+
+// A list that answers by what it is asked, in several ways of paging at once.
+namespace shop_support {
+
+using namespace check;
+
+inline std::optional<std::string> asked(const pagewalk::request& question, std::string_view name) {
+    return pagewalk::testing::query_value(question, name);
+}
+
+inline std::size_t number(const pagewalk::request& question, std::string_view name, std::size_t otherwise) {
+    const auto text = asked(question, name);
+    return text ? pagewalk::detail::to_integer<std::size_t>(*text).value_or(otherwise) : otherwise;
+}
+
+inline std::string replaced(std::string text, std::string_view from, std::string_view to) {
+    const std::size_t at = text.find(from);
+    REQUIRE_MESSAGE(at != std::string::npos, from);
+    return text.replace(at, from.size(), to);
+}
+
+/// A description of one list, `items`.
+inline std::string with_list(const std::string& list, const std::string& api = "") {
+    return R"({"api": {"base_url": ")" + base_url + '"' + api + R"(}, "lists": {"items": {)" + list + "}}}";
+}
+
+struct shop {
+    struct item {
+        std::size_t id;
+        pagewalk::instant created;
+        pagewalk::instant updated;
+    };
+
+    explicit shop(std::size_t count) {
+        while (items.size() < count)
+            insert();
+        for (std::size_t i = 0; i < count; i += 7)
+            items[i].updated = tick();
+    }
+
+    pagewalk::instant tick() { return now = now + 1min; }
+    void insert() {
+        tick();
+        items.push_back({next_id++, now, now});
+    }
+    /// Mostly near the ends, where `check` looks.
+    item& any() {
+        const std::size_t depth =
+            chance() % std::min<std::size_t>(items.size(), chance() % 3 == 0 ? items.size() : 20);
+        return items[chance() % 2 == 0 ? depth : items.size() - 1 - depth];
+    }
+
+    [[nodiscard]] std::string spelled(pagewalk::instant time) const {
+        return compares_text ? time.to_string().substr(0, 19).replace(10, 1, " ") : time.to_string();
+    }
+
+    [[nodiscard]] bool passes(const item& each, const pagewalk::request& question) const {
+        const auto order = [&](pagewalk::instant time, const char* name) {
+            const auto bound = asked(question, name);
+            if (!bound)
+                return std::optional<std::strong_ordering>();
+            return std::optional(compares_text
+                                     ? spelled(time) <=> *bound
+                                     : time <=> pagewalk::parse_instant(*bound, {.zone = 0min}) + zone_error);
+        };
+        return order(each.updated, "since") != std::strong_ordering::less &&
+               order(each.created, "created_since") != std::strong_ordering::less &&
+               order(each.updated, "until") != std::strong_ordering::greater &&
+               order(each.updated, "later_than").value_or(std::strong_ordering::greater) ==
+                   std::strong_ordering::greater;
+    }
+
+    pagewalk::response operator()(const pagewalk::request& question) {
+        ++requests;
+        for (std::size_t i = 0; i < writes; ++i) {
+            if (const auto kind = chance() % 4; kind == 0)
+                insert();
+            else if (kind == 1)
+                items.erase(items.begin() + (&any() - items.data()));
+            else
+                any().updated = tick();
+        }
+        std::vector<item> all = items;
+        std::erase_if(all, [&](const item& each) { return !passes(each, question); });
+        if (asked(question, "sort") == "updated")
+            std::stable_sort(all.begin(), all.end(),
+                             [](const item& a, const item& b) { return a.updated < b.updated; });
+        const std::size_t total = all.size();
+        std::erase_if(all, [&](const item& each) { return each.id <= number(question, "after", 0); });
+        const std::size_t size = std::min(number(question, size_param, 20), largest);
+        const std::size_t page =
+            std::max<std::size_t>(number(question, "page", first_page), first_page) - first_page;
+        const std::size_t start = std::min(all.size(), number(question, "offset", page * size));
+        const std::size_t end = std::min(all.size(), start + size);
+        std::string rows;
+        for (std::size_t i = start; i < end; ++i) {
+            rows += pagewalk::detail::cat({i == start ? "" : ",", R"({"id":)", all[i].id, R"(,"kind":)",
+                                           all[i].id % 2, R"(,"link":"s)", signs ? requests : 0,
+                                           R"(","created":")", spelled(all[i].created), R"(","updated":")",
+                                           spelled(all[i].updated), R"("})"});
+        }
+        const bool more = end < all.size();
+        pagewalk::headers lines{{"Date", "Wed, 01 Jan 2031 00:00:00 GMT"}};
+        if (more && links)
+            lines.add("Link", pagewalk::detail::cat({"<?page=", page + first_page + 1, "&", size_param, "=",
+                                                     size, ">; rel=next"}));
+        return ok(pagewalk::detail::cat(
+                      {R"({"shop":"main","tags":["a"],"total":)", total, R"(,"shown":)", end - start,
+                       R"(,"newest":)", next_id + 500, R"(,"open":false,"more":)", more ? "true" : "false",
+                       more && tokens ? R"(,"next":")" + std::to_string(all[end - 1].id) + '"' : "",
+                       R"(,"items":[)", rows, "]}"}),
+                  lines);
+    }
+
+    std::vector<item> items;
+    std::size_t next_id = 1;
+    pagewalk::instant now = pagewalk::parse_instant("2030-01-01T00:00:00Z");
+    std::size_t requests = 0;
+    std::minstd_rand chance{1}; // NOLINT(bugprone-random-generator-seed): a failure must repeat
+    std::size_t writes = 0;     ///< Before each request.
+    std::size_t largest = 1000;
+    std::size_t first_page = 1;
+    std::string size_param = "limit";
+    pagewalk::duration zone_error{};
+    bool compares_text = false;
+    bool signs = false; ///< A field differs on every read.
+    bool links = false;
+    bool tokens = true;
+};
+
+} // namespace shop_support
