@@ -37,28 +37,7 @@ constexpr std::string_view to_string(error_kind kind) {
 }
 
 /// One line for a log. Its wording may change.
-inline std::string to_string(const report& done) {
-    return detail::cat({"rows ",
-                        done.rows,
-                        ", written ",
-                        done.written,
-                        ", removed ",
-                        done.removed,
-                        ", duplicates ",
-                        done.duplicates,
-                        ", set aside ",
-                        done.set_aside,
-                        ", requests ",
-                        done.requests,
-                        ", retries ",
-                        done.retries,
-                        ", waited ",
-                        done.waited.count() / 1000,
-                        " ms; ",
-                        to_string(done.completeness),
-                        done.reason.empty() ? "" : ": ",
-                        done.reason});
-}
+PAGEWALK_DECL std::string to_string(const report& done);
 
 namespace detail {
 
@@ -77,3 +56,7 @@ std::basic_ostream<Char>& operator<<(std::basic_ostream<Char>& out, const T& val
 }
 
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/core/print.ipp>
+#endif

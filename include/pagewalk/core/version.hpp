@@ -52,11 +52,7 @@ public:
     }
 
     /// RFC 3339 in UTC, a decimal integer, or nothing.
-    [[nodiscard]] PAGEWALK_NOINLINE std::string to_string() const {
-        if (kind() == version_kind::time)
-            return time().to_string();
-        return *this ? detail::cat({whole_}) : std::string();
-    }
+    [[nodiscard]] PAGEWALK_DECL std::string to_string() const;
 
     /// Fixed by the stored formats.
     [[nodiscard]] constexpr std::uint64_t hash() const {
@@ -76,21 +72,14 @@ private:
 namespace detail {
 
 /// The inverse of `version::to_string`; nothing for any other text.
-PAGEWALK_NOINLINE inline version read_version(std::string_view text) {
-    if (const auto number = to_integer<std::int64_t>(text))
-        return *number;
-    const auto time = try_instant(text);
-    return time ? version(*time) : version();
-}
+PAGEWALK_DECL version read_version(std::string_view text);
 
 /// `from`, moved back by the amount that fits its kind, and no further than that kind reaches.
-inline version earlier(const version& from, duration time, std::int64_t count) {
-    if (from.kind() == version_kind::time)
-        return from.time() - time < instant::min() ? instant::min() : from.time() - time;
-    if (!from)
-        return from;
-    return from.number() < INT64_MIN + count ? INT64_MIN : from.number() - count;
-}
+PAGEWALK_DECL version earlier(const version& from, duration time, std::int64_t count);
 
 } // namespace detail
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/core/version.ipp>
+#endif

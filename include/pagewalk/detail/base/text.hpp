@@ -30,14 +30,7 @@ public:
         }
     }
 
-    void append_to(std::string& out) const {
-        out.append(text_);
-        if (is_number_) {
-            std::array<char, 20> digits{};
-            const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), magnitude_).ptr;
-            out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
-        }
-    }
+    PAGEWALK_DECL void append_to(std::string& out) const;
 
 private:
     std::string_view text_;
@@ -45,13 +38,8 @@ private:
     bool is_number_ = false;
 };
 
-/// Joins the pieces. Out of line, because chains of `operator+` dominate a user's compile time.
-PAGEWALK_NOINLINE inline std::string cat(std::initializer_list<piece> pieces) {
-    std::string out;
-    for (const piece& each : pieces)
-        each.append_to(out);
-    return out;
-}
+/// Joins the pieces. It compiles much faster than a chain of `operator+`.
+PAGEWALK_DECL std::string cat(std::initializer_list<piece> pieces);
 
 constexpr bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -76,12 +64,7 @@ constexpr int hex_value(char c) {
     return to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : -1;
 }
 
-inline std::string lowered(std::string_view text) {
-    std::string out(text);
-    for (char& c : out)
-        c = to_lower(c);
-    return out;
-}
+PAGEWALK_DECL std::string lowered(std::string_view text);
 
 constexpr bool equal_ignoring_case(std::string_view a, std::string_view b) {
     if (a.size() != b.size())
@@ -118,54 +101,18 @@ std::optional<Integer> to_integer(std::string_view text, int base = 10) {
     return problem == std::errc{} && end == last ? std::optional(value) : std::nullopt;
 }
 
-inline std::string to_hex(std::uint64_t value) {
-    std::string out(16, '0');
-    for (std::size_t i = out.size(); i-- > 0; value >>= 4U)
-        out[i] = "0123456789abcdef"[value & 15U];
-    return out;
-}
+PAGEWALK_DECL std::string to_hex(std::uint64_t value);
 
 /// Escapes every byte but RFC 3986's unreserved ones and those in `keep`.
-PAGEWALK_NOINLINE inline std::string percent_encoded(std::string_view text, std::string_view keep = {}) {
-    std::string out;
-    for (const char c : text) {
-        if (is_alphanumeric(c) || c == '-' || c == '.' || c == '_' || c == '~' ||
-            keep.find(c) != std::string_view::npos) {
-            out += c;
-        } else {
-            const auto byte = static_cast<unsigned char>(c);
-            out.append({'%', "0123456789ABCDEF"[byte >> 4U], "0123456789ABCDEF"[byte & 15U]});
-        }
-    }
-    return out;
-}
+PAGEWALK_DECL std::string percent_encoded(std::string_view text, std::string_view keep = {});
 
-PAGEWALK_NOINLINE inline std::string percent_decoded(std::string_view text) {
-    std::string out;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        char c = text[i];
-        if (c == '%' && i + 2 < text.size() && hex_value(text[i + 1]) >= 0 && hex_value(text[i + 2]) >= 0) {
-            c = static_cast<char>((hex_value(text[i + 1]) * 16) + hex_value(text[i + 2]));
-            i += 2;
-        }
-        out += c;
-    }
-    return out;
-}
+PAGEWALK_DECL std::string percent_decoded(std::string_view text);
 
 /// Outside text made fit for a message: one line, no control characters, cut between characters.
-PAGEWALK_COLD inline std::string excerpt(std::string_view text, std::size_t most = 80) {
-    std::size_t length = text.size() > most ? most : text.size();
-    while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U)
-        --length;
-    std::string out(text.substr(0, length));
-    for (char& c : out) {
-        if (static_cast<unsigned char>(c) < 0x20U || c == '\x7f')
-            c = ' ';
-    }
-    if (length < text.size())
-        out += "...";
-    return out;
-}
+PAGEWALK_DECL std::string excerpt(std::string_view text, std::size_t most = 80);
 
 } // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/base/text.ipp>
+#endif
