@@ -12,6 +12,7 @@ RULES = [
     ("include/pagewalk/apis/*.hpp", r"\bdetail\b", "a preset uses public parts only", []),
     ("examples/recipes/*.hpp", r"\bdetail\b", "a recipe uses public parts only", []),
     (LIBRARY, r"gnu::|__attribute__|__builtin_|#pragma GCC", "use a macro of macros.hpp", ["base/macros.hpp"]),
+    (LIBRARY, r"\b(near|far|small|interface)\b", "<windows.h> makes a macro of it", []),
     (LIBRARY, r"__u?int128", "MSVC has no such type", ["base/hash.hpp"]),
     (LIBRARY, r"\btypeid\b|\bdynamic_(pointer_)?cast\b", "users may build without RTTI", []),
     (LIBRARY, r"#include <(sys/|unistd|fcntl|poll|pthread|windows)", "not every system has it", ["system/", "postgres"]),
@@ -26,7 +27,7 @@ def main() -> int:
             faults.append(f"no file matches {pattern}")
         for name in (name for name in names if not any(part in name for part in exempt)):
             for number, line in enumerate((ROOT / name).read_text(encoding="utf-8").splitlines(), 1):
-                if found := re.search(words, line.partition("//")[0]):
+                if found := re.search(words, re.sub(r'"(\\.|[^"\\])*"|//.*', "", line)):
                     faults.append(f"{name}:{number}: `{found[0]}`: {why}")
     print("\n".join(faults) or "every word is in its place")
     return 1 if faults else 0
