@@ -1,4 +1,5 @@
 #include "database.hpp"
+#include "support/group_suite.hpp"
 #include "support/store_suite.hpp"
 
 #include <fstream>
@@ -37,6 +38,46 @@ TEST_CASE_FIXTURE(in_postgres, "a key or a tenant that no index or text column t
     CHECK(db.snapshot(odd.stream()).contains(huge));
     CHECK(mark(db, odd.stream()) == "t");
     CHECK(pagewalk::reconcile(odd.last(items("a")).list(), db, {.force = true}).walk.removed == 2);
+    CHECK((db.streams().at(0).stream == odd.stream()));
+    db.forget_checkpoint(odd.stream()); // Now only the name's hash is known.
+    CHECK(db.drop(db.streams().at(0).stream));
+    CHECK(place.ask("SELECT count(*) FROM pagewalk_rows") == "0");
+}
+
+TEST_CASE_FIXTURE(in_postgres, "batches are committed in groups") {
+    group_checks::groups(db, [this](const std::string& key) {
+        place.run("ALTER TABLE pagewalk_rows ADD CHECK (key <> '" + key + "')");
+    });
+}
+
+TEST_CASE_FIXTURE(in_postgres,
+                  "a stream of more rows than one statement scans is counted, audited and dropped") {
+    pagewalk::sync(api.last(items("a")).list(), db);
+    place.run("INSERT INTO pagewalk_rows SELECT 1, n::text, '{}' FROM generate_series(100000, 144999) n");
+    CHECK(db.streams().at(0).rows == 45'001);
+    pagewalk::testing::batch_contents<> listed;
+    for (int n = 100'001; n < 121'000; ++n)
+        listed.upserts.push_back(pagewalk::testing::make_row("{\"id\":" + std::to_string(n) + '}'));
+    {
+        auto audit = db.audit(api.stream());
+        CHECK(audit.see(pagewalk::testing::make_batch(listed)).differing == 20'999);
+        CHECK(audit.totals().unseen == 24'002);
+        CHECK(audit.unseen("", 2) == std::vector<std::string>{"100000", "121000"});
+        CHECK(audit.unseen("100000", 1) == std::vector<std::string>{"121000"});
+        CHECK(audit.unseen("", SIZE_MAX).size() == 24'002);
+    }
+    CHECK(db.drop(api.stream()));
+    CHECK(place.ask("SELECT count(*) FROM pagewalk_rows") == "0");
+}
+
+TEST_CASE_FIXTURE(in_postgres, "reconciles leave nothing in temporary tables, even while another is open") {
+    const auto open = db.audit(feed("second").stream());
+    for (int round = 0; round < 5; ++round)
+        pagewalk::reconcile(api.last(items("abc")).list(), db);
+    CHECK(place.ask("SELECT count(*) || ' ' || sum(pg_relation_size(oid)) FROM pg_class WHERE relname LIKE "
+                    "'pagewalk_seen%' AND relkind = 'r' "
+                    "AND relnamespace = (SELECT relnamespace FROM pg_class WHERE relname LIKE "
+                    "'pagewalk_seen%' ORDER BY oid DESC LIMIT 1)") == "2 0");
 }
 
 TEST_CASE_FIXTURE(in_postgres, "a body with half a surrogate pair, or nested deeply, is kept") {

@@ -65,6 +65,14 @@ TEST_CASE_FIXTURE(database, "a request counts until a window after its reply, or
     CHECK(spend(budget) == 1);
 }
 
+TEST_CASE_FIXTURE(database, "a quota holds, and goes on, after the database's clock was a day ahead") {
+    const auto restarted = [this] { return postgres_quota(url, "key", {{2, 1s}}); };
+    spend(restarted(), 1);
+    let_pass(*this, 24h);
+    CHECK(spend(restarted(), 3) == 2);
+    CHECK(eventually([&] { return spend(restarted(), 1) == 1; }));
+}
+
 TEST_CASE_FIXTURE(database, "one worker's 429 pauses the others, even with no window") {
     const postgres_quota other(url, "key", {});
     CHECK(spend(other, 3) == 3);

@@ -1,6 +1,7 @@
 #include "database.hpp"
 #include "support/loopback.hpp"
 #include "support/process.hpp"
+#include "support/silent_proxy.hpp"
 
 #include <pagewalk/apis/locco.hpp>
 #include <pagewalk/http/curl.hpp>
@@ -12,7 +13,9 @@
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <numeric>
 #include <optional>
+#include <set>
 #include <sstream>
 
 namespace workers_test {
@@ -32,7 +35,7 @@ pagewalk::http_source employees(const pagewalk::curl_transport& http, const std:
                                         .base_url = address,
                                         .page_size = 20,
                                         .headers = {{"X-Worker", worker}},
-                                        .traffic = {.budget = budget}})
+                                        .traffic = {.retry = {.attempts = 2}, .budget = budget}})
         .changes("employees");
 }
 
@@ -42,11 +45,17 @@ TEST_CASE("worker" * doctest::skip()) {
     const std::string address = variable("WORKER_API");
     const std::string name = variable("WORKER_NAME");
     const pagewalk::curl_transport http;
+    // Its clock is an hour back once this file is there.
+    pagewalk::options options;
+    options.runtime.now = [flag = variable("WORKER_LOG") + "-back"] {
+        return pagewalk::instant(std::chrono::system_clock::now() -
+                                 (std::filesystem::exists(flag) ? 1h : 0h));
+    };
     // [worker]
     const pagewalk::postgres_settings settings{.takeover_after = 2s};
     pagewalk::postgres_store db(url, settings);
     const pagewalk::postgres_quota budget(url, "key", {shared_limit}, settings);
-    pagewalk::poller polls;
+    pagewalk::poller polls(options);
     for (std::size_t company = 0; company < streams; ++company)
         polls.add(employees(http, address, company, name, budget), db, {.every = 1s});
     // [/worker]
@@ -84,7 +93,7 @@ public:
         const std::string name = std::to_string(worker);
         workers_.at(worker).emplace(
             std::vector<std::string>{"/proc/self/exe", "--test-case=worker", "--no-skip", "--minimal"},
-            std::vector{"WORKER_DB=" + place.url, "WORKER_API=" + api_.url(), "WORKER_NAME=" + name,
+            std::vector{"WORKER_DB=" + proxy.url(), "WORKER_API=" + api_.url(), "WORKER_NAME=" + name,
                         "WORKER_LOG=" + logs_ / name});
     }
 
@@ -98,6 +107,27 @@ public:
 
     void resume(std::size_t worker) {
         locked([&] { workers_.at(worker)->signal(SIGCONT); });
+    }
+
+    void set_clock_back(std::size_t worker) const {
+        std::ofstream(logs_ / (std::to_string(worker) + "-back")) << '\n';
+    }
+
+    /// Has every request of one worker fail, until the others have been through all streams three times.
+    /// Returns its share of the requests of these rounds.
+    double fail_for_a_while(std::size_t worker) {
+        locked([&] {
+            failing_ = worker;
+            served_ = {};
+        });
+        for (int round = 0; round < 3; ++round) {
+            locked([&] { answered_.clear(); });
+            REQUIRE(eventually([&] { return locked([&] { return answered_.size() == streams; }); }));
+        }
+        return locked([&] {
+            failing_.reset();
+            return served_.at(worker) / std::accumulate(served_.begin(), served_.end(), 0.0);
+        });
     }
 
     /// Waits until every worker has made more requests.
@@ -138,6 +168,7 @@ public:
     }
 
     database place;
+    silent_proxy proxy{place.url};
 
 private:
     struct ambush {
@@ -165,6 +196,9 @@ private:
             ambush_.company = company;
             workers_.at(worker)->signal(ambush_.signal);
         }
+        if (failing_ == worker)
+            return {.status = 504};
+        answered_.insert(company);
         return companies_.at(company)(question);
     }
 
@@ -174,6 +208,8 @@ private:
     std::deque<pagewalk::testing::server> companies_;
     std::vector<clock::time_point> arrivals_;
     std::array<int, 4> served_{};
+    std::set<std::size_t> answered_;
+    std::optional<std::size_t> failing_;
     ambush ambush_;
     std::array<std::optional<process>, 4> workers_;
     support::loopback api_{[this](const pagewalk::request& question) { return serve(question); }};
@@ -189,7 +225,7 @@ public:
     }
 };
 
-TEST_CASE("four workers mirror fifty streams through a kill, a long pause and a crash of the server") {
+TEST_CASE("four workers mirror fifty streams through kills, pauses, silence, failures and wrong clocks") {
     fleet all;
     all.see_all_work();
 
@@ -204,6 +240,19 @@ TEST_CASE("four workers mirror fifty streams through a kill, a long pause and a 
     all.see_all_work();
 
     REQUIRE(process({variable("PAGEWALK_POSTGRES_RESTART")}).succeeds());
+    all.see_all_work();
+
+    all.proxy.fall_silent();
+    CHECK(eventually([&] {
+        return contains(all.failures(0) + all.failures(1) + all.failures(2) + all.failures(3), "silent");
+    }));
+    all.see_all_work();
+
+    all.set_clock_back(2);
+    all.see_all_work();
+    all.see_all_work();
+
+    CHECK(all.fail_for_a_while(3) < 0.25);
     all.see_all_work();
 
     all.stop_edits();

@@ -30,6 +30,33 @@ struct fixture {
     std::string saved() { return mark(file, api.stream()); }
 };
 
+TEST_CASE_FIXTURE(fixture, "checkpoint_file saves nothing when its callback returns a failure") {
+    const auto sync_with = [this](auto result) {
+        return pagewalk::sync(
+            api.last(items("a"), "t1").changes(),
+            pagewalk::checkpoint_file(path, [result](const pagewalk::batch<>&) { return result; }));
+    };
+    is_error(failure([&] { return sync_with(false); }), error_kind::store, "callback");
+    is_error(failure([&] { return sync_with(std::make_error_code(std::errc::io_error)); }), error_kind::store,
+             "callback");
+    CHECK(saved() == "none");
+    sync_with(true);
+    sync_with(std::error_code());
+    CHECK(saved() == "t1");
+}
+
+TEST_CASE_FIXTURE(fixture, "checkpoint_file lists, renames and drops its one stream") {
+    CHECK(file.streams().empty());
+    run(items("a"), "t1");
+    const pagewalk::stream_id renamed{.api = "new"};
+    file.rename(api.stream(), renamed);
+    CHECK((file.streams().at(0).stream == renamed));
+    CHECK(mark(file, renamed) == "t1");
+    CHECK(!file.drop(api.stream()));
+    CHECK(file.drop(renamed));
+    CHECK(file.streams().empty());
+}
+
 TEST_CASE_FIXTURE(fixture, "checkpoint_file hands rows over, and resumes from its file") {
     CHECK(run(items("ab"), "t1").written == 2);
     CHECK(run(R"({"id":"a","gone":true})", "t2").removed == 1);

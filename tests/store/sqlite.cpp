@@ -1,3 +1,4 @@
+#include "support/group_suite.hpp"
 #include "support/sqlite_faults.hpp"
 #include "support/store_suite.hpp"
 
@@ -6,6 +7,7 @@
 #include <array>
 #include <fstream>
 #include <iterator>
+#include <thread>
 
 namespace sqlite_test {
 namespace {
@@ -197,6 +199,71 @@ TEST_CASE("sqlite_store gives up on a file that another writer holds") {
     check_recovers(home / "db");
 }
 
+TEST_CASE("cancelling ends sqlite_store's wait for another writer") {
+    const folder home;
+    sqlite_store db(home / "db", {.busy_timeout = 24h});
+    pagewalk::detail::sqlite_connection other(home / "db", {});
+    other.run_script("BEGIN IMMEDIATE");
+    feed api;
+    api.http.then(ok(items("a")));
+    const pagewalk::options settings;
+    const std::jthread later([&settings] {
+        std::this_thread::sleep_for(50ms);
+        settings.cancel.cancel();
+    });
+    is_error(failure([&] { return pagewalk::refresh(api.list(), {"a"}, db, settings); }),
+             error_kind::cancelled);
+    sqlite_store cancelled(home / "db", {.busy_timeout = 24h, .cancel = settings.cancel});
+    is_error(failure([&] { return cancelled.drop(feed().stream()); }), error_kind::cancelled);
+}
+
+/// Rewrites a mirror of 200 kB.
+void churn(sqlite_store& db, int round) {
+    feed api;
+    const std::string padding(20'000, static_cast<char>('a' + (round % 26)));
+    std::string rows;
+    for (int i = 0; i < 10; ++i)
+        rows += (i > 0 ? "," : "") + (R"({"id":)" + std::to_string(i) + R"(,"v":")" + padding + "\"}");
+    pagewalk::sync(api.last(rows).list(), db);
+}
+
+TEST_CASE("sqlite_store's log stays in proportion to a small mirror") {
+    in_a_file file;
+    for (int round = 0; round < 30; ++round)
+        churn(file.db, round);
+    CHECK(std::filesystem::file_size(file.home / "mirror.db-wal") < 1'500'000);
+}
+
+TEST_CASE("sqlite_store recovers from a log that has filled the disk behind a reader") {
+    const folder home;
+    sqlite_faults disk(sqlite_faults::kind::disk_full, INT32_MAX);
+    disk.limit_file_size(2'000'000);
+    sqlite_store db(home / "db", {.busy_timeout = 1ms});
+    churn(db, 0);
+    pagewalk::detail::sqlite_connection reader(home / "db", {});
+    reader.run_script("BEGIN; SELECT count(*) FROM pagewalk_rows");
+    const auto problem = failure([&] {
+        for (int round = 1; round < 26; ++round)
+            churn(db, round);
+    });
+    is_error(problem, error_kind::store, "full");
+    reader.run_script("COMMIT");
+    churn(db, 0);
+    CHECK(contains(*db.find(feed().stream(), "9"), "aaaa"));
+}
+
+TEST_CASE("sqlite_store commits batches in groups") {
+    in_a_file file;
+    group_checks::groups(file.db, [&file](const std::string& key) {
+        sql(file.home / "mirror.db", "CREATE TRIGGER no BEFORE INSERT ON pagewalk_rows WHEN new.key = '" +
+                                         key + "' BEGIN SELECT RAISE(ABORT, 'no'); END");
+    });
+}
+
+struct with_own_commit : sqlite_store {};
+static_assert(pagewalk::detail::commits_groups<sqlite_store> &&
+              !pagewalk::detail::commits_groups<with_own_commit>);
+
 TEST_CASE("sqlite_store refuses what it cannot read, and names the file") {
     const folder home;
     const auto opening = [&home](const char* name) { return failure([&] { sqlite_store db(home / name); }); };
@@ -213,6 +280,7 @@ TEST_CASE("sqlite_store names a damaged checkpoint, which can then be forgotten"
     two_runs(file.db);
     sql(file.home / "mirror.db", "UPDATE pagewalk_streams SET checkpoint = replace(checkpoint, 't2', 't3')");
     is_error(failure([&] { two_runs(file.db); }), error_kind::bad_checkpoint, "mirror.db");
+    CHECK(contains(file.db.streams().at(0).problem, "damaged"));
     file.db.forget_checkpoint(feed().stream());
     two_runs(file.db);
     CHECK(mark(file.db, feed().stream()) == "t2");

@@ -34,6 +34,8 @@ public:
     }
 
     [[nodiscard]] bool struck() const { return left_ < 0; }
+    /// No file can grow past this from now on.
+    void limit_file_size(sqlite3_int64 bytes) { largest_ = bytes; }
     void mend() { left_ = INT32_MAX; }
 
 private:
@@ -59,7 +61,8 @@ private:
         methods.xWrite = [](sqlite3_file* to, const void* bytes, int size, sqlite3_int64 at) {
             if (active->left_ == 0 && active->fault_ == kind::torn)
                 real(to).xWrite(to, bytes, size / 2, at);
-            return fails() ? SQLITE_FULL : real(to).xWrite(to, bytes, size, at);
+            return fails() || at + size > active->largest_ ? SQLITE_FULL
+                                                           : real(to).xWrite(to, bytes, size, at);
         };
         methods.xSync = [](sqlite3_file* to, int how) {
             return fails() ? SQLITE_FULL : real(to).xSync(to, how);
@@ -75,6 +78,7 @@ private:
 
     kind fault_;
     int left_;
+    sqlite3_int64 largest_ = INT64_MAX;
     sqlite3_vfs* real_;
     sqlite3_vfs vfs_;
     std::map<const sqlite3_io_methods*, hooked> methods_;

@@ -68,6 +68,16 @@ void commits(Store& db) {
         const auto again = first_batch(api.last(items("a") + ',' + items("b", 2)).list());
         CHECK(db.commit(again, std::nullopt).written == only_second);
     }
+    SUBCASE("a row that comes with other escapes or white space is unchanged") {
+        const std::string first = R"({"id":"a","v":"é/ x"})";
+        pw::sync(api.last(first).list(), db);
+        const std::string respelled = R"({ "id" : "\u0061", "v":"\u00e9\/ x" })";
+        CHECK(pw::sync(api.last(respelled).list(), db).written == 0);
+        CHECK(pw::reconcile(api.last(respelled).list(), db).differing == 0);
+        CHECK(db.find(stream, "a") == first);
+        CHECK(!db.find(stream, "b"));
+        CHECK(pw::sync(api.last(R"({"id":"a","v":"é/x"})").list(), db).written == 1);
+    }
     SUBCASE("of two reads of one row in a batch, the later stays") {
         pw::sync(api.last(items("a", 2) + ',' + items("a", 1)).changes(), db);
         CHECK(db.snapshot(stream).at("a") == items("a", 1));
@@ -154,6 +164,54 @@ void commits(Store& db) {
                      error_kind::conflict, "lease_wait");
         }
         CHECK(static_cast<bool>(db.try_lease(stream)));
+    }
+}
+
+template <class Store>
+void manages_streams(Store& db) {
+    feed api;
+    feed other("second");
+    const pw::stream_id stream = api.stream();
+    const auto narrower = api.changes({.query = {{"fields", "id,name"}}});
+    CHECK(!db.load(narrower.stream()));
+    CHECK(db.streams().empty());
+    pw::sync(other.last(items("c")).list(), db);
+    pw::sync(api.last(items("ab"), "t1").changes(), db);
+
+    SUBCASE("they are listed by name, with their rows and checkpoints") {
+        const std::vector<pw::stored_stream> all = db.streams();
+        REQUIRE(all.size() == 2);
+        CHECK((all[0].stream == stream && all[0].rows == 2 && all[0].checkpoint == db.load(stream)));
+        CHECK((all[1].stream == other.stream() && all[1].rows == 1 && !all[1].checkpoint));
+    }
+    SUBCASE("one is dropped whole, and alone") {
+        CHECK(db.drop(stream));
+        CHECK(!db.drop(stream));
+        CHECK(db.streams().size() == 1);
+        CHECK(held(db, other.stream()) == "c");
+        pw::sync(api.last(items("d")).changes(), db);
+        CHECK(!contains(api.http.requests().back().url, "since"));
+        CHECK(held(db, stream) == "d");
+    }
+    SUBCASE("one that is renamed goes on from its checkpoint") {
+        db.rename(stream, narrower.stream());
+        api.last(items("ad"), "t2");
+        CHECK(pw::sync(narrower, db).written == 1);
+        CHECK(contains(api.http.requests().back().url, "since=t1"));
+        CHECK(held(db, narrower.stream()) == "abd");
+        CHECK(db.streams().size() == 2);
+    }
+    SUBCASE("a rename that would lose rows, or has nothing to move, is refused") {
+        is_error(failure([&] { db.rename(stream, other.stream()); }), error_kind::conflict, "drop it first");
+        is_error(failure([&] { db.rename(narrower.stream(), {.api = "x"}); }), error_kind::bad_setting,
+                 "no stream");
+        is_error(failure([&] { db.rename(stream, stream); }), error_kind::bad_setting, "another name");
+        CHECK(held(db, stream) == "ab");
+    }
+    SUBCASE("one that is being synced is neither dropped nor renamed") {
+        const auto lease = db.try_lease(stream);
+        is_error(failure([&] { return db.drop(stream); }), error_kind::conflict, "holds");
+        is_error(failure([&] { db.rename(stream, narrower.stream()); }), error_kind::conflict, "holds");
     }
 }
 
@@ -325,6 +383,9 @@ TEST_CASE_TEMPLATE_DEFINE("a store that holds rows", Fixture, store_suite) {
     auto& db = fixture.store();
     SUBCASE("commit") {
         store_checks::commits(db);
+    }
+    SUBCASE("streams") {
+        store_checks::manages_streams(db);
     }
     SUBCASE("rows with no key are refused") {
         check::feed api;

@@ -1,1 +1,1 @@
-keeping_tests += files('poller.cpp', 'quota.cpp', 'reconcile.cpp', 'refresh.cpp', 'sync.cpp')
+keeping_tests += files('own_names.cpp', 'poller.cpp', 'quota.cpp', 'reconcile.cpp', 'refresh.cpp', 'sync.cpp')

@@ -1,7 +1,10 @@
+#include "support/lockstep.hpp"
 #include "support/vendors.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <future>
+#include <mutex>
 #include <thread>
 
 namespace poller_test {
@@ -108,6 +111,125 @@ TEST_CASE_FIXTURE(fixture, "the poller waits out a Retry-After that is too long 
     refuse("", 429, {{"Retry-After", "7200"}});
     run(2);
     CHECK(turns[1].at >= 2h);
+}
+
+TEST_CASE_FIXTURE(fixture, "a Retry-After of years is a bounded pause") {
+    poller.add(employees, db, {.every = 10s});
+    run(4, [this](std::size_t n) {
+        refuse("", 429, {{"Retry-After", n == 1 ? "1900000000" : "1900000000000"}});
+    });
+    CHECK(kinds() == "sSSS");
+    for (const std::size_t i : {2U, 3U})
+        CHECK(std::chrono::round<std::chrono::minutes>(turns[i].at - turns[i - 1].at).count() == 60);
+}
+
+TEST_CASE_FIXTURE(fixture, "the poller goes on when an injected clock is set back") {
+    pagewalk::duration error{};
+    settings.runtime.now = [&] { return remote.clock().now() + error; };
+    pagewalk::poller polls(settings);
+    polls.add(employees, db, {.every = 1min, .jitter = 0});
+    const pagewalk::instant start = remote.clock().now();
+    int count = 0;
+    polls.run([&](const poll_result&) {
+        error = -1h;
+        if (++count == 5)
+            settings.cancel.cancel();
+    });
+    CHECK(remote.clock().now() - start < 5min);
+}
+
+TEST_CASE_FIXTURE(fixture, "the poller keeps the class of a store's error") {
+    struct own_error : pagewalk::error {
+        using error::error;
+    };
+    struct broken {
+        static std::optional<pagewalk::checkpoint> load(const pagewalk::stream_id&) {
+            throw own_error(error_kind::store, "mine");
+        }
+        static void commit(const pagewalk::batch<>&, const std::optional<pagewalk::checkpoint>&) {}
+    } target;
+    poller.add(employees, target);
+    run(1);
+    CHECK_THROWS_AS(std::rethrow_exception(turns.at(0).exception), own_error);
+}
+
+/// Takes turns as a shared database does.
+struct shared_store : pagewalk::memory_store<> {
+    explicit shared_store(pagewalk::testing::virtual_clock time) : clock(std::move(time)) {}
+
+    bool claim_turn(const pagewalk::stream_id& /*the only one*/, pagewalk::duration gap) {
+        const std::scoped_lock lock(mutex);
+        const bool granted = clock.now() - claimed >= gap;
+        claimed = granted ? clock.now() : claimed;
+        return granted;
+    }
+
+    pagewalk::testing::virtual_clock clock;
+    std::mutex mutex;
+    pagewalk::instant claimed;
+};
+
+TEST_CASE("a worker whose requests all time out leaves most turns to a healthy one" *
+          doctest::test_suite("threads")) {
+    for (const pagewalk::duration timeout : {1s, 20s, 300s}) {
+        CAPTURE(timeout.count());
+        const pagewalk::testing::virtual_clock clock;
+        lockstep time(clock);
+        shared_store db(clock);
+        const pagewalk::instant end = clock.now() + 500min;
+        int healthy_turns = 0;
+        time.run(2, [&](std::size_t worker) {
+            pagewalk::options settings = time.options();
+            settings.runtime.sleep = [&, cancel = settings.cancel](pagewalk::duration pause, const auto&) {
+                time.sleep(pause);
+                if (clock.now() > end)
+                    cancel.cancel();
+            };
+            const auto http = [&](const pagewalk::request&) {
+                settings.runtime.sleep(worker == 0 ? timeout : 1ms, {});
+                return pagewalk::response{.status = worker == 0 ? 504 : 200, .body = "[]"};
+            };
+            pagewalk::poller polls(settings);
+            polls.add(pagewalk::api(http, {.base_url = base_url, .traffic = {.retry = {.attempts = 3}}})
+                          .list({}, pagewalk::single_page()),
+                      db, {.every = 1min});
+            polls.run([&](const poll_result& result) {
+                if (!result.failure)
+                    ++healthy_turns;
+            });
+        });
+        CHECK(healthy_turns > 400);
+    }
+}
+
+TEST_CASE_FIXTURE(fixture, "a failing worker that is alone still polls every other interval, and recovers") {
+    shared_store shared(remote.clock());
+    poller.add(employees, shared, {.every = 10s, .jitter = 0});
+    refuse("", 503);
+    run(12, [this](std::size_t n) { n == 10 ? remote.before_request({}) : void(); });
+    CHECK(kinds() == "SSSSSSSSSSss");
+    for (std::size_t i = 1; i < turns.size(); ++i)
+        CHECK(turns[i].at - turns[i - 1].at < 22s); // Two intervals, after the first pause.
+}
+
+TEST_CASE("a poller can wait for its first stream" * doctest::test_suite("threads")) {
+    server remote({.rows = 3});
+    pagewalk::memory_store db;
+    std::promise<void> asleep;
+    std::once_flag once;
+    pagewalk::options settings;
+    settings.runtime.sleep = [&](pagewalk::duration time, const pagewalk::cancellation& alarm) {
+        std::call_once(once, [&asleep] { asleep.set_value(); });
+        alarm.wait_for(time);
+    };
+    pagewalk::poller poller(settings);
+    poller.run(); // This one returns.
+    std::thread worker(
+        [&] { poller.run_until_cancelled([&](const poll_result&) { settings.cancel.cancel(); }); });
+    asleep.get_future().wait();
+    poller.add(locco_at(remote).changes("employees"), db);
+    worker.join();
+    CHECK(db.streams().at(0).rows == 3);
 }
 
 TEST_CASE_FIXTURE(fixture, "a closed door stops one stream until it is woken") {

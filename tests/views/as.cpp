@@ -48,5 +48,29 @@ TEST_CASE("as: a missing field is an error, and never the value of the row befor
     CHECK(problem.details().path == "/unit/id");
 }
 
+TEST_CASE("as: under set_aside_bad_rows, a row that the mapping refuses is left out, counted and told") {
+    served_list list({R"({"id":"a"},{"id":"b","unit":{"id":2}})",
+                      R"({"id":"c","unit":{"id":"x"}},{"id":"d","unit":{"id":4}},{"id":"e"})"});
+    std::string told;
+    const pagewalk::options settings{.observer =
+                                         [&told](const pagewalk::event& what) {
+                                             if (what.kind == pagewalk::event_kind::set_aside)
+                                                 told += what.json.substr(7, 1);
+                                         },
+                                     .set_aside_bad_rows = true};
+    auto items = pagewalk::rows(list.source(), settings) | pagewalk::dedupe | pagewalk::as(to_item());
+    CHECK((collect(items) == std::vector<item>{{"b", 2, {}, {}}, {"d", 4, {}, {}}}));
+    CHECK(told == "ace");
+    CHECK(items.report().set_aside == 3);
+    CHECK(items.report().rows == 2);
+
+    list.requests = 0;
+    CHECK(collect(pagewalk::rows(list.source(), settings) | pagewalk::as(to_item()) | pagewalk::limit(1))
+              .size() == 1);
+    CHECK(list.requests == 1);
+    is_error(failure([&] { return collect(pagewalk::rows(list.source()) | pagewalk::as(to_item())); }),
+             error_kind::bad_row);
+}
+
 } // namespace
 } // namespace as_test

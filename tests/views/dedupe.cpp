@@ -54,5 +54,31 @@ TEST_CASE("dedupe: it takes any range of rows with an identity") {
     CHECK(keys(words | pagewalk::dedupe) == "x y z");
 }
 
+TEST_CASE("dedupe: rows with no key all pass, from a named range too") {
+    const auto list =
+        pagewalk::api([](const pagewalk::request&) { return ok(R"([{"v":1},{"v":1},{"v":2}])"); },
+                      {.base_url = base_url})
+            .list({.key = {}}, pagewalk::single_page());
+    auto named = pagewalk::rows(list);
+    CHECK(std::ranges::distance(named | pagewalk::dedupe) == 3);
+    CHECK(std::ranges::distance(pagewalk::rows(list) | pagewalk::dedupe) == 3);
+}
+
+TEST_CASE("dedupe: `remember` holds behind any adaptor") {
+    std::string page;
+    for (int i = 0; i < 2'000; ++i)
+        page += with_ids(std::to_string(i)) + ',';
+    served_list list({page + with_ids("0")});
+    const auto all = [](const pagewalk::row&) { return true; };
+    for (const std::size_t remember : {100U, 5'000U}) {
+        const std::ptrdiff_t expected = remember == 100 ? 2'001 : 2'000;
+        const auto walk = [&] { return pagewalk::rows(list.source(), {.remember = remember}); };
+        CHECK(std::ranges::distance(walk() | pagewalk::limit(9'999) | std::views::filter(all) |
+                                    pagewalk::dedupe) == expected);
+        auto named = walk() | pagewalk::limit(9'999);
+        CHECK(std::ranges::distance(named | pagewalk::dedupe) == expected);
+    }
+}
+
 } // namespace
 } // namespace dedupe_test

@@ -24,4 +24,18 @@ TEST_CASE("pages: the position follows the last page passed") {
     CHECK(keys(pagewalk::rows(list.source(), {.from = range.position()})) == "e f");
 }
 
+TEST_CASE("pages, and our other ranges, can be made common") {
+    auto list = six_rows();
+    const auto count = [](auto range) {
+        auto common = std::move(range) | std::views::common;
+        int seen = 0;
+        for (auto at = common.begin(); at != common.end(); ++at)
+            ++seen;
+        return seen;
+    };
+    CHECK(count(pagewalk::pages(list.source())) == 3);
+    CHECK(count(pagewalk::batches(list.source())) == 3);
+    CHECK(count(pagewalk::rows(list.source()) | pagewalk::dedupe | pagewalk::limit(5)) == 5);
+}
+
 } // namespace pages_test

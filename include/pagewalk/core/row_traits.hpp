@@ -97,11 +97,11 @@ change change_part(const Row& row) {
 }
 
 template <class Row>
-using key_type = std::remove_cvref_t<decltype(key_part(std::declval<const Row&>()))>;
+using key_type = std::remove_cvref_t<decltype(detail::key_part(std::declval<const Row&>()))>;
 template <class Row>
-using version_type = std::remove_cvref_t<decltype(version_part(std::declval<const Row&>()))>;
+using version_type = std::remove_cvref_t<decltype(detail::version_part(std::declval<const Row&>()))>;
 template <class Row>
-using content_type = std::remove_cvref_t<decltype(content_part(std::declval<const Row&>()))>;
+using content_type = std::remove_cvref_t<decltype(detail::content_part(std::declval<const Row&>()))>;
 
 template <class T>
 constexpr version_kind kind_of_value() {
@@ -135,6 +135,11 @@ std::string key_of(const Row& row) {
 
 namespace detail {
 
+/// A getter that lacks only `const`.
+template <class Member, class Row>
+concept needs_mutable_row = std::invocable<Member, Row&> && !std::invocable<Member, const Row&> &&
+                            !std::is_void_v<std::invoke_result_t<Member, Row&>>;
+
 /// A trait that was declared and cannot be used would otherwise count as none, and changes would be dropped.
 template <class Row>
 constexpr void require_usable_traits() {
@@ -150,6 +155,12 @@ constexpr void require_usable_traits() {
         !requires { row_traits<Row>::content; } || hashable_value<content_type<Row>>,
         "pagewalk: row_traits::content must give text, or a value that std::hash takes and that is no "
         "pointer");
+    static_assert(
+        (requires { row_traits<Row>::key; } || !requires { requires needs_mutable_row<decltype(&Row::key), Row>; }) &&
+        (requires { row_traits<Row>::version; } || !requires { requires needs_mutable_row<decltype(&Row::version), Row>; }) &&
+        (requires { row_traits<Row>::content; } || !requires { requires needs_mutable_row<decltype(&Row::content), Row>; }) &&
+        (requires { row_traits<Row>::change; } || !requires { requires needs_mutable_row<decltype(&Row::change), Row>; }),
+        "pagewalk: a row's key(), version(), content() or change() would never be called, because it is not const");
 }
 
 template <hashable_value T>
@@ -161,20 +172,20 @@ std::size_t hash_value(const T& value) {
 template <class Row>
 row_id identify(const Row& row, text_arena& keys) {
     require_usable_traits<Row>();
-    row_id id{.change = change_part(row)};
+    row_id id{.change = detail::change_part(row)};
     if constexpr (integer_value<key_type<Row>>)
-        id.key = keys.keep(key_of(row));
+        id.key = keys.keep(pagewalk::key_of(row));
     else if constexpr (keyed_row<Row>)
-        id.key = keys.keep(key_part(row));
+        id.key = keys.keep(detail::key_part(row));
     if constexpr (versions_of<Row> != version_kind::none || std::same_as<version_type<Row>, version>) {
-        const auto& value = version_part(row);
+        const auto& value = detail::version_part(row);
         if constexpr (requires { value.has_value(); })
             id.version = value ? version(*value) : version();
         else
             id.version = value;
     }
     if constexpr (hashable_value<content_type<Row>>)
-        id.content = combine(hash_value(content_part(row)), 0) | 1U;
+        id.content = detail::combine(detail::hash_value(detail::content_part(row)), 0) | 1U;
     return id;
 }
 

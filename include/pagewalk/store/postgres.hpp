@@ -12,6 +12,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -38,6 +40,14 @@ public:
             for (int i = 0; i < found.size(); ++i)
                 all.emplace(detail::key_in(found, i), found.text(i, 2));
             return all;
+        });
+    }
+
+    [[nodiscard]] std::optional<std::string> find(const stream_id& stream, std::string_view key) {
+        return session_->use([&](connection& db) {
+            const auto found = db.run("SELECT body FROM pagewalk_rows WHERE stream = $1 AND key = $2",
+                                      detail::find_stream(db, stream).id, detail::postgres_name(key));
+            return found.empty() ? std::nullopt : found.text_or_null(0, 0);
         });
     }
 
@@ -142,7 +152,7 @@ private:
                 detail::find_or_add_stream(db, set.stream(), detail::lock_stream);
             detail::require_unmoved(set.stream(), parsed(stream, set.stream()), expected);
             detail::row_writer(db, stream.id, set).run();
-            if (const auto next = set.checkpoint(); next && next != expected)
+            if (const auto next = set.checkpoint(); next && next->to_string() != stream.saved)
                 detail::save_checkpoint(db, stream.id, *next);
             return set.results();
         });

@@ -16,6 +16,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -48,15 +50,21 @@ public:
     [[nodiscard]] std::map<std::string, std::string, std::less<>> snapshot(const stream_id& stream) {
         const std::scoped_lock lock(mutex_);
         std::map<std::string, std::string, std::less<>> all;
-        for (auto found = db_.select("SELECT key, body FROM pagewalk_rows WHERE stream = ?", find(stream).id);
+        for (auto found =
+                 db_.select("SELECT key, body FROM pagewalk_rows WHERE stream = ?", entry_of(stream).id);
              found.next();)
             all.emplace(found.text(0), found.text(1));
         return all;
     }
 
+    [[nodiscard]] std::optional<std::string> find(const stream_id& stream, std::string_view key) {
+        const std::scoped_lock lock(mutex_);
+        return detail::stored_body(db_, entry_of(stream).id, key);
+    }
+
     [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) {
         const std::scoped_lock lock(mutex_);
-        return detail::read_saved(find(stream).saved, stream, db_.path());
+        return detail::read_saved(entry_of(stream).saved, stream, db_.path());
     }
 
     applied commit(const batch<row>& changes, const std::optional<checkpoint>& expected) {
@@ -66,7 +74,8 @@ public:
     /// Makes the next run start from the beginning. The rows stay.
     void forget_checkpoint(const stream_id& stream) {
         write([&] {
-            return db_.change("UPDATE pagewalk_streams SET checkpoint = NULL WHERE id = ?", find(stream).id);
+            return db_.change("UPDATE pagewalk_streams SET checkpoint = NULL WHERE id = ?",
+                              entry_of(stream).id);
         });
     }
 
@@ -88,7 +97,7 @@ public:
     /// Removes the stream's rows and checkpoint. Returns whether there was such a stream.
     bool drop(const stream_id& stream) {
         const auto held = detail::require_lease(try_lease(stream), stream);
-        return write([&] { return erase(find(stream).id); });
+        return write([&] { return erase(entry_of(stream).id); });
     }
 
     /// Gives the rows and checkpoint of `from` to `to`, which must have neither.
@@ -97,8 +106,8 @@ public:
         const auto held = detail::require_lease(try_lease(from), from);
         const auto also_held = detail::require_lease(try_lease(to), to);
         write([&] {
-            const detail::sqlite_stream old = find(from);
-            const detail::sqlite_stream target = find(to);
+            const detail::sqlite_stream old = entry_of(from);
+            const detail::sqlite_stream target = entry_of(to);
             const bool has_rows =
                 db_.select("SELECT 1 FROM pagewalk_rows WHERE stream = ?", target.id).next();
             detail::require_renamable(from, old.id != 0, to, target.saved || has_rows);
@@ -135,7 +144,7 @@ private:
                                     expected);
             for (const detail::row_change& each : set.changes())
                 set.note(each, detail::apply_change(db_, stream.id, each));
-            if (const auto next = set.checkpoint(); next && next != expected)
+            if (const auto next = set.checkpoint(); next && next->to_string() != stream.saved)
                 save(stream.id, *next);
             return set.results();
         });
@@ -147,7 +156,7 @@ private:
         return db_.write(work);
     }
 
-    detail::sqlite_stream find(const stream_id& stream) { return detail::find_stream(db_, stream); }
+    detail::sqlite_stream entry_of(const stream_id& stream) { return detail::find_stream(db_, stream); }
 
     void save(std::int64_t stream, const checkpoint& next) {
         db_.change("UPDATE pagewalk_streams SET checkpoint = ? WHERE id = ?", next.to_string(), stream);

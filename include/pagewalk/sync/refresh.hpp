@@ -1,14 +1,24 @@
 #pragma once
 
-#include <pagewalk/detail/sync/mirror_run.hpp>
+#include <pagewalk/detail/store/store_checks.hpp>
+#include <pagewalk/detail/sync/commit_group.hpp>
+#include <pagewalk/detail/sync/lease.hpp>
 #include <pagewalk/source/fetch.hpp>
 
-#include <concepts>
+#include <functional>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 namespace pagewalk {
+
+namespace detail {
+
+/// Fetches each id, and has `commit` store what the server has for it.
+PAGEWALK_DECL report refresh_rows(const http_source& source, const std::vector<std::string>& ids, const options& settings,
+                                  const std::function<void(batch<row>&, const on_commit<row>&)>& commit);
+
+} // namespace detail
 
 /// Fetches these ids and stores what the server has for them now. A tombstone removes its row, and so does a
 /// 404 or 410 under `item.absent_is_deleted`. The watermark does not move. It holds the stream's lease from
@@ -16,28 +26,24 @@ namespace pagewalk {
 template <store Store>
 report refresh(const http_source& source, const std::vector<std::string>& ids, Store&& target,
                const options& settings = {}) {
-    [[maybe_unused]] const auto held = detail::take_lease(target, source.stream(), settings);
-    detail::mirror_run<row, std::remove_reference_t<Store>> run(target, source.stream(), settings);
-    const detail::http_list& list = *detail::access::state(source);
-    const endpoint& where = detail::endpoint_of(source);
-    return run.reporting([&] {
-        for (const std::string& id : ids) {
-            const options step = run.next_step();
-            report counts;
-            const auto [found, denied] = detail::fetch_row(list, id, step, counts);
-            counts.rows = found ? 1 : 0;
-            step.observer({.kind = event_kind::page, .report = counts});
-            batch<row> one;
-            if (found && found->change() != change::removal)
-                detail::hold_copy(one, *found);
-            else if (!where.never_deletes && (found || (denied && where.item.absent_is_deleted)))
-                detail::access::state(one).removals.emplace_back(found ? found->key() : id);
-            run.commit(one);
-        }
-        report done = run.counts();
-        done.completeness = completeness::proven;
-        return done;
-    });
+    const detail::call_scope scope(settings.cancel);
+    const detail::lease held = detail::take_lease(target, source.stream(), settings);
+    detail::single_commits<row, std::remove_reference_t<Store>> commits(target, source.stream(),
+                                                                       target.load(source.stream()), settings);
+    return detail::refresh_rows(source, ids, settings,
+                                [&commits](batch<row>& one, const detail::on_commit<row>& committed) { commits.add(one, committed); });
+}
+
+/// Never compiles, and says why the store does not fit.
+template <class Store>
+    requires(!store<Store>)
+report refresh(const http_source& /*source*/, const std::vector<std::string>& /*ids*/, Store&& /*target*/, const options& /*settings*/ = {}) {
+    detail::require_store<std::remove_reference_t<Store>, row>();
+    return {};
 }
 
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/sync/refresh.ipp>
+#endif

@@ -4,9 +4,13 @@
 #include <pagewalk/detail/views/walk_view.hpp>
 #include <pagewalk/json/mapping.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
+#include <memory>
+#include <optional>
 #include <ranges>
 #include <utility>
 
@@ -16,19 +20,46 @@ namespace detail {
 
 template <std::ranges::view Base, class Mapping>
 class mapped_view : public adapted_view<mapped_view<Base, Mapping>, Base> {
+    using mapped = std::invoke_result_t<const Mapping&, const row&>;
+
+    /// Under `options::set_aside_bad_rows`, a row has to be mapped before it is known to count.
+    struct sieve {
+        explicit sieve(const options* of_walk) : settings(of_walk) {}
+
+        const options* settings;
+        bool accepted = false;       ///< The row in hand.
+        std::optional<mapped> value; ///< Its value, until that is read.
+        std::uint64_t refused = 0;
+    };
+
 public:
     mapped_view(Base below, Mapping map)
-        : adapted_view<mapped_view, Base>(std::move(below)), map_(std::move(map)) {}
+        : adapted_view<mapped_view, Base>(std::move(below)), map_(std::move(map)) {
+        if (const options* settings = detail::options_below(this->base_);
+            settings != nullptr && settings->set_aside_bad_rows)
+            sieve_ = std::make_shared<sieve>(settings);
+    }
 
     class iterator {
     public:
         using iterator_concept = std::input_iterator_tag;
         using difference_type = std::ptrdiff_t;
-        using value_type = std::invoke_result_t<const Mapping&, const row&>;
+        using value_type = mapped;
 
-        value_type operator*() const { return view_->map_(*at_); }
+        value_type operator*() const {
+            if (sieve* passed = settle(); passed != nullptr && passed->value) {
+                value_type value = std::move(*passed->value);
+                passed->value.reset();
+                return value;
+            }
+            return view_->map_(*at_);
+        }
 
         iterator& operator++() {
+            if (sieve* passed = settle()) {
+                passed->accepted = false;
+                passed->value.reset();
+            }
             ++at_;
             return *this;
         }
@@ -40,30 +71,77 @@ public:
         friend mapped_view;
 
         explicit iterator(mapped_view& view) : view_(&view), at_(std::ranges::begin(view.base_)) {}
-        [[nodiscard]] bool at_end() const { return at_ == std::ranges::end(view_->base_); }
+
+        [[nodiscard]] bool at_end() const {
+            settle();
+            return at_ == std::ranges::end(view_->base_);
+        }
+
+        /// Skips refused rows when a row is asked for, and not after `++`, which must not fetch.
+        sieve* settle() const {
+            sieve* passed = view_->sieve_.get();
+            while (passed != nullptr && !passed->accepted && at_ != std::ranges::end(view_->base_)) {
+                if (!view_->accept(*at_))
+                    ++at_;
+            }
+            return passed;
+        }
 
         mapped_view* view_;
-        std::ranges::iterator_t<Base> at_;
+        mutable std::ranges::iterator_t<Base> at_;
     };
 
     iterator begin() { return iterator(*this); }
 
+    [[nodiscard]] pagewalk::report report() const
+        requires requires(const Base& below) { below.report(); }
+    {
+        return with_refused(this->base_.report());
+    }
+
 private:
+    [[nodiscard]] pagewalk::report with_refused(pagewalk::report counts) const {
+        const std::uint64_t refused = sieve_ ? sieve_->refused : 0;
+        counts.rows -= std::min(counts.rows, refused);
+        counts.set_aside += refused;
+        return counts;
+    }
+
+    PAGEWALK_NOINLINE bool accept(const row& read) {
+        try {
+            sieve_->value.emplace(map_(read));
+            sieve_->accepted = true;
+        } catch (const error& problem) {
+            if (problem.kind() != error_kind::bad_row)
+                throw;
+            ++sieve_->refused;
+            pagewalk::report counts;
+            if constexpr (requires { this->base_.report(); })
+                counts = this->base_.report();
+            detail::notify(*sieve_->settings, {.kind = event_kind::set_aside,
+                                               .report = with_refused(std::move(counts)),
+                                               .text = problem.what(),
+                                               .json = read.json()});
+        }
+        return sieve_->accepted;
+    }
+
     Mapping map_;
+    std::shared_ptr<sieve> sieve_;
 };
 
 /// Asks the walk below our own adaptors to note these fields, if it has not begun.
 template <class View>
 void declare_fields(const View& view, const std::shared_ptr<const std::vector<std::string>>& pointers) {
-    if constexpr (requires { unstarted(view); }) {
-        if (auto* walk = unstarted(view))
+    if constexpr (requires { detail::unstarted(view); }) {
+        if (auto* walk = detail::unstarted(view))
             walk->wanted.declared = pointers;
     } else if constexpr (requires {
                              {
                                  view.base()
                              } -> std::same_as<const std::remove_cvref_t<decltype(view.base())>&>;
                          }) {
-        declare_fields(view.base(), pointers);
+        detail::declare_fields(view.base(), pointers);
     }
 }
 
@@ -78,7 +156,7 @@ struct apply_mapping {
     template <json_rows Range>
     auto operator()(Range&& range) const {
         auto below = std::views::all(std::forward<Range>(range));
-        declare_fields(below, access::state(map).pointers);
+        detail::declare_fields(below, access::state(map).pointers);
         return mapped_view<decltype(below), Mapping>(std::move(below), map);
     }
 };
@@ -86,7 +164,8 @@ struct apply_mapping {
 } // namespace detail
 
 /// `rows(source) | as(mapping)`: each row as your struct. Behind pagewalk's own adaptors the fields are
-/// found while the page is parsed, which is several times as fast as `row::get`.
+/// found while the page is parsed, which is several times as fast as `row::get`. Under
+/// `options::set_aside_bad_rows`, a row that the mapping refuses is left out and counted.
 template <detail::mappable Struct>
 [[nodiscard]] auto as(mapping<Struct> map) {
     return detail::closure<detail::apply_mapping<mapping<Struct>>>{{std::move(map)}};

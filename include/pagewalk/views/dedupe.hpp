@@ -15,6 +15,8 @@
 
 namespace pagewalk {
 
+class owned_row;
+
 namespace detail {
 
 /// A keyed row in which a change shows: it has a version, content, or both. See `row_traits`.
@@ -36,6 +38,10 @@ public:
     [[nodiscard]] bool admit(const Row& read) const {
         state_->keys.clear();
         const row_id id = detail::identify(read, state_->keys);
+        if constexpr (std::same_as<Row, row> || std::same_as<Row, owned_row>) {
+            if (id.key.empty()) // Its list has no key, so equal rows may well be two.
+                return true;
+        }
         return state_->reads.admit(id.key, detail::digest(id));
     }
 
@@ -143,17 +149,17 @@ struct apply_dedupe {
     template <comparable_rows Range>
     auto operator()(Range&& range) const {
         auto below = std::views::all(std::forward<Range>(range));
-        std::optional<dedupe_memory> memory;
         // Directly on `rows`, the walk does it a page at a time, which is much faster.
         if constexpr (std::same_as<decltype(below), row_view<std::ranges::range_value_t<Range>>>) {
-            if (auto* walk = unstarted(below))
+            if (auto* walk = detail::unstarted(below)) {
                 walk->wanted.dedupe = true;
-            else
-                memory.emplace(access::state(below)->wanted.options.remember);
-        } else {
-            memory.emplace();
+                return dedupe_view<decltype(below)>(std::move(below), std::nullopt);
+            }
         }
-        return dedupe_view<decltype(below)>(std::move(below), std::move(memory));
+        const options* settings = detail::options_below(below);
+        const dedupe_memory memory =
+            settings != nullptr ? dedupe_memory(settings->remember) : dedupe_memory();
+        return dedupe_view<decltype(below)>(std::move(below), memory);
     }
 
     closure<apply_dedupe_with> operator()(dedupe_memory memory) const { return {{std::move(memory)}}; }

@@ -13,19 +13,19 @@ namespace pagewalk {
 namespace detail {
 
 template <class View>
-concept source_range = requires(const View& view) { unstarted(view); };
+concept source_range = requires(const View& view) { detail::unstarted(view); };
 
 struct apply_prefetch {
     std::size_t depth;
 
     template <page_source Source>
     auto operator()(Source&& source) const {
-        auto made = erased(std::forward<Source>(source));
-        auto& parts = parts_of(made);
-        add_prefetch(parts, depth);
+        auto made = detail::erased(std::forward<Source>(source));
+        auto& parts = detail::parts_of(made);
+        detail::add_prefetch(parts, depth);
         if (parts.listing) {
             auto listing = *parts.listing;
-            add_prefetch(listing, depth);
+            detail::add_prefetch(listing, depth);
             parts.listing = std::make_shared<const decltype(listing)>(std::move(listing));
         }
         return made;
@@ -36,7 +36,7 @@ struct apply_prefetch {
         auto& walk = *access::state(view);
         if (walk.started())
             fail(error_kind::bad_setting, {"prefetch must be applied before the range is read"});
-        add_prefetch(parts_of(walk.source), depth);
+        detail::add_prefetch(detail::parts_of(walk.source), depth);
         return view;
     }
 };

@@ -46,12 +46,12 @@ inline bool complains(const reply& answer, const error_rules& rules) {
 
 /// `Retry-After`. A number within a day of the time since 1970, in seconds or milliseconds, is a time.
 inline std::optional<duration> stated_wait(std::string_view text, instant now) {
-    constexpr duration near = std::chrono::days(1);
+    constexpr duration a_day = std::chrono::days(1);
     const std::int64_t number = to_integer<std::int64_t>(trimmed(text)).value_or(0);
     for (const std::int64_t unit : {1'000'000, 1'000}) {
         if (number < 1'000'000'000 || number > INT64_MAX / unit)
             continue;
-        if (const duration wait = duration(number * unit) - (now - instant()); wait > -near && wait < near)
+        if (const duration wait = duration(number * unit) - (now - instant()); wait > -a_day && wait < a_day)
             return std::max(wait, duration::zero());
     }
     return read_retry_after(text, now);

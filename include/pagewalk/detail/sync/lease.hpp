@@ -9,6 +9,7 @@
 
 #include <chrono>
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 namespace pagewalk::detail {
@@ -44,6 +45,7 @@ lease try_lease(Store& target, const stream_id& stream, const options& settings)
 
 /// As `try_lease`, but waits `options::lease_wait` for another holder, and then throws.
 template <class Store>
+    requires std::is_class_v<Store>
 lease take_lease(Store& target, const stream_id& stream, const options& settings) {
     for (duration waited{};; waited += lease_retry_pause) {
         if (lease held = detail::try_lease(target, stream, settings))

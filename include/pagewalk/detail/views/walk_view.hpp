@@ -2,11 +2,13 @@
 
 #include <pagewalk/source/page_source.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <exception>
 #include <iterator>
 #include <memory>
 #include <ranges>
+#include <span>
 #include <utility>
 
 namespace pagewalk::detail {
@@ -50,7 +52,7 @@ struct walk_state {
 private:
     void fetch() {
         if (!walk)
-            walk = open(source, wanted);
+            walk = detail::open(source, wanted);
         try {
             walk->next(current);
         } catch (const error& caught) {
@@ -86,7 +88,12 @@ public:
                 fail(error_kind::bad_setting, {"a range was read past its end"});
             return Derived::read(*walk_);
         }
-        auto* operator->() const { return std::addressof(**this); }
+        /// A page is a temporary, which has no address.
+        auto* operator->() const
+            requires(!std::same_as<value_type, std::span<element<Row>>>)
+        {
+            return std::addressof(**this);
+        }
 
         iterator& operator++() {
             // Stepping over a row that was never looked at is the one case that has to fetch.
@@ -141,6 +148,23 @@ template <class Derived, class Row>
 walk_state<Row>* unstarted(const walk_view<Derived, Row>& view) {
     const auto& state = access::state(view);
     return state.use_count() == 1 && !state->started() ? state.get() : nullptr;
+}
+
+template <class Derived, class Row>
+const options* options_of(const walk_view<Derived, Row>& view) {
+    return &access::state(view)->wanted.options;
+}
+
+/// The options of the walk at the bottom of a chain of adaptors, ours or the standard's, or null if there is
+/// none. They live as long as `view`.
+template <class View>
+const options* options_below(const View& view) {
+    if constexpr (requires { detail::options_of(view); })
+        return detail::options_of(view);
+    else if constexpr (requires { requires std::ranges::range<std::remove_cvref_t<decltype(view.base())>>; })
+        return detail::options_below(view.base());
+    else
+        return nullptr;
 }
 
 } // namespace pagewalk::detail
