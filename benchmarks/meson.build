@@ -14,4 +14,4 @@ executable('end_to_end', 'end_to_end.cpp',
   cpp_args: '-DMIRROR_PROGRAM="@0@"'.format(mirror.full_path()),
   dependencies: [pagewalk_dep, google_benchmark, loopback])
 
-subdir('postgres')
+subdir('stores')

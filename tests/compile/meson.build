@@ -12,6 +12,8 @@ endforeach
 test('concepts', find_program('env'), args: [compiler, compiled_flag, files('concepts.cpp')], suite: 'compile', timeout: 120)
 test('mistakes', python, suite: 'slow', timeout: 400,
      args: ['-B', files('check_mistakes.py', 'mistakes.cpp'), compiler, compiled_flag])
+test('store-mistakes', python, suite: 'slow', timeout: 400,
+     args: ['-B', files('check_mistakes.py', 'store_mistakes.cpp'), compiler, compiled_flag])
 test('includes', python, args: files('check_includes.py'), suite: 'compile')
 test('words', python, args: files('check_words.py'), suite: 'compile')
 test('reference', python, args: files('check_reference.py'), suite: 'docs')

@@ -52,7 +52,7 @@ std::basic_ostream<Char>& operator<<(std::basic_ostream<Char>& out, const T& val
     if constexpr (requires { value.to_string(); })
         return out << value.to_string();
     else
-        return out << to_string(value);
+        return out << pagewalk::to_string(value);
 }
 
 } // namespace pagewalk

@@ -145,7 +145,7 @@ struct located_value {
 
     template <std::floating_point Number>
     void read(Number& out) const {
-        if (!is_number(digits()) || !is_digit(digits().back()) || !read_float(digits(), out))
+        if (!is_number(digits()) || !is_digit(digits().back()) || !detail::read_float(digits(), out))
             expected("a number that fits its type");
     }
 

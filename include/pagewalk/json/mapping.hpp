@@ -27,7 +27,7 @@ template <class Result, class Argument>
 std::remove_cvref_t<Argument> argument_of(const std::function<Result(Argument)>&);
 
 template <class Function>
-using converted_from = decltype(argument_of(std::function(std::declval<Function>())));
+using converted_from = decltype(detail::argument_of(std::function(std::declval<Function>())));
 
 /// Takes one `json_readable` argument, whose type it names, and gives a `Value`.
 template <class Function, class Value>
@@ -164,7 +164,8 @@ struct mapping_state {
             object.expected("an object");
         for (const member_state<Struct>& each : members) {
             const std::string path = cat({object.pointer, each.pointer});
-            each.read({find_value(object.text, each.pointer), object.page, path, object.row_key}, out);
+            each.read({detail::find_value(object.text, each.pointer), object.page, path, object.row_key},
+                      out);
         }
     }
 };
