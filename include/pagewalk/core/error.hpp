@@ -52,9 +52,8 @@ struct error_details {
 /// The base of everything that pagewalk throws.
 class error : public std::exception {
 public:
-    PAGEWALK_COLD explicit error(error_details details)
-        : state_(std::make_shared<const state>(std::move(details))) {}
-    error(error_kind kind, std::string cause) : error({.kind = kind, .cause = std::move(cause)}) {}
+    PAGEWALK_DECL explicit error(error_details details);
+    PAGEWALK_DECL error(error_kind kind, std::string cause);
 
     [[nodiscard]] const char* what() const noexcept override { return state_->message.c_str(); }
     [[nodiscard]] error_kind kind() const noexcept { return state_->details.kind; }
@@ -64,16 +63,6 @@ private:
     friend detail::access;
 
     struct state {
-        explicit state(error_details&& given) : details(std::move(given)), message(details.cause) {
-            const auto add = [this](const char* before, const std::string& part, const char* after = "") {
-                if (!part.empty())
-                    message = detail::cat({message, before, part, after});
-            };
-            add(" at ", details.path);
-            add(": ", details.code);
-            add(details.code.empty() ? ": " : " ", details.vendor_message);
-            add(" (", details.request, ")");
-        }
         error_details details;
         std::string message;
     };
@@ -84,19 +73,16 @@ namespace detail {
 
 /// Gives an error other details and keeps its class: `catch (error& caught) { amend(caught, ...); throw; }`.
 /// Copies that were made before keep the old ones.
-PAGEWALK_COLD inline void amend(error& caught, error_details details) {
-    const error amended(std::move(details));
-    access::state(caught) = access::state(amended);
-}
+PAGEWALK_DECL void amend(error& caught, error_details details);
 
-[[noreturn]] PAGEWALK_COLD inline void fail_at(error_kind kind, std::string_view path,
-                                               std::initializer_list<piece> cause) {
-    throw error({.kind = kind, .cause = cat(cause), .path = std::string(path)});
-}
+[[noreturn]] PAGEWALK_DECL void fail_at(error_kind kind, std::string_view path,
+                                        std::initializer_list<piece> cause);
 
-[[noreturn]] PAGEWALK_COLD inline void fail(error_kind kind, std::initializer_list<piece> cause) {
-    fail_at(kind, {}, cause);
-}
+[[noreturn]] PAGEWALK_DECL void fail(error_kind kind, std::initializer_list<piece> cause);
 
 } // namespace detail
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/core/error.ipp>
+#endif

@@ -28,21 +28,10 @@ public:
     }
 
     /// Replaces every line of this name.
-    PAGEWALK_NOINLINE void set(std::string_view name, std::string_view value) {
-        std::erase_if(
-            lines_, [name](const name_value& line) { return detail::equal_ignoring_case(line.name, name); });
-        add(name, value);
-    }
+    PAGEWALK_DECL void set(std::string_view name, std::string_view value);
 
     /// The values of all lines of this name, joined by commas.
-    [[nodiscard]] PAGEWALK_NOINLINE std::optional<std::string> find(std::string_view name) const {
-        std::optional<std::string> joined;
-        for (const name_value& line : lines_) {
-            if (detail::equal_ignoring_case(line.name, name))
-                (joined ? joined->append(", ") : joined.emplace()).append(line.value);
-        }
-        return joined;
-    }
+    [[nodiscard]] PAGEWALK_DECL std::optional<std::string> find(std::string_view name) const;
 
     void clear() { lines_.clear(); }
     [[nodiscard]] auto begin() const { return lines_.begin(); }
@@ -53,3 +42,7 @@ private:
 };
 
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/http/headers.ipp>
+#endif

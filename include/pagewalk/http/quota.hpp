@@ -25,39 +25,11 @@ class quota {
 public:
     quota() : quota(std::vector<quota_window>()) {}
     quota(std::initializer_list<quota_window> windows) : quota(std::vector(windows)) {}
-    explicit quota(const std::vector<quota_window>& windows) : state_(std::make_shared<state>()) {
-        detail::require_windows(windows);
-        for (const quota_window& each : windows)
-            state_->windows.push_back({each});
-    }
+    PAGEWALK_DECL explicit quota(const std::vector<quota_window>& windows);
 
-    [[nodiscard]] permit acquire(instant at, duration timeout) const {
-        const std::scoped_lock lock(state_->mutex);
-        const moment now = state_->advance(at);
-        moment ready = state_->paused_until;
-        for (const tracked& each : state_->windows)
-            ready = std::max(ready, state_->room_at(each, now));
-        if (ready > now)
-            return {.wait = ready - now};
-        for (tracked& each : state_->windows)
-            each.left -= each.left > 0 ? 1 : 0;
-        state_->in_flight.push_back({++state_->tickets, now + timeout});
-        return {.ticket = state_->tickets};
-    }
+    [[nodiscard]] PAGEWALK_DECL permit acquire(instant at, duration timeout) const;
 
-    void release(std::uint64_t ticket, instant at, const headers& lines) const {
-        const std::scoped_lock lock(state_->mutex);
-        const moment now = state_->advance(at);
-        std::erase_if(state_->in_flight, [ticket](const flight& each) { return each.ticket == ticket; });
-        state_->landed.push_back(now);
-        for (tracked& each : state_->windows) {
-            if (const auto stated =
-                    detail::read_allowance(each.window, lines, state_->used(each.window, now), at)) {
-                each.left = stated->left - std::min<std::uint64_t>(stated->left, state_->in_flight.size());
-                each.left_until = now + stated->lasts;
-            }
-        }
-    }
+    PAGEWALK_DECL void release(std::uint64_t ticket, instant at, const headers& lines) const;
 
     void pause(instant at, duration time) const {
         const std::scoped_lock lock(state_->mutex);
@@ -122,3 +94,7 @@ private:
 };
 
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/http/quota.ipp>
+#endif

@@ -53,12 +53,7 @@ struct traffic {
 
 namespace detail {
 
-PAGEWALK_NOINLINE inline field any_of(std::string_view pointers) {
-    field all;
-    while (!pointers.empty())
-        all = all.or_else(take_until(pointers, ' '));
-    return all;
-}
+PAGEWALK_DECL field any_of(std::string_view pointers);
 
 } // namespace detail
 
@@ -89,3 +84,7 @@ struct api_settings {
 };
 
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/http/settings.ipp>
+#endif

@@ -22,21 +22,10 @@ public:
     }
 
     /// A header of the reply. A row's fields cannot be in one.
-    static field header(std::string_view name) {
-        if (name.empty() || name.front() == '/')
-            detail::fail(error_kind::bad_setting, {"\"", name, "\" is not a header's name"});
-        field made;
-        made.places_.emplace_back(name);
-        return made;
-    }
+    PAGEWALK_DECL static field header(std::string_view name);
 
     /// This field, or `fallback` where this one is missing or null.
-    [[nodiscard]] PAGEWALK_NOINLINE field or_else(const field& fallback) const {
-        field both = *this;
-        for (const std::string& place : fallback.places_)
-            both.places_.push_back(place);
-        return both;
-    }
+    [[nodiscard]] PAGEWALK_DECL field or_else(const field& fallback) const;
 
     explicit operator bool() const { return !places_.empty(); }
 
@@ -57,11 +46,7 @@ public:
     key_fields(std::initializer_list<field> parts) : parts_(parts) {}
 
     /// For parts that are known only at run time.
-    static key_fields of(std::vector<field> parts) {
-        key_fields made = field();
-        made.parts_ = std::move(parts);
-        return made;
-    }
+    PAGEWALK_DECL static key_fields of(std::vector<field> parts);
 
     [[nodiscard]] const std::vector<field>& parts() const { return parts_; }
 
@@ -82,13 +67,11 @@ inline bool is_header(std::string_view place) {
     return !place.empty() && place.front() != '/';
 }
 
-PAGEWALK_NOINLINE inline bool matches(const marker& test, std::string_view value) {
-    if (!test.equals.empty())
-        return value.starts_with('"') ? has_name(value, test.equals) : value == test.equals;
-    if (value.starts_with('['))
-        return json_children(value).next();
-    return !value.empty() && value != "null" && value != "false" && value != "0" && value != "\"\"";
-}
+PAGEWALK_DECL bool matches(const marker& test, std::string_view value);
 
 } // namespace detail
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/json/field.ipp>
+#endif

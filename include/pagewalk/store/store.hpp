@@ -82,14 +82,8 @@ concept auditable_store = store<T, Row> && requires(T& held, const stream_id& st
 
 namespace detail {
 
-inline void require_unmoved(const stream_id& stream, const std::optional<checkpoint>& saved,
-                            const std::optional<checkpoint>& expected) {
-    if (saved != expected) {
-        throw error({.kind = error_kind::conflict,
-                     .cause = cat({"someone else has moved the checkpoint of \"", stream.to_string(), "\""}),
-                     .transient = true});
-    }
-}
+PAGEWALK_DECL void require_unmoved(const stream_id& stream, const std::optional<checkpoint>& saved,
+                                   const std::optional<checkpoint>& expected);
 
 /// Rows with no key would overwrite one another.
 template <class Row>
@@ -101,19 +95,8 @@ void require_keys(const batch<Row>& changes) {
 }
 
 /// Reads a stream's stored checkpoint. An error says where it was stored.
-inline std::optional<checkpoint> read_saved(const std::optional<std::string>& text, const stream_id& stream,
-                                            std::string_view place) {
-    if (!text)
-        return std::nullopt;
-    try {
-        // What the store was given, it gives back: `limits.token_bytes` has bounded it.
-        checkpoint saved = checkpoint::parse(*text, text->size());
-        require_stream(saved, stream);
-        return saved;
-    } catch (const error& problem) {
-        fail(problem.kind(), {place, ", stream \"", stream.to_string(), "\": ", problem.what()});
-    }
-}
+PAGEWALK_DECL std::optional<checkpoint> read_saved(const std::optional<std::string>& text,
+                                                   const stream_id& stream, std::string_view place);
 
 /// Names a stream's lock, so every version must compute the same.
 inline std::uint64_t hash_of(const stream_id& stream) {
@@ -129,3 +112,7 @@ std::span<const Row> all_rows(const batch<Row>& changes) {
 
 } // namespace detail
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/store/store.ipp>
+#endif

@@ -11,28 +11,10 @@
 namespace pagewalk::detail {
 
 /// `text`, unless the next link has run into it, where it would be overlooked.
-inline std::string_view without_link(std::string_view text) {
-    if (text.find('<') != std::string_view::npos)
-        fail(error_kind::bad_reply, {"the Link header is broken: a link begins inside another"});
-    return text;
-}
+PAGEWALK_DECL std::string_view without_link(std::string_view text);
 
 /// Takes a parameter's value, quoted or bare, off the front of `rest`.
-inline std::string take_link_value(std::string_view& rest) {
-    if (!rest.starts_with('"')) {
-        const std::string_view bare = rest.substr(0, rest.find_first_of(";,"));
-        rest.remove_prefix(bare.size());
-        return std::string(without_link(trimmed(bare)));
-    }
-    std::string value;
-    std::size_t i = 1;
-    for (; i < rest.size() && rest[i] != '"'; ++i)
-        value += rest[rest[i] == '\\' && i + 1 < rest.size() ? ++i : i];
-    if (i == rest.size())
-        fail(error_kind::bad_reply, {"the Link header ends inside a quoted string"});
-    rest.remove_prefix(i + 1);
-    return value;
-}
+PAGEWALK_DECL std::string take_link_value(std::string_view& rest);
 
 /// Whether a link's `anchor` makes it the link of something other than the reply to `url`.
 inline bool anchored_elsewhere(std::string_view anchor, std::string_view url) {
@@ -41,38 +23,11 @@ inline bool anchored_elsewhere(std::string_view anchor, std::string_view url) {
 
 /// The target of the first link with this relation in the `Link` header (RFC 8288) of the reply to `url`. A
 /// broken header is an error, since taking it for one without the link would end a walk early.
-inline std::optional<std::string> find_link(std::string_view rest, std::string_view relation,
-                                            std::string_view url = {}) {
-    while (!(rest = trimmed(rest)).empty()) {
-        if (rest.front() == ',' || rest.front() == ';') {
-            rest.remove_prefix(1);
-            continue;
-        }
-        if (rest.front() != '<' || rest.find('>') == std::string_view::npos)
-            fail(error_kind::bad_reply, {"the Link header is broken: expected a target in <>"});
-        const std::string_view target = without_link(take_until(rest, '>').substr(1));
-        std::optional<std::string> relations;
-        bool ours = true;
-        while ((rest = trimmed(rest)).starts_with(';') && !trimmed(rest.substr(1)).starts_with('<')) {
-            const std::string_view name = without_link(rest.substr(1, rest.find_first_of("=;,", 1) - 1));
-            rest.remove_prefix(1 + name.size());
-            if (!rest.starts_with('='))
-                continue;
-            std::string value = take_link_value(rest = trimmed(rest.substr(1)));
-            if (equal_ignoring_case(trimmed(name), "anchor"))
-                ours = ours && !anchored_elsewhere(value, url);
-            else if (!relations && equal_ignoring_case(trimmed(name), "rel"))
-                relations = std::move(value);
-        }
-        std::string words = ours ? relations.value_or("") : "";
-        std::replace_if(
-            words.begin(), words.end(), [](char c) { return c == '\t' || c == '\'' || c == ','; }, ' ');
-        for (std::string_view left = words; !left.empty();) {
-            if (equal_ignoring_case(take_until(left, ' '), relation))
-                return std::string(target);
-        }
-    }
-    return std::nullopt;
-}
+PAGEWALK_DECL std::optional<std::string> find_link(std::string_view rest, std::string_view relation,
+                                                   std::string_view url = {});
 
 } // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/http/link.ipp>
+#endif

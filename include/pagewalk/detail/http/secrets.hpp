@@ -19,77 +19,20 @@ public:
 
     /// Any of the API's headers is masked, with or without a scheme before it. One that is named like a
     /// credential is one; another may be a version or a tenant, which links need.
-    void add_header(const name_value& line) {
-        const bool is_credential = sounds_secret(line.name);
-        add(line.value, telling_length, is_credential);
-        add(std::string_view(line.value).substr(line.value.rfind(' ') + 1), telling_length, is_credential);
-    }
+    PAGEWALK_DECL void add_header(const name_value& line);
 
     /// `url` without the parameter `name`, and without any whose value is a credential.
-    [[nodiscard]] PAGEWALK_NOINLINE std::string strip(std::string_view url, std::string_view name) const {
-        std::string stripped = without_params(url, name);
-        for (const known& secret : values_) {
-            if (secret.is_credential)
-                stripped = without_params(stripped, {}, secret.value);
-        }
-        return stripped;
-    }
+    [[nodiscard]] PAGEWALK_DECL std::string strip(std::string_view url, std::string_view name) const;
 
     /// Whether `text` holds a credential that `innocent` does not.
-    [[nodiscard]] PAGEWALK_NOINLINE bool leak_into(std::string_view text, std::string_view innocent) const {
-        for (const known& secret : values_) {
-            if (!secret.is_credential || innocent.find(secret.value) != std::string_view::npos)
-                continue;
-            for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(1)) {
-                if (spelled_length(rest, secret.value) > 0)
-                    return true;
-            }
-        }
-        return false;
-    }
+    [[nodiscard]] PAGEWALK_DECL bool leak_into(std::string_view text, std::string_view innocent) const;
 
-    [[nodiscard]] PAGEWALK_NOINLINE std::string hide(std::string_view text) const {
-        std::string out;
-        while (!text.empty()) {
-            std::size_t longest = 0;
-            for (const known& secret : values_)
-                longest = std::max(longest, spelled_length(text, secret.value));
-            out += longest > 0 ? "***" : text.substr(0, 1);
-            text.remove_prefix(std::max<std::size_t>(longest, 1));
-        }
-        return out;
-    }
+    [[nodiscard]] PAGEWALK_DECL std::string hide(std::string_view text) const;
 
     /// Also masks a user name and password, and parameters that are named like credentials.
-    [[nodiscard]] PAGEWALK_NOINLINE std::string hide_in_url(std::string_view url) const {
-        // A password may hold any character, so the URL's parts cannot be trusted to end it.
-        if (const std::size_t at = url.rfind('@'); at != std::string_view::npos && origin_of(url).empty()) {
-            const std::size_t slashes = url.substr(0, at).find("://");
-            return hide_in_url(cat(
-                {url.substr(0, slashes == std::string_view::npos ? 0 : slashes + 3), url.substr(at + 1)}));
-        }
-        url_parts parts(url);
-        std::string query;
-        for (std::string_view rest = parts.query.value_or(""); !rest.empty();) {
-            const std::string_view pair = take_until(rest, '&');
-            const std::string_view name = pair.substr(0, pair.find('='));
-            query += cat({query.empty() ? "" : "&", sounds_secret(name) ? cat({name, "=***"}) : pair});
-        }
-        if (parts.query)
-            parts.query = query;
-        return hide(parts.to_string());
-    }
+    [[nodiscard]] PAGEWALK_DECL std::string hide_in_url(std::string_view url) const;
 
-    static bool sounds_secret(std::string_view name) {
-        const std::string lower = lowered(name);
-        for (std::string_view endings =
-                 "key token secret password sig signature auth authorization credential cookie";
-             !endings.empty();) {
-            if (lower.ends_with(take_until(endings, ' ')))
-                return true;
-        }
-        return false;
-    }
+    PAGEWALK_DECL static bool sounds_secret(std::string_view name);
 
 private:
     static constexpr std::size_t telling_length = 8; // A shorter value may be a page number by chance.
@@ -99,45 +42,16 @@ private:
         bool is_credential;
     };
 
-    PAGEWALK_NOINLINE void add(std::string_view secret, std::size_t shortest, bool is_credential) {
-        if (secret.size() < shortest)
-            return;
-        is_credential = is_credential && secret.size() >= telling_length;
-        for (known& each : values_) {
-            if (each.value == secret) {
-                each.is_credential = each.is_credential || is_credential;
-                return;
-            }
-        }
-        values_.push_back({std::string(secret), is_credential});
-    }
+    PAGEWALK_DECL void add(std::string_view secret, std::size_t shortest, bool is_credential);
 
     /// The length of `secret` at the start of `text`, where any byte may be escaped as in a URL or in JSON.
-    static std::size_t spelled_length(std::string_view text, std::string_view secret) {
-        if (text.starts_with(secret))
-            return secret.size();
-        std::string_view rest = text;
-        for (const char c : secret) {
-            const auto is_code = [c, rest](std::string_view lead) {
-                return rest.starts_with(lead) && rest.size() >= lead.size() + 2 &&
-                       to_integer<unsigned char>(rest.substr(lead.size(), 2), 16) ==
-                           static_cast<unsigned char>(c);
-            };
-            if (is_code("%"))
-                rest.remove_prefix(3);
-            else if (is_code("\\u00"))
-                rest.remove_prefix(6);
-            else if (rest.starts_with('\\') && rest.substr(1).starts_with(c))
-                rest.remove_prefix(2);
-            else if (rest.starts_with(c) || (c == ' ' && rest.starts_with('+')))
-                rest.remove_prefix(1);
-            else
-                return 0;
-        }
-        return text.size() - rest.size();
-    }
+    PAGEWALK_DECL static std::size_t spelled_length(std::string_view text, std::string_view secret);
 
     std::vector<known> values_;
 };
 
 } // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/http/secrets.ipp>
+#endif

@@ -2,7 +2,6 @@
 
 #include <pagewalk/core/checkpoint.hpp>
 
-#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -15,17 +14,7 @@ using lease = std::shared_ptr<const void>;
 /// Leases among the threads of one process.
 class local_leases {
 public:
-    lease try_take(const stream_id& stream) {
-        const std::scoped_lock lock(mutex_);
-        std::erase_if(held_, [](const auto& each) { return each.expired(); });
-        for (const auto& each : held_) {
-            if (const auto other = each.lock(); other && *other == stream)
-                return nullptr;
-        }
-        auto taken = std::make_shared<const stream_id>(stream);
-        held_.push_back(taken);
-        return taken;
-    }
+    PAGEWALK_DECL lease try_take(const stream_id& stream);
 
 private:
     std::mutex mutex_;
@@ -33,3 +22,7 @@ private:
 };
 
 } // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/store/local_leases.ipp>
+#endif

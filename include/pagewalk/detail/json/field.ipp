@@ -1,0 +1,38 @@
+// Defines what json/field.hpp declares.
+
+namespace pagewalk {
+
+field field::header(std::string_view name) {
+    if (name.empty() || name.front() == '/')
+        detail::fail(error_kind::bad_setting, {"\"", name, "\" is not a header's name"});
+    field made;
+    made.places_.emplace_back(name);
+    return made;
+}
+
+field field::or_else(const field& fallback) const {
+    field both = *this;
+    for (const std::string& place : fallback.places_)
+        both.places_.push_back(place);
+    return both;
+}
+
+key_fields key_fields::of(std::vector<field> parts) {
+    key_fields made = field();
+    made.parts_ = std::move(parts);
+    return made;
+}
+
+} // namespace pagewalk
+
+namespace pagewalk::detail {
+
+bool matches(const marker& test, std::string_view value) {
+    if (!test.equals.empty())
+        return value.starts_with('"') ? has_name(value, test.equals) : value == test.equals;
+    if (value.starts_with('['))
+        return json_children(value).next();
+    return !value.empty() && value != "null" && value != "false" && value != "0" && value != "\"\"";
+}
+
+} // namespace pagewalk::detail
