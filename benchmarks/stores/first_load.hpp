@@ -29,8 +29,7 @@ inline std::string row_with(const std::string& key) {
 
 template <class Store>
 void sync_all(Store&& store) {
-    const auto http = [next = std::uint64_t{0}](const pagewalk::request&,
-                                                pagewalk::response& answer) mutable {
+    auto http = [next = std::uint64_t{0}](const pagewalk::request&, pagewalk::response& answer) mutable {
         answer.body += R"({"rows":[)";
         for (std::uint64_t i = 0; i < page_rows; ++i)
             answer.body.append(i > 0 ? "," : "").append(row_with(random_key(next++)));

@@ -97,6 +97,26 @@ TEST_CASE_FIXTURE(in_postgres, "a large batch that only seems to be all new is a
     CHECK(db.snapshot(api.stream()).at("50") == R"({"id":50,"old":true,"new":true})");
 }
 
+TEST_CASE_FIXTURE(in_postgres,
+                  "a large batch of new rows is stored whole, with odd keys, and where COPY is not allowed") {
+    std::string page = R"({"id":"a\u0000b","v":"\\\t\n"})";
+    for (int i = 0; i < 100; ++i)
+        page += R"(,{"id":)" + std::to_string(i) + '}';
+    SUBCASE("as the owner") {}
+    SUBCASE("under row-level security") {
+        const std::string role = place.schema;
+        place.run("CREATE ROLE " + role + "; GRANT USAGE ON SCHEMA " + place.schema + " TO " + role +
+                  "; GRANT ALL ON ALL TABLES IN SCHEMA " + place.schema + " TO " + role +
+                  "; ALTER TABLE pagewalk_rows ENABLE ROW LEVEL SECURITY; CREATE POLICY everyone ON "
+                  "pagewalk_rows USING (true)");
+        place.url = place.server + "?options=-crole%3D" + role;
+    }
+    postgres_store writer(place.url, {.schema = place.schema});
+    CHECK(pagewalk::sync(api.last(page).list(), writer).written == 101);
+    CHECK(db.snapshot(api.stream()).size() == 101);
+    CHECK(db.snapshot(api.stream()).at("a\0b"s) == page.substr(0, page.find('}') + 1));
+}
+
 TEST_CASE_FIXTURE(in_postgres, "a commit that fails half way changes nothing") {
     pagewalk::sync(api.last(items("a"), "t1").changes(), db);
     place.run("ALTER TABLE pagewalk_rows ADD CONSTRAINT no_c CHECK (key <> 'c')");

@@ -199,7 +199,7 @@ TEST_CASE("sqlite_store gives up on a file that another writer holds") {
     check_recovers(home / "db");
 }
 
-TEST_CASE("cancelling ends sqlite_store's wait for another writer") {
+TEST_CASE("cancelling ends sqlite_store's wait for another writer" * doctest::test_suite("threads")) {
     const folder home;
     sqlite_store db(home / "db", {.busy_timeout = 24h});
     pagewalk::detail::sqlite_connection other(home / "db", {});
@@ -252,7 +252,7 @@ TEST_CASE("sqlite_store recovers from a log that has filled the disk behind a re
     CHECK(contains(*db.find(feed().stream(), "9"), "aaaa"));
 }
 
-TEST_CASE("sqlite_store commits batches in groups") {
+TEST_CASE("sqlite_store commits batches in groups" * doctest::test_suite("threads")) {
     in_a_file file;
     group_checks::groups(file.db, [&file](const std::string& key) {
         sql(file.home / "mirror.db", "CREATE TRIGGER no BEFORE INSERT ON pagewalk_rows WHEN new.key = '" +

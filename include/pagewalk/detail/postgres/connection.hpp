@@ -69,6 +69,16 @@ public:
             [&] { return execute(sql, {&static_cast<const postgres_value&>(as_value(values))...}); });
     }
 
+    /// `sql` is a `COPY ... FROM STDIN (FORMAT binary)`.
+    void copy(const char* sql, const postgres_tuples& rows) {
+        const std::string_view bytes = rows.bytes();
+        require_sendable(bytes);
+        run_script(sql);
+        const bool queued = PQputCopyData(db_.get(), bytes.data(), static_cast<int>(bytes.size())) == 1 &&
+                            PQputCopyEnd(db_.get(), nullptr) == 1;
+        finish(queued ? 1 : 0);
+    }
+
     /// Commits what `work` does, or rolls all of it back. After a long wait for a lock, `work` is run again.
     template <class Work>
     auto transaction(Work work) {
@@ -119,6 +129,11 @@ private:
         }
     }
 
+    static void require_sendable(std::string_view bytes) {
+        if (bytes.size() >= std::size_t{1} << 30U)
+            fail(error_kind::store, {"PostgreSQL takes less than 1 GiB in a row"});
+    }
+
     void roll_back() noexcept {
         try {
             if (is_open())
@@ -133,8 +148,7 @@ private:
         std::vector<const char*> bytes;
         std::vector<int> sizes;
         for (const postgres_value* each : values) {
-            if (each->bytes.size() >= std::size_t{1} << 30U)
-                fail(error_kind::store, {"PostgreSQL takes less than 1 GiB in a row"});
+            require_sendable(each->bytes);
             types.push_back(each->type);
             bytes.push_back(each->bytes.data());
             sizes.push_back(static_cast<int>(each->bytes.size()));
@@ -162,7 +176,7 @@ private:
             throw;
         }
         if (const auto status = PQresultStatus(result.handle());
-            status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK)
+            status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK && status != PGRES_COPY_IN)
             raise(result.handle());
         return result;
     }

@@ -56,10 +56,8 @@ public:
         for (std::span<const row_change> rest = set_->changes(); !rest.empty();) {
             const auto step = rest.first(step_size(rest));
             rest = rest.subspan(step.size());
-            if (!seems_all_new(step) || !try_as_new(step)) {
-                const stored_bodies old = look_up(step, 1);
-                write(step, &old);
-            }
+            if (!seems_all_new(step) || !try_as_new(step))
+                write_over(step, look_up(step, 1));
         }
     }
 
@@ -93,18 +91,50 @@ private:
                look_up(step, step.size() / sample).none();
     }
 
+    /// It also fails where `COPY` is not allowed, as under row-level security.
     bool try_as_new(std::span<const row_change> step) {
+        const postgres_value stream(stream_);
+        postgres_tuples rows;
+        each_changed(
+            step, nullptr,
+            [&](const std::string& name, std::string_view body, std::optional<std::string_view> raw_key) {
+                rows.add({stream.bytes, name, body, raw_key});
+            });
         db_->run_script("SAVEPOINT all_new");
         try {
-            write(step, nullptr);
+            db_->copy("COPY pagewalk_rows (stream, key, body, raw_key) FROM STDIN (FORMAT binary)", rows);
         } catch (const error& problem) {
-            if (problem.details().code != "23505") // A duplicate key.
+            if (problem.details().transient || !db_->is_open())
                 throw;
             db_->run_script("ROLLBACK TO all_new");
             guessed_wrong_ = true;
         }
         db_->run_script("RELEASE all_new");
         return !guessed_wrong_;
+    }
+
+    void write_over(std::span<const row_change> step, const stored_bodies& old) {
+        postgres_array gone;
+        postgres_array names;
+        postgres_array bodies;
+        postgres_array raw_keys(postgres_value::bytea);
+        each_changed(
+            step, &old,
+            [&](const std::string& name, std::string_view body, std::optional<std::string_view> raw_key) {
+                (body.empty() ? gone : names).add(name);
+                if (!body.empty()) {
+                    bodies.add(body);
+                    raw_keys.add(raw_key);
+                }
+            });
+        if (!gone.empty())
+            db_->run("DELETE FROM pagewalk_rows WHERE stream = $1 AND key = ANY ($2)", stream_, gone);
+        if (!names.empty()) {
+            db_->run("INSERT INTO pagewalk_rows (stream, key, body, raw_key) SELECT $1, unnest($2), "
+                     "unnest($3)::json, unnest($4) "
+                     "ON CONFLICT (stream, key) DO UPDATE SET body = excluded.body",
+                     stream_, names, bodies, raw_keys);
+        }
     }
 
     /// Applies the changes of one key to `body`, where empty is no row. Returns whether any took effect.
@@ -123,38 +153,22 @@ private:
         return changed;
     }
 
-    /// With no `old` rows, it is an error if there is one.
-    void write(std::span<const row_change> step, const stored_bodies* old) {
-        postgres_array gone;
-        postgres_array names;
-        postgres_array bodies;
-        postgres_array raw_keys(postgres_value::bytea);
+    /// Calls `take` with the columns of each row that the step changes in `old`, where null is no rows at
+    /// all.
+    template <class Take>
+    void each_changed(std::span<const row_change> step, const stored_bodies* old, Take take) {
         std::string merged_body;
         for (std::size_t first = 0, end = 0; first < step.size(); first = end) {
             const std::string_view key = step[first].key;
             while (end < step.size() && step[end].key == key)
                 ++end;
             std::string_view body = old != nullptr ? (*old)[first] : "";
-            if (!fold(step.subspan(first, end - first), body, merged_body))
-                continue;
-            const std::string name = postgres_name(key);
-            (body.empty() ? gone : names).add(name);
-            if (!body.empty()) {
-                bodies.add(body);
-                raw_keys.add(name == key ? std::nullopt : std::optional(key));
+            if (fold(step.subspan(first, end - first), body, merged_body)) {
+                const std::string name = postgres_name(key);
+                take(name, body, name == key ? std::nullopt : std::optional(key));
             }
         }
-        if (!gone.empty())
-            db_->run("DELETE FROM pagewalk_rows WHERE stream = $1 AND key = ANY ($2)", stream_, gone);
-        if (!names.empty())
-            db_->run(old != nullptr ? upsert_rows : insert_rows, stream_, names, bodies, raw_keys);
     }
-
-    static constexpr const char* insert_rows = "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
-                                               "SELECT $1, unnest($2), unnest($3)::json, unnest($4)";
-    static constexpr const char* upsert_rows = "INSERT INTO pagewalk_rows (stream, key, body, raw_key) "
-                                               "SELECT $1, unnest($2), unnest($3)::json, unnest($4) "
-                                               "ON CONFLICT (stream, key) DO UPDATE SET body = excluded.body";
 
     postgres_connection* db_;
     std::int64_t stream_;

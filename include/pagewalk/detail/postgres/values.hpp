@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -61,6 +62,23 @@ public:
 
 private:
     std::uint32_t size_ = 0;
+};
+
+/// Rows for a binary `COPY`.
+class postgres_tuples {
+public:
+    void add(std::initializer_list<std::optional<std::string_view>> columns) {
+        append_big_endian(bytes_, columns.size(), 2);
+        for (const std::optional<std::string_view>& each : columns) {
+            append_big_endian(bytes_, each ? each->size() : UINT32_MAX, 4);
+            bytes_ += each.value_or("");
+        }
+    }
+
+    [[nodiscard]] std::string_view bytes() const { return bytes_; }
+
+private:
+    std::string bytes_{"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", 19}; // The signature, no flags and no extension.
 };
 
 /// The rows that a statement gave.

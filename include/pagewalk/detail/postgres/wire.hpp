@@ -64,6 +64,8 @@ inline postgres_result await_result(PGconn* db, duration patience, const cancell
             PGresult* next = PQgetResult(db);
             if (next == nullptr)
                 return last;
+            if (PQresultStatus(next) == PGRES_COPY_IN) // It is the caller's turn.
+                return postgres_result(next);
             if (postgres_result given(next);
                 PQresultStatus(last.handle()) != PGRES_FATAL_ERROR || last.handle() == nullptr)
                 last = std::move(given); // The first error is the one that says why.
