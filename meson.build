@@ -10,6 +10,7 @@ if development
   add_project_arguments('-Wshadow', '-Wconversion', '-Wsign-conversion', language: 'cpp')
 endif
 subdir('include')
+install_data('schema/description.schema.json', install_dir: get_option('datadir') / 'pagewalk')
 
 install_mirror = get_option('install_mirror')
 if development or install_mirror
@@ -19,10 +20,10 @@ if development or install_mirror
   sqlite = dependency('sqlite3', version: '>=3.24', include_type: 'system')
   libpq = dependency('libpq', required: false, include_type: 'system')
   pugixml = dependency('pugixml', required: development, include_type: 'system')
+  subdir('examples')
 endif
 if development
   python = find_program('python3')
-  subdir('examples')
   subdir('tests')
   subdir('benchmarks')
 endif

@@ -1,15 +1,19 @@
+mirror = executable('pagewalk-mirror',
+  'mirror/arguments.cpp', 'mirror/console.cpp', 'mirror/described.cpp', 'mirror/inspect.cpp', 'mirror/keep.cpp',
+  'mirror/list.cpp', 'mirror/main.cpp', 'mirror/selection.cpp', 'mirror/streams.cpp', 'mirror/views.cpp',
+  cpp_args: (libpq.found() ? ['-DMIRROR_HAS_POSTGRES'] : []) + (pugixml.found() ? ['-DMIRROR_HAS_XML'] : []),
+  dependencies: [pagewalk_dep, curl, sqlite, libpq, pugixml],
+  override_options: ['unity=on', 'unity_size=100'],
+  install: install_mirror)
+if not development
+  subdir_done()
+endif
+
 httplib = dependency('cpp-httplib', include_type: 'system')
 loopback = declare_dependency(
   include_directories: '.',
   link_with: static_library('loopback', 'support/loopback.cpp', dependencies: [pagewalk_dep, httplib]),
   dependencies: httplib.partial_dependency(link_args: true))
-
-mirror = executable('pagewalk-mirror',
-  'mirror/main.cpp', 'mirror/arguments.cpp', 'mirror/console.cpp', 'mirror/keep.cpp', 'mirror/list.cpp',
-  'mirror/streams.cpp',
-  cpp_args: libpq.found() ? ['-DMIRROR_HAS_POSTGRES'] : [],
-  dependencies: [pagewalk_dep, curl, sqlite, libpq],
-  override_options: ['unity=on', 'unity_size=100'])
 
 test('demo', executable('pagewalk-demo', 'demo/main.cpp', dependencies: [pagewalk_dep, curl, sqlite, loopback]),
      suite: 'examples', env: {'no_proxy': '127.0.0.1'}, timeout: 120)
@@ -17,6 +21,7 @@ test('demo', executable('pagewalk-demo', 'demo/main.cpp', dependencies: [pagewal
 # Each runs against a stand-in, and fails if it does not get what it shows. Unoptimised, they build in half the time.
 foreach name : [
   'crash_proof_sink',
+  'described',
   'event_loop',
   'oauth2',
   'own_parts',

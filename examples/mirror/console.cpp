@@ -100,9 +100,9 @@ void console::say(std::string_view line) {
     std::cerr << "pagewalk-mirror: " + std::string(line) + '\n';
 }
 
-void console::summarise(const pagewalk::report& done) {
+void console::summarise(const pagewalk::report& done, const std::string& label) {
     flush();
-    say(counts(done) + "; completeness: " + std::string(to_string(done.completeness)) +
+    say(label + counts(done) + "; completeness: " + std::string(to_string(done.completeness)) +
         (done.reason.empty() ? "" : " (" + done.reason + ")"));
 }
 

@@ -25,11 +25,10 @@ public:
     void print(std::string_view json);
     void flush();
     void say(std::string_view line);
-    void summarise(const pagewalk::report& done);
-
-private:
+    void summarise(const pagewalk::report& done, const std::string& label);
     void clear_progress();
 
+private:
     bool print_rows_;
     bool on_terminal_;
     bool progress_shown_ = false;

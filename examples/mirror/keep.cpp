@@ -3,19 +3,18 @@
 #include "arguments.hpp"
 #include "console.hpp"
 #include "database.hpp"
+#include "selection.hpp"
 #include "verbs.hpp"
+#include "views.hpp"
 
-#include <pagewalk/apis/afflux.hpp>
-#include <pagewalk/apis/earhiva.hpp>
-#include <pagewalk/apis/locco.hpp>
-#include <pagewalk/http/curl.hpp>
 #include <pagewalk/pagewalk.hpp>
 
-#ifdef MIRROR_HAS_POSTGRES
-#include <pagewalk/store/postgres_quota.hpp>
-#endif
-
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace mirror {
@@ -24,8 +23,8 @@ namespace {
 
 arguments read(std::span<char* const> words, std::vector<std::string_view> valued,
                std::vector<std::string_view> switches) {
-    valued.insert(valued.end(), {"--api", "--base-url", "--resource", "--db", "--scope", "--header", "--size",
-                                 "--quota", "--concurrency"});
+    valued.insert(valued.end(), {"--api", "--base-url", "--description", "--resource", "--db", "--scope",
+                                 "--header", "--size", "--quota", "--concurrency"});
     switches.insert(switches.end(), {"--print", "--set-aside", "--trace"});
     arguments given(words, valued, switches);
     if (!given.rest().empty())
@@ -33,80 +32,201 @@ arguments read(std::span<char* const> words, std::vector<std::string_view> value
     return given;
 }
 
-pagewalk::http_source changes(const arguments& given, const pagewalk::any_budget& budget) {
-    const auto from = [&]<class Api, class Settings>(Settings settings) {
-        settings.token = token();
-        settings.base_url = given.required("--base-url");
-        settings.scope = given.find("--scope").value_or("");
-        settings.page_size = given.number("--size").value_or(settings.page_size);
-        settings.headers = given.headers();
-        settings.traffic.budget = budget;
-        return Api(pagewalk::curl_transport(), settings).changes(given.required("--resource"));
-    };
-    namespace apis = pagewalk::apis;
-    const std::string name = given.required("--api");
-    if (name == "locco")
-        return from.operator()<apis::locco>(apis::locco_settings());
-    if (name == "earhiva")
-        return from.operator()<apis::earhiva>(apis::earhiva_settings());
-    if (name == "afflux")
-        return from.operator()<apis::afflux>(apis::afflux_settings());
-    throw usage_error("--api must be locco, earhiva or afflux");
-}
-
-/// Calls `work(changes, store)` with the store that `--db` names.
-template <class Work>
-int with_mirror(const arguments& given, const pagewalk::cancellation& stop, Work work) {
-    const std::string db = given.required("--db");
-    const std::vector<pagewalk::quota_window> windows = given.quota();
-    pagewalk::http_source source = changes(given, pagewalk::quota(windows));
-#ifdef MIRROR_HAS_POSTGRES
-    if (is_postgres(db) && !windows.empty())
-        source = changes(given, pagewalk::postgres_quota(db, token(), windows, {.cancel = stop}));
-#endif
-    return with_store(db, stop, [&](auto& store) { return work(source, store); });
-}
-
-void summarise(console& out, const pagewalk::reconcile_report& done, bool dry_run) {
-    out.summarise(done.walk);
-    out.say(std::to_string(done.missing) + " missing, " + std::to_string(done.differing) + " differing, " +
-            std::to_string(done.surplus) + " no longer listed, " + std::to_string(done.walk.removed) +
-            " removed" + (dry_run ? " (dry run)" : ""));
+void summarise(console& out, const std::string& label, const pagewalk::reconcile_report& done, bool dry_run) {
+    out.summarise(done.walk, label);
+    out.say(label + std::to_string(done.missing) + " missing, " + std::to_string(done.differing) +
+            " differing, " + std::to_string(done.surplus) + " no longer listed, " +
+            std::to_string(done.walk.removed) + " removed" + (dry_run ? " (dry run)" : ""));
     if (!done.kept_because.empty())
-        out.say("rows that are no longer listed stay: " + done.kept_because);
+        out.say(label + "rows that are no longer listed stay: " + done.kept_because);
+}
+
+/// Keeps a selection's streams in one store. A child's stream lasts as long as the store holds its parent.
+template <class Store>
+class keeper {
+public:
+    /// All must outlive it.
+    keeper(const selection& chosen, Store& store, console& out, const pagewalk::options& settings)
+        : chosen_(&chosen),
+          store_(&store),
+          out_(&out),
+          settings_(&settings),
+          stored_([&store](const pagewalk::stream_id& stream) { return store.snapshot(stream); }) {
+        if (std::ranges::any_of(chosen.lists(),
+                                [&](const std::string& list) { return chosen.has_children(list); }))
+            children_ = chosen.child_streams(stored_);
+    }
+
+    void forget_checkpoints() {
+        for (const std::string& list : chosen_->lists()) {
+            for (const target& each : chosen_->targets(list, stored_))
+                store_->forget_checkpoint(each.source.stream());
+        }
+    }
+
+    /// Returns the greatest status of `work`. One stream's failure does not keep the others from their turn.
+    int once(const std::function<int(const target&)>& work) {
+        int status = 0;
+        const auto refused = [&](const std::string& why) {
+            out_->say(why);
+            status = 1;
+        };
+        for (const std::string& list : chosen_->lists()) {
+            for (const target& each : chosen_->targets(list, stored_, refused)) {
+                try {
+                    status = std::max(status, work(each));
+                } catch (const pagewalk::error& problem) {
+                    if (each.label.empty() || problem.kind() == pagewalk::error_kind::cancelled)
+                        throw;
+                    status = std::max(status, report_failure(each, problem));
+                }
+            }
+            if (chosen_->has_children(list))
+                drop_orphans();
+        }
+        return status;
+    }
+
+    /// Until it is cancelled, or every stream has stopped.
+    int poll(const pagewalk::schedule& when) {
+        // A poller cannot forget a stream, so a new one takes over when a parent has gone.
+        while (poll_these(when) && !settings_->cancel.cancelled()) {
+        }
+        return stopped_.empty() ? 0 : 1;
+    }
+
+private:
+    /// Returns whether it ended because streams were dropped.
+    bool poll_these(const pagewalk::schedule& when) {
+        pagewalk::options settings = *settings_;
+        settings.cancel = settings.cancel.child();
+        pagewalk::poller polls(settings);
+        std::map<pagewalk::stream_id, std::pair<std::string, target>> polled;
+        const auto refused = [this](const std::string& why) { out_->say(why); };
+        const auto add_new = [&] {
+            for (const std::string& list : chosen_->lists()) {
+                for (const target& each : chosen_->targets(list, stored_, refused)) {
+                    if (polled.try_emplace(each.source.stream(), list, each).second)
+                        polls.add(each.source, *store_, when);
+                }
+            }
+        };
+        bool dropped = false;
+        stopped_.clear();
+        add_new();
+        polls.run([&](const pagewalk::poll_result& result) {
+            const auto& [list, each] = polled.at(result.stream);
+            listed_.clear();
+            if (result.failure && report_failure(each, *result.failure) != 0 && result.stopped)
+                stopped_.insert(result.stream);
+            else if (result.reconciled)
+                summarise(*out_, each.label, *result.reconciled, false);
+            else if (!result.failure)
+                out_->summarise(result.report, each.label);
+            if (!chosen_->has_children(list))
+                return;
+            dropped = drop_orphans();
+            if (dropped)
+                settings.cancel.cancel();
+            else
+                add_new();
+        });
+        return dropped;
+    }
+
+    /// Returns the exit status. A child that is not found is no failure if its parent has been deleted.
+    int report_failure(const target& each, const pagewalk::error& problem) {
+        const int status = problem.details().status;
+        if (each.parent && (status == 404 || status == 410) && !is_listed(*each.parent, each.parent_key)) {
+            out_->say(each.label + "its parent is gone, and reconcile will remove both");
+            return 0;
+        }
+        out_->say(each.label + problem.what());
+        return 1;
+    }
+
+    /// In doubt, it is.
+    bool is_listed(const pagewalk::http_source& parent, const std::string& key) try {
+        if (!listed_.contains(parent.stream())) {
+            std::set<std::string, std::less<>> keys;
+            for (const pagewalk::row& row : pagewalk::rows(parent, *settings_))
+                keys.emplace(row.key());
+            listed_[parent.stream()] = std::move(keys);
+        }
+        return listed_[parent.stream()].contains(key);
+    } catch (const pagewalk::error&) {
+        return true;
+    }
+
+    /// Returns whether there were any.
+    bool drop_orphans() {
+        const std::set<pagewalk::stream_id> before =
+            std::exchange(children_, chosen_->child_streams(stored_));
+        bool any = false;
+        for (const pagewalk::stream_id& stream : before) {
+            if (children_.contains(stream))
+                continue;
+            any = true;
+            try {
+                store_->drop(stream);
+                out_->say("dropped " + stream.to_string() + ", whose parent is gone");
+            } catch (const pagewalk::error& problem) {
+                if (problem.kind() != pagewalk::error_kind::conflict)
+                    throw;
+                children_.insert(stream); // Another worker holds it: try again after the next turn.
+            }
+        }
+        return any;
+    }
+
+    const selection* chosen_;
+    Store* store_;
+    console* out_;
+    const pagewalk::options* settings_;
+    stored_rows stored_;
+    std::set<pagewalk::stream_id> children_;
+    std::set<pagewalk::stream_id> stopped_;
+    std::map<pagewalk::stream_id, std::set<std::string, std::less<>>>
+        listed_; // The keys that each parent list has now.
+};
+
+/// Returns `work(keeper, store)`, with the store that `--db` names.
+template <class Work>
+int with_mirror(const arguments& given, console& out, const pagewalk::options& settings, Work work) {
+    const std::string db = given.required("--db");
+    const selection chosen(given, settings.cancel);
+    return with_store(db, settings.cancel, [&](auto& store) {
+        for (const std::string& list : chosen.lists()) {
+            if (chosen.described() && !given.has("--dry-run"))
+                make_view(db, *chosen.described(), list, settings.cancel);
+        }
+        keeper streams(chosen, store, out, settings);
+        return work(streams, store);
+    });
 }
 
 } // namespace
 
 int sync(std::span<char* const> words, const pagewalk::cancellation& stop) {
-    const arguments given = read(words, {"--every", "--reconcile-every"}, {"--restart"});
+    const arguments given =
+        read(words, {"--every", "--reconcile-every"}, {"--restart", "--restart-when-expired"});
     const auto every = given.interval("--every");
     const auto reconcile_every = given.interval("--reconcile-every");
     if (reconcile_every && !every)
         throw usage_error("--reconcile-every needs --every");
     console out(given.has("--print"));
-    const pagewalk::options settings = options_for(given, out, stop);
-    return with_mirror(given, stop, [&](const pagewalk::http_source& source, auto& store) {
+    pagewalk::options settings = options_for(given, out, stop);
+    settings.restart_when_expired = given.has("--restart-when-expired");
+    return with_mirror(given, out, settings, [&](auto& streams, auto& store) {
         if (given.has("--restart"))
-            store.forget_checkpoint(source.stream());
-        if (!every) {
-            out.summarise(pagewalk::sync(source, store, settings));
+            streams.forget_checkpoints();
+        if (every)
+            return streams.poll(
+                {.every = *every, .reconcile_every = reconcile_every.value_or(pagewalk::duration())});
+        return streams.once([&](const target& each) {
+            out.summarise(pagewalk::sync(each.source, store, settings), each.label);
             return 0;
-        }
-        int status = 0;
-        pagewalk::poller polls(settings);
-        polls.add(source, store,
-                  {.every = *every, .reconcile_every = reconcile_every.value_or(pagewalk::duration())});
-        polls.run([&](const pagewalk::poll_result& result) {
-            if (result.failure)
-                out.say(result.failure->what());
-            else if (result.reconciled)
-                summarise(out, *result.reconciled, false);
-            else
-                out.summarise(result.report);
-            status = result.stopped ? 1 : 0;
         });
-        return status;
     });
 }
 
@@ -116,10 +236,12 @@ int reconcile(std::span<char* const> words, const pagewalk::cancellation& stop) 
                                               .force = given.has("--force")};
     console out(given.has("--print"));
     const pagewalk::options settings = options_for(given, out, stop);
-    return with_mirror(given, stop, [&](const pagewalk::http_source& source, auto& store) {
-        const pagewalk::reconcile_report done = pagewalk::reconcile(source, store, wanted, settings);
-        summarise(out, done, wanted.dry_run);
-        return done.needs_force && !wanted.dry_run ? 1 : 0;
+    return with_mirror(given, out, settings, [&](auto& streams, auto& store) {
+        return streams.once([&](const target& each) {
+            const pagewalk::reconcile_report done = pagewalk::reconcile(each.source, store, wanted, settings);
+            summarise(out, each.label, done, wanted.dry_run);
+            return done.needs_force && !wanted.dry_run ? 1 : 0;
+        });
     });
 }
 

@@ -1,18 +1,21 @@
 #include "arguments.hpp"
 #include "console.hpp"
+#include "described.hpp"
 #include "verbs.hpp"
 
 #include <pagewalk/http/curl.hpp>
 #include <pagewalk/pagewalk.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <vector>
 
 namespace mirror {
 
 namespace {
 
-pagewalk::any_source<> describe(const arguments& given) {
+pagewalk::any_source<> list_at_url(const arguments& given) {
     const auto pointer = [&given](std::string_view name) {
         const auto text = given.find(name);
         return text ? pagewalk::field(*text) : pagewalk::field();
@@ -58,28 +61,61 @@ pagewalk::any_source<> describe(const arguments& given) {
     throw usage_error("--paging must be link, next-url, token, last-key, offset, page or single");
 }
 
+/// Calls `work` with each source of the list, one for each row of its parent, until that returns false.
+bool each_source(const pagewalk::description& described, const std::string& name,
+                 const pagewalk::options& settings,
+                 const std::function<bool(const pagewalk::http_source&)>& work) {
+    const std::string parent = described.parent(name);
+    if (parent.empty())
+        return work(described.source(name));
+    return each_source(described, parent, settings, [&](const pagewalk::http_source& parents) {
+        for (const pagewalk::row& row :
+             pagewalk::rows(parents, settings) | pagewalk::dedupe) { // NOLINT(*-use-anyofallof)
+            if (row.change() != pagewalk::change::removal && !work(described.source(name, row.json())))
+                return false;
+        }
+        return true;
+    });
+}
+
 } // namespace
 
 int list(std::span<char* const> words, const pagewalk::cancellation& stop) {
     const arguments given(words,
                           {"--paging", "--rows", "--key", "--next", "--more", "--total", "--param",
-                           "--size-param", "--size", "--limit", "--header", "--concurrency"},
+                           "--size-param", "--size", "--limit", "--header", "--concurrency", "--description",
+                           "--resource"},
                           {"--trace"});
-    if (given.rest().size() != 1)
-        throw usage_error("list takes one URL");
+    if (!given.has("--description") && (given.rest().size() != 1 || given.has("--resource")))
+        throw usage_error("list takes one URL, or --description");
     console out(true);
     pagewalk::options settings = options_for(given, out, stop);
     settings.remember = 1'000'000;
-    auto rows = pagewalk::rows(describe(given), settings) | pagewalk::dedupe |
-                pagewalk::limit(given.number("--limit").value_or(SIZE_MAX));
-    std::uint64_t printed = 0;
-    for (const pagewalk::row& row : rows) {
-        out.print(row.json());
-        ++printed;
+    std::uint64_t left = given.number("--limit").value_or(SIZE_MAX);
+    const auto print = [&](const pagewalk::any_source<>& source, const std::string& label) {
+        auto rows = pagewalk::rows(source, settings) | pagewalk::dedupe | pagewalk::limit(left);
+        std::uint64_t printed = 0;
+        for (const pagewalk::row& row : rows) {
+            out.print(row.json());
+            ++printed;
+        }
+        pagewalk::report done = rows.report();
+        done.rows = printed;
+        out.summarise(done, label);
+        return (left -= printed) > 0;
+    };
+    if (!given.has("--description")) {
+        print(list_at_url(given), "");
+        return 0;
     }
-    pagewalk::report done = rows.report();
-    done.rows = printed;
-    out.summarise(done);
+    refuse_beside_description(given, {"--paging", "--rows", "--key", "--next", "--more", "--total", "--param",
+                                      "--size-param", "--size"});
+    const pagewalk::description described = read_description(given);
+    for (const std::string& name : named_lists(given, described)) {
+        if (!each_source(described, name, settings,
+                         [&](const pagewalk::http_source& source) { return print(source, name + ": "); }))
+            break;
+    }
     return 0;
 }
 

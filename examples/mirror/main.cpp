@@ -18,7 +18,14 @@ namespace {
 
 constexpr std::string_view help = R"(Keeps a mirror of a paginated API without losing a row.
 
+  pagewalk-mirror describe URL [--header 'N: value']...
+    Prints a draft description of the JSON list at URL, and says which parts are guesses.
+  pagewalk-mirror check --description FILE [--resource NAME]
+    Tests each claim of a description against its server, and names the settings to change.
+
+  pagewalk-mirror sync|reconcile --description FILE [--resource NAME] --db FILE|URL
   pagewalk-mirror sync|reconcile --api locco|earhiva|afflux --base-url URL --resource NAME --db FILE|URL
+      --resource NAME      of a description: one list, with its parents (default: all)
       --db                 a SQLite file, or a postgresql:// URL; rows go to the table pagewalk_rows
       --scope NAME         the tenant (default: locco's X-Company-Id, elsewhere the base URL)
       --header 'N: value'  sent with every request; may be repeated
@@ -30,10 +37,12 @@ constexpr std::string_view help = R"(Keeps a mirror of a paginated API without l
       --every TIME         keep polling (90, 30s, 5m, 1h) until SIGINT or SIGTERM
       --reconcile-every TIME
       --restart            forget the checkpoint, and read everything again
+      --restart-when-expired  do so whenever the server has let its token expire
     reconcile only:
       --dry-run            count what is missing, differs or was deleted, and change nothing
       --force              remove even more than half of the rows
 
+  pagewalk-mirror list --description FILE [--resource NAME] [--limit N]
   pagewalk-mirror list URL --paging link|next-url|token|last-key|offset|page|single
     Prints each row of any JSON API once, as one line.
       --rows POINTER       the array of rows (default: the root)
@@ -47,7 +56,7 @@ constexpr std::string_view help = R"(Keeps a mirror of a paginated API without l
       --limit N            stop after N rows
       --header 'N: value'
 
-  sync, reconcile and list also take:
+  All of these also take:
       --concurrency N      the most requests in flight (default: 1)
       --trace              show each request and reply on standard error, with secrets masked
 
@@ -56,7 +65,8 @@ constexpr std::string_view help = R"(Keeps a mirror of a paginated API without l
   pagewalk-mirror drop --db FILE|URL --stream ID
   pagewalk-mirror rename --db FILE|URL --stream ID [--to-api|--to-scope|--to-resource|--to-filter TEXT]...
 
-The bearer token comes from PAGEWALK_TOKEN. Exit status: 0 done, 1 failed, 2 wrong usage.
+The bearer token comes from PAGEWALK_TOKEN; a description names its own secrets.
+Exit status: 0 done, 1 failed, 2 wrong usage or a mistake in the description.
 )";
 
 /// Turns SIGINT and SIGTERM into a cancellation, on a thread, since a signal handler may not lock. What no
@@ -116,13 +126,18 @@ int run(std::span<char* const> words) {
         return mirror::reconcile(words.subspan(1), stop);
     if (verb == "list")
         return mirror::list(words.subspan(1), stop);
+    if (verb == "check")
+        return mirror::check(words.subspan(1), stop);
+    if (verb == "describe")
+        return mirror::describe(words.subspan(1), stop);
     if (verb == "streams")
         return mirror::streams(words.subspan(1), stop);
     if (verb == "drop")
         return mirror::drop(words.subspan(1), stop);
     if (verb == "rename")
         return mirror::rename(words.subspan(1), stop);
-    throw mirror::usage_error("the first word must be sync, reconcile or list, or streams, drop or rename");
+    throw mirror::usage_error(
+        "the first word must be sync, reconcile or list, or check, describe, streams, drop or rename");
 }
 
 } // namespace

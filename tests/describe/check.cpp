@@ -90,6 +90,7 @@ TEST_CASE("check: a wrong setting fails and is named, in a list that is quiet or
              {tokens, R"("/items")", R"("/data", "rows_optional": true)", "endpoint.rows"},
              {tokens, "/id", "/uid", "endpoint.key"},
              {tokens, "/id", "/kind", "endpoint.key"},
+             {numbers, "/id", "/shelf", "endpoint.key"},
              {tokens, "/id", "/updated", "endpoint.key"},
              {tokens, "/updated", "/link", "version"},
              {tokens, "/next", "/cursor", "cursor.by_token.next"},
@@ -139,6 +140,12 @@ TEST_CASE(
         server.zone_error = off;
         CHECK(outcome(server, tokens) == "endpoint.since endpoint.until");
     }
+}
+
+TEST_CASE("check: a long list is counted in larger pages") {
+    shop server(3000);
+    CHECK(contains(outcome(server, tokens, verdict::holds), "total"));
+    CHECK(outcome(server, replaced(tokens, "/total", "/newest")) == "endpoint.total");
 }
 
 TEST_CASE("check: an order that an edit changes is not stable") {

@@ -171,11 +171,12 @@ TEST_CASE("description: a child's request takes its parent's values, which stay 
     std::vector<pagewalk::owned_row> users;
     for (const pagewalk::row& user : pagewalk::rows(described.source("users")))
         users.push_back(user.own());
-    CHECK(keys(pagewalk::rows(described.source("notes", users.at(0)))) == "9");
+    CHECK(keys(pagewalk::rows(described.source("notes", users.at(0).json()))) == "9");
     CHECK(http.requests().at(1).url ==
           base_url + "/users/a%2Fb%3F%22%7B%2Fid%7D/notes?of=a%2Fb%3F%22%7B%2Fid%7D");
     CHECK(http.requests().at(1).body == R"({"who":"a/b?\"{/id}"})");
-    is_error(failure([&] { return described.source("notes", users.at(1)); }), error_kind::bad_row, "/name");
+    is_error(failure([&] { return described.source("notes", users.at(1).json()); }), error_kind::bad_row,
+             "/name");
     is_error(failure([&] { return described.source("notes"); }), error_kind::bad_setting,
              "a row of \"users\"");
 }

@@ -6,7 +6,7 @@ namespace {
 using namespace check;
 using pagewalk::param;
 
-std::string asked(const pagewalk::request& question, const char* name) {
+std::string param_of(const pagewalk::request& question, const char* name) {
     return pagewalk::testing::query_value(question, name).value_or("absent");
 }
 
@@ -15,8 +15,8 @@ TEST_CASE("two spelled values share one parameter, with or without a text of the
         pagewalk::request made{.url = base_url + own};
         param("$filter").spelled("at ge {}", " and ").write(made, "2031-01-01T00:00:00+01:00");
         param("$filter").spelled("at le {}", " and ").write(made, 9);
-        CHECK(asked(made, "$filter") == (own.empty() ? "" : "kind eq 1 and ") +
-                                            std::string("at ge 2031-01-01T00:00:00+01:00 and at le 9"));
+        CHECK(param_of(made, "$filter") == (own.empty() ? "" : "kind eq 1 and ") +
+                                               std::string("at ge 2031-01-01T00:00:00+01:00 and at le 9"));
     }
 }
 

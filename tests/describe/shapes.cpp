@@ -50,7 +50,7 @@ TEST_CASE("shape: a position and a size inside a query's text" * doctest::skip()
     reads_all(R"("endpoint": {"query": {"query": "select * from Customer"}}, "cursor": {"by_offset": {"param":
                  {"query": "query", "spelled": "startposition {+1} maxresults {size}", "joiner": " "}}})",
               [](const request& question) {
-                  const std::string text = *asked(question, "query");
+                  const std::string text = *param_of(question, "query");
                   REQUIRE(text.starts_with("select * from Customer startposition "));
                   return ok(
                       rows_at(number_after(text, "startposition ") - 1, number_after(text, "maxresults ")));
@@ -105,11 +105,11 @@ request bounded(const std::string& endpoint, const std::string& time = "") {
 }
 
 TEST_CASE("shape: both bounds in one filter") {
-    CHECK(asked(bounded(R"("since": {"query": "$filter", "spelled": "at ge {}", "joiner": " and "},
+    CHECK(param_of(bounded(R"("since": {"query": "$filter", "spelled": "at ge {}", "joiner": " and "},
                            "until": {"query": "$filter", "spelled": "at le {}", "joiner": " and "})"),
-                "$filter") == "at ge 2031-02-28T03:00:00Z and at le 2031-03-02T03:00:00Z");
-    CHECK(
-        asked(bounded(R"("query": {"jql": "project = A ORDER BY id"}, "bounds": {"pattern": "%Y/%m/%d %H:%M"},
+                   "$filter") == "at ge 2031-02-28T03:00:00Z and at le 2031-03-02T03:00:00Z");
+    CHECK(param_of(
+              bounded(R"("query": {"jql": "project = A ORDER BY id"}, "bounds": {"pattern": "%Y/%m/%d %H:%M"},
                            "since": {"query": "jql", "spelled": "updated >= \"{}\"", "joiner": " AND ", "before": " ORDER BY"})"),
               "jql") == R"(project = A AND updated >= "2031/02/28 03:00" ORDER BY id)");
     is_error(failure([] { return bounded(R"("since": "at", "until": {"query": "at", "spelled": "..{}"})"); }),
@@ -119,8 +119,8 @@ TEST_CASE("shape: both bounds in one filter") {
 TEST_CASE("shape: bounds take the rows' pattern, and are rounded outwards in their zone") {
     const request sent =
         bounded(R"("since": "from", "until": "to")", R"(, "pattern": "%d-%m-%Y", "zone": "-05:00")");
-    CHECK(asked(sent, "from") == "27-02-2031");
-    CHECK(asked(sent, "to") == "02-03-2031");
+    CHECK(param_of(sent, "from") == "27-02-2031");
+    CHECK(param_of(sent, "to") == "02-03-2031");
 }
 
 TEST_CASE("shape: local time across a change of clocks loses nothing under the zone's winter offset") {
@@ -132,7 +132,7 @@ TEST_CASE("shape: local time across a change of clocks loses nothing under the z
     const auto serve = [&](const request& question) {
         std::string rows;
         for (std::size_t id = 0; id < stamps.size(); ++id) {
-            if (stamps[id] >= asked(question, "since").value_or(""))
+            if (stamps[id] >= param_of(question, "since").value_or(""))
                 rows += cat({rows.empty() ? "" : ",", R"({"id":)", id, R"(,"at":")", stamps[id], R"("})"});
         }
         return ok('[' + rows + ']',
@@ -210,7 +210,7 @@ TEST_CASE("shape: one scroll token for every page, whose request is never repeat
     std::size_t start = 0;
     std::size_t lost_at = count * 2;
     const auto serve = [&](const request& question) {
-        start = asked(question, "scroll") ? start + 100 : 0;
+        start = param_of(question, "scroll") ? start + 100 : 0;
         return start == lost_at ? pagewalk::response{502}
                                 : ok(R"({"scroll":"s","rows":)" + rows_at(start, 100) + '}');
     };
@@ -227,9 +227,9 @@ TEST_CASE("shape: a token of several parameters that vary") {
     reads_all(
         R"("endpoint": {"rows": "/rows"}, "cursor": {"by_token": {"next": "/continue", "param": {"members": true}}})",
         [](const request& question) {
-            if (asked(question, "b") == "x|y")
-                return ok(R"({"rows":)" + rows_at(asked(question, "a") ? 0 : 200, 100) + '}');
-            if (asked(question, "a") == "100")
+            if (param_of(question, "b") == "x|y")
+                return ok(R"({"rows":)" + rows_at(param_of(question, "a") ? 0 : 200, 100) + '}');
+            if (param_of(question, "a") == "100")
                 return ok(R"({"continue":{"b":"x|y"},"rows":)" + rows_at(100, 100) + '}');
             return ok(R"({"continue":{"a":100,"continue":"-||"},"rows":)" + rows_at(0, 100) + '}');
         });

@@ -17,12 +17,12 @@ namespace shop_support {
 
 using namespace check;
 
-inline std::optional<std::string> asked(const pagewalk::request& question, std::string_view name) {
+inline std::optional<std::string> param_of(const pagewalk::request& question, std::string_view name) {
     return pagewalk::testing::query_value(question, name);
 }
 
 inline std::size_t number(const pagewalk::request& question, std::string_view name, std::size_t otherwise) {
-    const auto text = asked(question, name);
+    const auto text = param_of(question, name);
     return text ? pagewalk::detail::to_integer<std::size_t>(*text).value_or(otherwise) : otherwise;
 }
 
@@ -69,7 +69,7 @@ struct shop {
 
     [[nodiscard]] bool passes(const item& each, const pagewalk::request& question) const {
         const auto order = [&](pagewalk::instant time, const char* name) {
-            const auto bound = asked(question, name);
+            const auto bound = param_of(question, name);
             if (!bound)
                 return std::optional<std::strong_ordering>();
             return std::optional(compares_text
@@ -95,9 +95,10 @@ struct shop {
         }
         std::vector<item> all = items;
         std::erase_if(all, [&](const item& each) { return !passes(each, question); });
-        if (asked(question, "sort") == "updated")
-            std::stable_sort(all.begin(), all.end(),
-                             [](const item& a, const item& b) { return a.updated < b.updated; });
+        if (param_of(question, "sort") == "updated")
+            std::sort(all.begin(), all.end(), [](const item& a, const item& b) {
+                return std::pair(a.updated, a.id) < std::pair(b.updated, b.id);
+            });
         const std::size_t total = all.size();
         std::erase_if(all, [&](const item& each) { return each.id <= number(question, "after", 0); });
         const std::size_t size = std::min(number(question, size_param, 20), largest);
@@ -108,9 +109,9 @@ struct shop {
         std::string rows;
         for (std::size_t i = start; i < end; ++i) {
             rows += pagewalk::detail::cat({i == start ? "" : ",", R"({"id":)", all[i].id, R"(,"kind":)",
-                                           all[i].id % 2, R"(,"link":"s)", signs ? requests : 0,
-                                           R"(","created":")", spelled(all[i].created), R"(","updated":")",
-                                           spelled(all[i].updated), R"("})"});
+                                           all[i].id % 2, R"(,"shelf":)", all[i].id % 150, R"(,"link":"s)",
+                                           signs ? requests : 0, R"(","created":")", spelled(all[i].created),
+                                           R"(","updated":")", spelled(all[i].updated), R"("})"});
         }
         const bool more = end < all.size();
         pagewalk::headers lines{{"Date", "Wed, 01 Jan 2031 00:00:00 GMT"}};

@@ -18,6 +18,12 @@ struct site {
     static pagewalk::any_transport busy() {
         return live::between_requests([] { live::call("POST", "/churn"); });
     }
+    static pagewalk::any_transport busy_on_threads() {
+        return [](const pagewalk::request& question, pagewalk::response& answer) {
+            pagewalk::curl_transport()(question, answer);
+            live::call("POST", "/churn");
+        };
+    }
     static live::table truth() { return live::listed(live::call("GET", "/truth"), "", "/revision"); }
     static live::table never_edited() {
         live::table rows = truth();
@@ -80,6 +86,22 @@ TEST_SUITE("drf") {
         fill(5000, 7);
         CHECK(loses_nothing(recipes::drf_offsets, "offsets/").completeness == pagewalk::completeness::proven);
         reconcile_removes_the_deleted(recipes::drf_offsets, "offsets/");
+    }
+
+    TEST_CASE_FIXTURE(site, "eight requests in flight lose nothing either") {
+        for (const auto& [recipe, view] :
+             {std::pair(&recipes::drf_offsets, "offsets/"), {&recipes::drf_pages, "pages/"}}) {
+            CAPTURE(std::string(view));
+            fill(5000, 7);
+            pagewalk::sync(recipe(busy_on_threads(), live::url(), view), store, {.concurrency = 8});
+            CHECK(live::lost(never_edited(), mirror()) == 0);
+            const auto source = recipe(quiet(), live::url(), view);
+            pagewalk::sync(source, store, {.concurrency = 8});
+            CHECK(live::lost(truth(), mirror()) == 0);
+            CHECK(pagewalk::reconcile(source, store, {}, {.concurrency = 8}).walk.removed > 0);
+            CHECK(mirror() == truth());
+            store.drop(source.stream());
+        }
     }
 
     TEST_CASE_FIXTURE(site, "a plain loop over page numbers loses rows for good") {

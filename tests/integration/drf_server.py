@@ -8,7 +8,7 @@ import sys
 from datetime import datetime, timedelta, timezone
 from importlib import import_module
 from typing import Any
-from wsgiref.simple_server import make_server
+from wsgiref.simple_server import WSGIServer, make_server
 
 import_module("django.conf").settings.configure(
     SECRET_KEY="unused",
@@ -82,6 +82,14 @@ def churn(_request: Any) -> Any:
     return http.JsonResponse({})
 
 
+def item(request: Any, number: int, revision: int) -> Any:
+    if request.method == "DELETE":
+        Item.objects.filter(id=number).delete()
+    else:
+        Item(id=number, revision=revision, updated_at=datetime.now(timezone.utc)).save()
+    return http.JsonResponse({})
+
+
 def truth(_request: Any) -> Any:
     return http.JsonResponse(list(Item.objects.values("id", "revision")), safe=False)
 
@@ -111,6 +119,7 @@ urlpatterns = [
         ),
     ),
     urls.path("reset/<int:rows>/<int:tie>", reset),
+    urls.path("item/<int:number>/<int:revision>", item),
     urls.path("churn", churn),
     urls.path("truth", truth),
 ]
@@ -119,4 +128,5 @@ if __name__ == "__main__":
     db.connection.cursor().execute("PRAGMA journal_mode = WAL")
     with db.connection.schema_editor() as editor:
         editor.create_model(Item)
+    WSGIServer.request_queue_size = 64  # Several requests are in flight.
     make_server("127.0.0.1", int(sys.argv[1]), application).serve_forever()

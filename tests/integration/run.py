@@ -1,6 +1,7 @@
 """Starts one real server on loopback in a temporary folder, runs its tests, and stops it.
 
-Usage: run.py drf|couchdb|gitea PROGRAM. CouchDB and Gitea come from the conda prefix in PAGEWALK_SERVERS.
+Usage: run.py SERVER TESTS MIRROR, where the last two are programs. All servers but Django come from the
+prefix in PAGEWALK_SERVERS.
 """
 
 import os
@@ -19,12 +20,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import described
+import worlds
+
 USER, PASSWORD = "tester", "only-for-this-run"
 
 
 @dataclass
 class Stage:
     program: str
+    mirror: str
     folder: Path
     port: int
 
@@ -37,7 +42,7 @@ class Stage:
         return str(self.folder / name)
 
     @contextmanager
-    def serving(self, command: list[str], ready_path: str, **how: Any) -> Iterator[None]:
+    def serving(self, command: list[str], ready_path: str, grace: int = 20, **how: Any) -> Iterator[None]:
         log = self.folder / "server.log"
         with log.open("w") as output:
             server = subprocess.Popen(
@@ -52,21 +57,25 @@ class Stage:
         finally:
             server.terminate()
             try:
-                server.wait(20)
+                server.wait(grace)
             except subprocess.TimeoutExpired:
                 server.kill()
                 server.wait()
 
     def wait_for(self, server: "subprocess.Popen[bytes]", path: str) -> None:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        deadline = time.monotonic() + 120
+        deadline, why = time.monotonic() + 120, "it ended"
         while server.poll() is None and time.monotonic() < deadline:
             try:
                 direct.open(self.url + path, timeout=10).close()
                 return
-            except OSError:
+            except OSError as problem:
+                why = str(problem)
                 time.sleep(0.1)
-        sys.exit("the server did not start")
+        sys.exit(f"the server did not start: {why}")
+
+    def test_descriptions(self, world: worlds.World) -> None:
+        described.Trial(self.mirror, self.folder, world).run()
 
     def test(self, suite: str) -> None:
         given = {"URL": self.url, "FOLDER": str(self.folder), "USER": USER, "PASSWORD": PASSWORD}
@@ -78,10 +87,10 @@ class Stage:
             sys.exit(f"the suite {suite} failed, or is empty")
 
 
-def installed(name: str) -> str:
+def installed(name: str, folder: str = "bin") -> str:
     prefix = os.environ.get("PAGEWALK_SERVERS")
-    if not prefix or not (program := Path(prefix, "bin", name)).exists():
-        sys.exit(f"set PAGEWALK_SERVERS to a conda prefix that holds conda-forge's {name}")
+    if not prefix or not (program := Path(prefix, folder, name)).exists():
+        sys.exit(f"set PAGEWALK_SERVERS to a prefix that holds {folder}/{name}")
     return str(program.absolute())
 
 
@@ -90,6 +99,7 @@ def drf(stage: Stage) -> None:
     # Debian installs Django for its own Python only.
     with stage.serving(["/usr/bin/python3", site, str(stage.port), "items.db"], "/truth"):
         stage.test("drf")
+        stage.test_descriptions(worlds.Django(stage.url))
 
 
 def couchdb(stage: Stage) -> None:
@@ -158,6 +168,46 @@ def gitea(stage: Stage) -> None:
     with stage.serving([*command, "web"], "/api/v1/version", **how):
         subprocess.run([*command, *add_user], check=True, cwd=home, **how)
         stage.test("gitea")
+        stage.test_descriptions(worlds.Gitea(stage.url, USER, PASSWORD))
+
+
+def datasette(stage: Stage) -> None:
+    world = worlds.Datasette(stage.url, stage.folder / "shop.db")
+    command = [installed("datasette"), "shop.db", "--host", "127.0.0.1", "--port", str(stage.port)]
+    with stage.serving([*command, "--setting", "suggest_facets", "off"], "/shop.json"):
+        stage.test_descriptions(world)
+
+
+def json_server(stage: Stage) -> None:
+    data = stage.write("db.json", '{"posts": [], "orders": []}')
+    command = [installed("json-server", "node_modules/.bin"), data, "--quiet"]
+    with stage.serving([*command, "--host", "127.0.0.1", "--port", str(stage.port)], "/orders"):
+        stage.test_descriptions(worlds.JsonServer(stage.url))
+
+
+def etcd(stage: Stage) -> None:
+    peer = f"http://127.0.0.1:{free_port()}"
+    command = [installed("etcd"), "--listen-client-urls", stage.url, "--advertise-client-urls", stage.url]
+    command += ["--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer]
+    with stage.serving([*command, "--initial-cluster", f"default={peer}"], "/health"):
+        stage.test_descriptions(worlds.Etcd(stage.url))
+
+
+def seaweedfs(stage: Stage) -> None:
+    command = [installed("weed"), "server", "-s3", f"-dir={stage.folder}", "-master.telemetry=false"]
+    command += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.ip.bind=127.0.0.1", f"-s3.port={stage.port}"]
+    command += [f"-{part}.localSocket={stage.folder}/{part}.socket" for part in ("filer", "s3")]
+    command += [f"-{part}.port={free_port()}" for part in ("master", "volume", "filer")]
+    command += [f"-{part}.port.grpc={free_port()}" for part in ("master", "volume", "filer", "s3")]
+    command += ["-s3.port.iceberg=0", "-volume.preStopSeconds=0", "-volume.minFreeSpace=0"]
+    command += ["-filer.saveToFilerLimit=1024"]  # Small objects then need no volume.
+    anyone = '{"identities": [{"name": "anonymous", "actions": ["Admin", "Read", "Write", "List"]}]}'
+    command += ["-s3.config=" + stage.write("s3.json", anyone)]
+    with stage.serving(command, "/", grace=1, env={"HOME": str(stage.folder)}):
+        stage.test_descriptions(worlds.Bucket(stage.url))
+
+
+SERVERS = (drf, couchdb, gitea, datasette, json_server, etcd, seaweedfs)
 
 
 def free_port() -> int:
@@ -168,5 +218,6 @@ def free_port() -> int:
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))  # So that the server is stopped too.
     with tempfile.TemporaryDirectory(prefix="pagewalk-") as scratch:
-        run = {"drf": drf, "couchdb": couchdb, "gitea": gitea}[sys.argv[1]]
-        run(Stage(os.path.abspath(sys.argv[2]), Path(scratch), free_port()))
+        servers = {each.__name__: each for each in SERVERS}
+        tests, mirror = (os.path.abspath(program) for program in sys.argv[2:])
+        servers[sys.argv[1]](Stage(tests, mirror, Path(scratch), free_port()))

@@ -196,7 +196,7 @@ TEST_CASE("recipe: Gitea's next run starts the margin before the last one did") 
     const pagewalk::description file = described("gitea", serve);
     auto repositories = pagewalk::rows(file.source("repos"));
     mirror issues(either(recipes::gitea_issues(serve, base_url, {}, "ann", "notes"),
-                         file.source("issues", *repositories.begin())));
+                         file.source("issues", (*repositories.begin()).json())));
     issues.sync();
     url.clear();
     issues.sync();

@@ -32,8 +32,8 @@ public:
     /// The list's changes if it has a policy, and else all of its rows.
     [[nodiscard]] PAGEWALK_DECL http_source source(std::string_view name) const;
 
-    /// The same for a list that has a parent, under one row of that.
-    [[nodiscard]] PAGEWALK_DECL http_source source(std::string_view name, const row& parent_row) const;
+    /// The same for a list that has a parent, under the row of that whose JSON is given.
+    [[nodiscard]] PAGEWALK_DECL http_source source(std::string_view name, std::string_view parent_json) const;
 
     /// The API's limits, which the sources already keep to.
     [[nodiscard]] PAGEWALK_DECL std::vector<quota_window> windows() const;

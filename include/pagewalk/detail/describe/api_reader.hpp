@@ -87,12 +87,14 @@ struct judge_rule {
     }
 };
 
+template <>
 inline void read_setting(const node& from, error_kind& into) {
     constexpr std::array kinds{error_kind::denied, error_kind::throttled, error_kind::expired,
                                error_kind::page_size, error_kind::refused};
     into = kinds.at(from.one_of({"denied", "throttled", "expired", "page_size", "refused"}));
 }
 
+template <>
 inline void read_setting(const node& from, judge_rule& into) {
     read_object(from, {{"status", into.status},
                        {"code", into.code},
@@ -102,6 +104,7 @@ inline void read_setting(const node& from, judge_rule& into) {
                        {"retry_after", into.retry_after}});
 }
 
+template <>
 inline void read_setting(const node& from, error_rules& into) {
     std::vector<judge_rule> rules;
     read_object(from, {{"failed", into.failed},
@@ -117,6 +120,7 @@ inline void read_setting(const node& from, error_rules& into) {
     }
 }
 
+template <>
 inline void read_setting(const node& from, retry_settings& into) {
     read_object(from, {{"attempts", into.attempts},
                        {"first_delay", into.first_delay},
@@ -125,6 +129,7 @@ inline void read_setting(const node& from, retry_settings& into) {
                        {"max_total", into.max_total}});
 }
 
+template <>
 inline void read_setting(const node& from, limits& into) {
     read_object(from, {{"timeout", into.timeout},
                        {"body_bytes", into.body_bytes},
@@ -136,10 +141,12 @@ inline void read_setting(const node& from, limits& into) {
                        {"rows", into.rows}});
 }
 
+template <>
 inline void read_setting(const node& from, origin_rules& into) {
     read_object(from, {{"allowed", into.allowed}, {"rebase", into.rebase}});
 }
 
+template <>
 inline void read_setting(const node& from, quota_window& into) {
     read_object(from, {{"requests", into.requests},
                        {"per", into.per},

@@ -43,7 +43,7 @@ inline void check_all(survey& on) {
     check_order(on);
     if (check_signals_present(on) && walkable) {
         check_flags(on);
-        if (!on.failed("more"))
+        if (!on.failed("more") && !on.failed("key"))
             check_total(on);
     }
     check_mark(on);

@@ -31,10 +31,10 @@ public:
             if (found.verdict == verdict::holds && ++kept == 2)
                 break;
         }
-        const seen_row& near =
+        const seen_row& known =
             on_->first.rows.front().version ? on_->first.rows.front() : *pivots.front().row;
-        const version past = moved(near.version, 2);
-        const sample got = fetch(past, near);
+        const version past = moved(known.version, 2);
+        const sample got = fetch(past, known);
         if (const std::string stray = strays(got, past); !stray.empty())
             return result(verdict::fails, stray);
         if (kept == 0)
@@ -72,8 +72,10 @@ private:
                     all.push_back({&each, &page});
             }
         }
-        std::stable_sort(all.begin(), all.end(), [this](const known_row& a, const known_row& b) {
-            return !passes(b.row->version, a.row->version);
+        std::sort(all.begin(), all.end(), [this](const known_row& a, const known_row& b) {
+            if (a.row->version != b.row->version)
+                return passes(a.row->version, b.row->version);
+            return a.page != b.page ? a.page < b.page : a.row < b.row;
         });
         all.resize(std::min(all.size(), (on_->first.rows.size() + 1) / 2));
         all.erase(std::unique(all.begin(), all.end(),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -13,7 +14,7 @@ namespace pagewalk::detail::describing {
 /// Returns whether the declared signals could be read.
 inline bool check_signals_present(survey& on) {
     const endpoint& where = on.list.where;
-    const sample& got = on.first.signal_problem.empty() ? on.small : on.first;
+    const sample& got = on.first.signal_problem.empty() ? on.short_page : on.first;
     if (got.signal_problem.empty())
         return true;
     for (const auto& [name, signal] : {std::pair("total", &where.total),
@@ -37,11 +38,12 @@ inline void check_flags(survey& on) {
         return;
     const char* flag = where.more ? "endpoint.more" : "endpoint.last";
     const std::string setting = where.more || where.last.at ? flag : "endpoint.remaining";
-    const auto more = says_more(on.small.facts);
+    const auto more = says_more(on.short_page.facts);
     const bool over = on.walked.ended && !on.walked.pages.empty();
-    if (more == false && rows_follow_small(on))
-        on.fails("more", setting,
-                 cat({"it says that the list ends after ", on.small.rows.size(), " rows, and it does not"}));
+    if (more == false && rows_follow_short_page(on))
+        on.fails(
+            "more", setting,
+            cat({"it says that the list ends after ", on.short_page.rows.size(), " rows, and it does not"}));
     else if (over && on.walked.pages.back().rows.empty() && says_more(on.walked.pages.back().facts) == true &&
              !on.by_position() && !on.walked.pages.back().facts.next)
         on.fails("more", setting, "it still says that more rows follow when the list has ended");
@@ -103,6 +105,13 @@ inline void check_total_by_position(survey& on) {
 /// Counts the rows. A wrong count fails only if a second reading gives the very same rows, or it is far off.
 inline void check_total_by_count(survey& on) {
     reading read = on.walked;
+    // Larger pages may reach the end of a long list.
+    if (!read.ended && on.list.cursor.sized && on.first.rows.size() == on.list.cursor.size) {
+        sample large = on.server.fetch({.size = std::max<std::uint64_t>(on.list.cursor.size, 1000)});
+        if (large.rows.size() > on.first.rows.size() && large.facts.total)
+            read = on.read_from(std::move(large));
+    }
+    const std::set<std::string> counted = read.keys;
     for (unsigned round = 0; !read.pages.empty(); ++round) {
         const std::uint64_t total = read.pages.front().facts.total.value_or(0);
         const std::uint64_t count = read.keys.size();
@@ -110,13 +119,13 @@ inline void check_total_by_count(survey& on) {
             on.untested("total", "the list is too long to count in a few requests");
             return;
         }
-        sample top = on.server.fetch(on.top());
+        sample top = on.server.fetch(read.pages.front().at);
         const std::uint64_t later = top.facts.total.value_or(total);
         if (read.ended && std::min(total, later) <= count && count <= std::max(total, later)) {
             on.holds("total", cat({"the list has ", count, " rows"}));
             return;
         }
-        if (round == 1 && ((read.keys == on.walked.keys && total == later) ||
+        if (round == 1 && ((read.keys == counted && total == later) ||
                            (far_apart(count, total) && far_apart(count, later)))) {
             total_fails(on, total, cat({read.ended ? "has " : "has at least ", count, " rows"}));
             return;
@@ -133,7 +142,7 @@ inline void check_page_count(survey& on) {
     // A page more or less may have come or gone meanwhile, or be the last one again.
     if (count > stated + 2 || (on.walked.ended && stated > count + 2))
         on.fails("total", "endpoint.pages", cat({"it says ", stated, " pages, but ", count, " were read"}));
-    else if (on.small.facts.pages <= 1U && on.small.facts.pages && rows_follow_small(on))
+    else if (on.short_page.facts.pages <= 1U && on.short_page.facts.pages && rows_follow_short_page(on))
         on.fails("total", "endpoint.pages", "it says that there is one page when there are more");
     else if (!on.first.facts.total && on.walked.ended)
         on.holds("total", cat({"the list has about the ", stated, " pages that it says"}));
@@ -149,8 +158,9 @@ inline void check_total(survey& on) {
     if (!on.first.facts.total) {
         if (!on.first.facts.pages)
             on.untested("total", "the reply has none");
-    } else if (on.small.facts.total && *on.small.facts.total <= on.small.at.size && rows_follow_small(on)) {
-        total_fails(on, *on.small.facts.total, "has more rows; is it the page's length?");
+    } else if (on.short_page.facts.total && *on.short_page.facts.total <= on.short_page.at.size &&
+               rows_follow_short_page(on)) {
+        total_fails(on, *on.short_page.facts.total, "has more rows; is it the page's length?");
     } else if (on.by_position()) {
         check_total_by_position(on);
     } else {

@@ -11,7 +11,7 @@
 // them.
 namespace pagewalk::detail::describing {
 
-/// Sets `on.small` if the server heeds a small size.
+/// Sets `on.short_page` if the server heeds a small size.
 inline void check_size(survey& on) {
     const std::size_t known = on.first.rows.size();
     if (!on.list.cursor.sized)
@@ -24,7 +24,7 @@ inline void check_size(survey& on) {
     sample got = on.server.fetch({.size = few});
     if (got.fault().empty() && got.rows.size() <= few) {
         on.holds("size", cat({"asked for ", few, " rows, and got ", got.rows.size()}));
-        on.small = std::move(got);
+        on.short_page = std::move(got);
         return;
     }
     bool heeded = known == on.list.cursor.size && got.rows.size() != known;
@@ -40,14 +40,14 @@ inline void check_size(survey& on) {
                  cat({"asked for ", few, " rows, and got ", got.rows.size()}));
 }
 
-/// Whether the list had rows after `on.small` both before and after that was read.
-inline bool rows_follow_small(survey& on) {
-    return !on.small.rows.empty() && on.server.fetch(on.top()).rows.size() > on.small.at.size;
+/// Whether the list had rows after `on.short_page` both before and after that was read.
+inline bool rows_follow_short_page(survey& on) {
+    return !on.short_page.rows.empty() && on.server.fetch(on.top()).rows.size() > on.short_page.at.size;
 }
 
 inline void check_next(survey& on) {
     const paging kind = on.list.cursor.kind;
-    const sample& got = on.small.rows.empty() ? on.first : on.small;
+    const sample& got = on.short_page.rows.empty() ? on.first : on.short_page;
     const std::string setting =
         kind == paging::single ? "cursor" : on.cursor_setting(kind == paging::last_key ? "last" : "next");
     const std::string sign = sign_of_next(got);
@@ -59,7 +59,7 @@ inline void check_next(survey& on) {
         return;
     } else if (got.facts.next) {
         on.holds("next", "a page that more rows follow leads to them");
-    } else if (!sign.empty() || signalled || rows_follow_small(on)) {
+    } else if (!sign.empty() || signalled || rows_follow_short_page(on)) {
         on.fails("next", setting,
                  cat({"more rows follow the first ", got.rows.size(), ", but nothing leads to them",
                       sign.empty() ? "" : "; the reply has a next page at ", sign}));
@@ -111,7 +111,7 @@ inline void check_position(survey& on) {
     const cursor_spec& cursor = on.list.cursor;
     if (cursor.kind == paging::single)
         return;
-    const std::uint64_t few = on.small.rows.empty() ? 0 : on.small.at.size;
+    const std::uint64_t few = on.short_page.rows.empty() ? 0 : on.short_page.at.size;
     const position wide = few > 0 ? position{.size = (2 * few) + 1} : on.top();
     unsigned strikes = 0;
     sample before = on.server.fetch(wide);

@@ -4,8 +4,11 @@
 
 #include <chrono>
 #include <cstddef>
+#include <map>
 #include <set>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 // The claims about rows: where they stand, their keys, their versions and their order.
@@ -42,16 +45,37 @@ inline bool check_rows(survey& on) {
     return true;
 }
 
+/// A feed may tell of one row twice.
+inline bool is_feed(const list_spec& list) {
+    return list.where.partial || list.policy.name == "sync_token" || list.cursor.durable;
+}
+
 inline std::string key_fault(const survey& on, const sample& got) {
     if (!got.key_problem.empty() || !got.version_problem.empty())
         return got.key_problem;
-    // A feed may tell of one row twice.
-    if (on.list.where.partial || on.list.policy.name == "sync_token" || on.list.cursor.durable)
+    if (is_feed(on.list))
         return {};
     std::set<std::string> keys;
     for (const seen_row& each : got.rows) {
         if (!keys.insert(each.key).second)
             return cat({"two rows of one page have the key \"", excerpt(each.key, 40), "\""});
+    }
+    return {};
+}
+
+/// A key in two pages may be one row that was edited in between, unless both pages still hold what they did.
+inline std::string key_of_two_rows(survey& on, const std::vector<sample>& pages) {
+    std::map<std::string_view, std::pair<const seen_row*, const sample*>> earlier;
+    const auto still_holds = [&on](const sample& page, const seen_row& held) {
+        const sample again = on.server.fetch(page.at);
+        return again.find(held.key) != nullptr && again.find(held.key)->json == held.json;
+    };
+    for (const sample& got : pages) {
+        for (const seen_row& each : got.rows) {
+            const auto [row, page] = earlier.try_emplace(each.key, &each, &got).first->second;
+            if (row->json != each.json)
+                return still_holds(*page, *row) && still_holds(got, each) ? each.key : std::string();
+        }
     }
     return {};
 }
@@ -74,7 +98,12 @@ inline void check_key(survey& on, const std::vector<sample>& pages) {
         }
         count += got.rows.size();
     }
-    on.holds("key", cat({"present in all ", count, " rows read, and unique in each page"}));
+    const std::string shared = is_feed(on.list) || on.failed("position") ? "" : key_of_two_rows(on, pages);
+    if (shared.empty())
+        on.holds("key", cat({"present and unique in the ", count, " rows read"}));
+    else
+        on.fails("key", "endpoint.key",
+                 cat({"rows of two pages have the key \"", excerpt(shared, 40), "\""}));
 }
 
 inline void check_versions(survey& on, const std::vector<sample>& pages) {

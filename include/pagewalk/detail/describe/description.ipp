@@ -83,11 +83,12 @@ http_source description::source(std::string_view name) const {
     return detail::describing::source_of(*state_, list, {});
 }
 
-http_source description::source(std::string_view name, const row& parent_row) const {
+http_source description::source(std::string_view name, std::string_view parent_json) const {
     const detail::describing::list_spec& list = detail::describing::list_named(*state_, name);
     if (list.parent.empty())
         detail::fail(error_kind::bad_setting, {"the list \"", name, "\" has no `parent`"});
-    return detail::describing::source_of(*state_, list, detail::describing::values_of(parent_row.json()));
+    return detail::describing::source_of(*state_, list,
+                                         detail::describing::values_of(detail::trimmed(parent_json)));
 }
 
 std::vector<quota_window> description::windows() const {

@@ -27,6 +27,7 @@
 // compile.
 namespace pagewalk::detail::describing {
 
+template <>
 inline void read_setting(const node& from, item_rules& into) {
     pointer_setting row{&into.row};
     read_object(from, {{"row", row}, {"query", into.query}, {"absent_is_deleted", into.absent_is_deleted}});
@@ -43,6 +44,7 @@ inline std::string minified(std::string_view rest) {
     return out;
 }
 
+template <>
 inline void read_setting(const node& from, bound_rules& into) {
     read_object(from, {{"inclusive", into.inclusive},
                        {"earliest", into.earliest},
@@ -52,6 +54,7 @@ inline void read_setting(const node& from, bound_rules& into) {
         require_pattern(into.pattern);
 }
 
+template <>
 inline void read_setting(const node& from, trust_settings& into) {
     read_object(
         from, {{"short_page", into.short_page}, {"missing_next", into.missing_next}, {"since", into.since}});
@@ -228,6 +231,7 @@ inline void read_last_key_cursor(const node& from, cursor_spec& into) {
     install_cursor(into, by_last_key(std::move(settings)));
 }
 
+template <>
 inline void read_setting(const node& from, cursor_spec& into) {
     std::vector<std::string_view> kinds{"by_page",          "by_offset", "by_token",
                                         "by_durable_token", "by_link",   "by_last_key"};
@@ -258,6 +262,7 @@ policy_spec policy_spec_of(Policy made) {
             needs_of<Policy>()};
 }
 
+template <>
 inline void read_setting(const node& from, policy_spec& into) {
     const node kind =
         chosen(from, {"newest_seen", "highest_seen", "server_mark", "sync_token", "durable_cursor"});
@@ -292,12 +297,14 @@ inline void read_setting(const node& from, policy_spec& into) {
     }
 }
 
+template <>
 inline void read_setting(const node& from, column_type& into) {
     into = static_cast<column_type>(
         from.one_of({"text", "integer", "real", "decimal", "boolean", "timestamp", "json"}));
 }
 
 /// `{NAME: TYPE}` for a row's member of that name, or `{NAME: {"at": POINTER, "type": TYPE}}`.
+template <>
 inline void read_setting(const node& from, std::vector<column>& into) {
     for (const node& each : from.members()) {
         column made{.name = each.name(), .at = "/"};

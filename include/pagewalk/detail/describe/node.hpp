@@ -143,14 +143,21 @@ private:
     std::string place_;
 };
 
+/// Specialised for each type of setting, before its first use.
+template <class T>
+void read_setting(const node& from, T& into) = delete;
+
+template <>
 inline void read_setting(const node& from, node& into) {
     into = from;
 }
 
+template <>
 inline void read_setting(const node& from, std::string& into) {
     into = from.text();
 }
 
+template <>
 inline void read_setting(const node& from, bool& into) {
     if (from.json() != "true" && from.json() != "false")
         from.expected("true or false");
@@ -158,6 +165,7 @@ inline void read_setting(const node& from, bool& into) {
 }
 
 template <std::integral Integer>
+    requires(!std::same_as<Integer, bool>)
 void read_setting(const node& from, Integer& into) {
     const auto number = to_integer<Integer>(from.json());
     if (!number)
@@ -168,14 +176,14 @@ void read_setting(const node& from, Integer& into) {
 
 template <class T>
 void read_setting(const node& from, std::optional<T>& into) {
-    read_setting(from, into.emplace());
+    describing::read_setting(from, into.emplace());
 }
 
 template <class T>
 void read_setting(const node& from, std::vector<T>& into) {
     into.clear();
     for (const node& each : from.elements())
-        read_setting(each, into.emplace_back());
+        describing::read_setting(each, into.emplace_back());
 }
 
 /// A name that an object may hold, and the variable that takes its value.
@@ -183,9 +191,9 @@ class setting {
 public:
     template <class T>
     setting(std::string_view name, T& into)
-        : name_(name),
-          into_(&into),
-          read_([](const node& from, void* target) { read_setting(from, *static_cast<T*>(target)); }) {}
+        : name_(name), into_(&into), read_([](const node& from, void* target) {
+              describing::read_setting(from, *static_cast<T*>(target));
+          }) {}
 
     [[nodiscard]] std::string_view name() const { return name_; }
     void read(const node& from) const {

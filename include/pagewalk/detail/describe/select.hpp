@@ -42,7 +42,12 @@ inline std::string sql_value(std::string_view pointer, bool as_json, sql_dialect
     }
     if (dialect == sql_dialect::postgres)
         return cat({"(r.body ", as_json ? "#>" : "#>>", " ARRAY[", steps, "]::text[])"});
-    return cat({"(r.body ", as_json ? "->" : "->>", " ", sql_text(steps, dialect), ")"});
+    const std::string path = sql_text(steps, dialect);
+    if (!as_json)
+        return cat({"json_extract(r.body, ", path, ")"});
+    // Two paths give `[value,value]` with the value's own digits. SQLite has `->` only from 3.38.
+    const std::string twice = cat({"json_extract(r.body, ", path, ", ", path, ")"});
+    return cat({"nullif(substr(", twice, ", 2, (length(", twice, ") - 3) / 2), 'null')"});
 }
 
 inline std::string sqlite_column(const column& wanted) {
@@ -53,7 +58,7 @@ inline std::string sqlite_column(const column& wanted) {
     case column_type::integer: return cat({"CAST(nullif(", value, ", '') AS INTEGER)"});
     case column_type::real: return cat({"CAST(nullif(", value, ", '') AS REAL)"});
     // SQLite has no exact decimals, so the digits stay text.
-    case column_type::decimal: return cat({"nullif(nullif(trim(", json, ", '\"'), 'null'), '')"});
+    case column_type::decimal: return cat({"nullif(trim(", json, ", '\"'), '')"});
     case column_type::boolean: return cat({"(lower(nullif(", value, ", '')) IN ('1', 'true'))"});
     case column_type::timestamp: return cat({"strftime('%Y-%m-%d %H:%M:%f', ", value, ")"});
     case column_type::json: break;

@@ -32,7 +32,7 @@ public:
     const list_spec& list;
     probe server;
     sample first;
-    sample small{}; ///< The top of the list in a page of a few rows, if the server gives one.
+    sample short_page{}; ///< The top of the list in a page of a few rows, if the server gives one.
     reading walked{};
     std::vector<finding> findings{};
 

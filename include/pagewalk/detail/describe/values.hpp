@@ -18,6 +18,7 @@
 namespace pagewalk::detail::describing {
 
 /// `"90s"`, `"5m"`, `"1.5h"`.
+template <>
 inline void read_setting(const node& from, duration& into) {
     constexpr std::array<std::pair<std::string_view, std::int64_t>, 6> millis_in{
         {{"ms", 1}, {"s", 1000}, {"m", 60'000}, {"min", 60'000}, {"h", 3'600'000}, {"d", 86'400'000}}};
@@ -35,6 +36,7 @@ inline void read_setting(const node& from, duration& into) {
 }
 
 /// A zone: `"+02:00"` or `"Z"`.
+template <>
 inline void read_setting(const node& from, std::chrono::minutes& into) {
     int east = 0;
     if (read_zone(from.text(), std::nullopt, east) != time_fault::none)
@@ -42,6 +44,7 @@ inline void read_setting(const node& from, std::chrono::minutes& into) {
     into = std::chrono::minutes(east);
 }
 
+template <>
 inline void read_setting(const node& from, instant& into) {
     const auto time = try_instant(from.text());
     if (!time)
@@ -49,17 +52,20 @@ inline void read_setting(const node& from, instant& into) {
     into = *time;
 }
 
+template <>
 inline void read_setting(const node& from, version& into) {
     into = read_version(scalar_text(from.json()));
     if (!into)
         from.refuse("expected an integer, or a time with its zone");
 }
 
+template <>
 inline void read_setting(const node& from, time_unit& into) {
     into = static_cast<time_unit>(
         from.one_of({"rfc3339", "epoch_seconds", "epoch_millis", "epoch_micros", "epoch_nanos"}));
 }
 
+template <>
 inline void read_setting(const node& from, time_format& into) {
     read_object(from, {{"unit", into.unit}, {"zone", into.zone}, {"pattern", into.pattern}});
     require_format(into);
@@ -70,12 +76,14 @@ struct pointer_setting {
     std::string* text;
 };
 
+template <>
 inline void read_setting(const node& from, pointer_setting& into) {
     *into.text = from.text();
     require_pointer(*into.text);
 }
 
 /// `"/a"`, `{"header": NAME}`, or an array of these, which are tried in turn.
+template <>
 inline void read_setting(const node& from, field& into) {
     into = {};
     for (const node& each : from.elements()) {
@@ -87,6 +95,7 @@ inline void read_setting(const node& from, field& into) {
 }
 
 /// A field, or an array of the fields that make one key.
+template <>
 inline void read_setting(const node& from, key_fields& into) {
     std::vector<field> parts;
     read_setting(from, parts);
@@ -94,6 +103,7 @@ inline void read_setting(const node& from, key_fields& into) {
 }
 
 /// A pointer, or `{"at": FIELD, "equals": VALUE}`.
+template <>
 inline void read_setting(const node& from, marker& into) {
     into = {};
     if (!from.is_object()) {
@@ -108,6 +118,7 @@ inline void read_setting(const node& from, marker& into) {
 }
 
 /// A query parameter's name, or an object with one place and perhaps a spelling.
+template <>
 inline void read_setting(const node& from, param& into) {
     if (from.is_text()) {
         into = from.text();
@@ -140,6 +151,7 @@ inline void read_setting(const node& from, param& into) {
 }
 
 /// An object of names and their values. An array gives a name several times.
+template <>
 inline void read_setting(const node& from, std::vector<name_value>& into) {
     for (const node& member : from.members()) {
         for (const node& each : member.elements()) {
@@ -150,6 +162,7 @@ inline void read_setting(const node& from, std::vector<name_value>& into) {
     }
 }
 
+template <>
 inline void read_setting(const node& from, headers& into) {
     std::vector<name_value> lines;
     read_setting(from, lines);

@@ -20,7 +20,8 @@ body_decoder reshaping(std::string rows, AsArray as_array) {
         bytes.body = body;
         const std::string_view document = page_parser(layout, false).check(bytes).document;
         const std::string_view object = find_value(document, rows);
-        return object.starts_with('{') ? spliced(document, object, as_array(object)) : std::string(document);
+        return object.starts_with('{') ? detail::spliced(document, object, as_array(object))
+                                       : std::string(document);
     };
 }
 

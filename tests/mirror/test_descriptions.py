@@ -1,0 +1,201 @@
+"""Runs pagewalk-mirror's verbs on description files.
+
+Usage: test_descriptions.py PROGRAM [unittest's arguments].
+The mirror is in SQLite, or in the PostgreSQL database that PAGEWALK_POSTGRES names.
+"""
+
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import time
+import unittest
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from stand_in import Reply, StandIn
+from test_mirror import ENV, PROGRAM, TOKEN, Case
+
+POSTGRES = os.environ.get("PAGEWALK_POSTGRES")
+
+
+class Family(StandIn):
+    """Also lists users, and the notes of each."""
+
+    notes: dict[str, list[Any]] = {}
+
+    def answer(self, target: str, headers: dict[str, str]) -> Reply:
+        steps = [unquote(step) for step in urlsplit(target).path.split("/")]
+        if steps[1] != "users":
+            return super().answer(target, headers)
+        self.heard.append(headers)
+        if len(steps) == 2:
+            return 200, {}, json.dumps([{"id": name, "name": name or None} for name in self.notes])
+        return (200, {}, json.dumps(self.notes[steps[2]])) if steps[2] in self.notes else (404, {}, "{}")
+
+
+class Described(Case):
+    def setUp(self) -> None:
+        super().setUp()
+        self.server = self.family = Family()
+        self.addCleanup(self.server.close)
+        self.family.notes = {"a/b": [{"id": 1}, {"id": 2}], "c%": [{"id": 3}], "d": [{"id": 4}]}
+        self.file = Path(self.db).with_name("api.json")
+        whole: Any = {"single_page": {}}
+        self.lists: Any = {
+            "notes": {"parent": "users", "endpoint": {"path": "users/{/name}/notes"}, "cursor": whole,
+                      "columns": {"id": "integer"}},
+            "users": {"endpoint": {"path": "users"}, "cursor": whole},
+            "staff": {
+                "endpoint": {"path": "api/v1/employees", "rows": "/items", "total": "/total",
+                             "since": "modifiedSince"},
+                "cursor": {"by_page": {"size_param": "pageSize"}},
+                "version": {"timestamp": {"at": "/updatedAt"}},
+                "policy": {"newest_seen": {}},
+                "columns": {"id": "integer", "name": "text"},
+            },
+        }
+        if POSTGRES:
+            self.db = POSTGRES
+            self.query("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+
+    def words(self, line: str) -> list[str]:
+        api = {"base_url": self.server.url, "auth": {"bearer": {"env": "PAGEWALK_TOKEN"}},
+               "traffic": {"budget": {"quota": {"requests": 1000, "per": "1s"}}}}
+        self.file.write_text(json.dumps({"api": api, "lists": self.lists}), encoding="utf-8")
+        keeps = line.startswith(("sync", "reconcile"))
+        return [*line.split(), "--description", str(self.file), *(["--db", self.db] if keeps else [])]
+
+    def query(self, sql: str) -> list[str]:
+        """Each row's values, joined by bars."""
+        if POSTGRES:
+            command = ["psql", "--no-psqlrc", "-qAt", "-v", "ON_ERROR_STOP=1", "-c", sql, POSTGRES]
+            env = os.environ | {"PGTZ": "Asia/Tokyo"}
+            done = subprocess.run(command, capture_output=True, text=True, check=True, env=env)
+            return done.stdout.splitlines()
+        with closing(sqlite3.connect(self.db, timeout=30)) as db:
+            return ["|".join("" if each is None else str(each) for each in row) for row in db.execute(sql)]
+
+    def notes(self) -> list[str]:
+        return self.query("SELECT id FROM notes ORDER BY id")
+
+
+class Keep(Described):
+    def test_every_list_is_kept_or_the_one_named_with_its_parents(self) -> None:
+        self.run_program(self.words("sync --resource notes"))
+        self.assertEqual(self.query("SELECT count(*) FROM pagewalk_rows"), ["7"])
+        self.assertIn("staff: 25 rows", self.run_program(self.words("sync"))[1])
+        self.assertEqual(self.query("SELECT sum(id) FROM staff"), ["325"])
+        self.assertEqual(self.notes(), ["1", "2", "3", "4"])
+        self.assertEqual(self.server.heard[0]["Authorization"], f"Bearer {TOKEN}")
+
+    def test_children_go_with_their_parent_but_only_once_reconcile_has_removed_it(self) -> None:
+        self.run_program(self.words("sync"))
+        del self.family.notes["a/b"]
+        self.assertIn("its parent is gone", self.run_program(self.words("sync"))[1])
+        self.run_program(self.words("reconcile --dry-run"))
+        self.assertEqual(self.notes(), ["1", "2", "3", "4"])
+        self.run_program(self.words("reconcile --resource users"))
+        self.assertEqual(self.notes(), ["3", "4"])
+
+    def test_a_list_that_fails_does_not_stop_the_others(self) -> None:
+        self.lists["notes"]["endpoint"]["path"] = "users/x{/name}/notes"
+        said = self.run_program(self.words("sync"), status=1)[1]
+        self.assertIn("notes of d: the server answered 404", said)
+        self.assertEqual(self.query("SELECT count(*) FROM staff"), ["25"])
+
+    def test_a_parent_without_the_value_is_named_and_the_others_are_kept(self) -> None:
+        self.family.notes[""] = []
+        self.lists["users"]["endpoint"]["key"] = ""
+        for _ in range(2):
+            self.assertIn("found null at /name", self.run_program(self.words("sync"), status=1)[1])
+        self.assertEqual(self.notes(), ["1", "2", "3", "4"])
+
+    def test_polling_takes_up_new_parents_and_drops_deleted_ones(self) -> None:
+        running = self.start(self.words("sync --resource notes --every 100ms --reconcile-every 200ms"))
+        self.wait_for_requests(4)
+        self.family.notes = {"a/b": [{"id": 1}, {"id": 2}], "d": [{"id": 4}], "e": [{"id": 5}]}
+        deadline = time.monotonic() + 30
+        while self.notes() != ["1", "2", "4", "5"]:
+            self.assertLess(time.monotonic(), deadline, self.notes())
+            time.sleep(0.05)
+        running.send_signal(signal.SIGTERM)
+        self.assertEqual(running.wait(10), 0)
+
+    def test_wrong_usage_and_mistakes_in_the_file_are_status_2(self) -> None:
+        said = self.run_program(self.words("sync --resource stuff"), status=2)[1]
+        self.assertIn('nearest is "staff"', said)
+        self.run_program(self.words("sync --api locco"), status=2)
+        self.run_program(["check", "--description", str(self.file) + ".gone"], status=2)
+        self.lists["again"] = self.lists["users"]
+        self.assertIn("endpoint.filter", self.run_program(self.words("sync"), status=2)[1])
+        self.lists["staff"]["endpoint"]["sinse"] = "x"
+        self.assertIn("/lists/staff/endpoint/sinse", self.run_program(self.words("list"), status=2)[1])
+        self.assertEqual(self.server.heard, [])
+
+
+class Views(Described):
+    def test_columns_have_their_types_whatever_their_names_and_spellings(self) -> None:
+        self.family.notes = {"a": [
+            {"id": "9007199254740993", "o'k": {"a.b": [7.5]}, "paid": True,
+             "sum": "90071992547409.93", "at": "2031-02-28T01:00:00+02:00"},
+            {"id": 2, "paid": "false", "sum": 1.25, "at": "2031-02-28 01:00:00"},
+            {"id": 3, "sum": None},
+        ]}
+        self.lists["notes"]["columns"] = {
+            "id": "integer", 'a "b"': {"at": "/o'k/a.b/0", "type": "real"},
+            "paid": "boolean", "sum": "decimal", "at": "timestamp",
+        }
+        self.run_program(self.words("sync --resource notes"))
+        time_of = "to_char(at AT TIME ZONE 'UTC', 'DD HH24')" if POSTGRES else "strftime('%d %H', at)"
+        columns = f'id - 1, "a ""b""" * 3, CAST(paid AS integer), sum, {time_of}'
+        self.assertEqual(
+            self.query(f"SELECT {columns} FROM notes ORDER BY id"),
+            ["1||0|1.25|28 01", "2||||", "9007199254740992|22.5|1|90071992547409.93|27 23"])
+
+    def test_a_view_follows_its_description_and_replaces_nothing_of_the_users(self) -> None:
+        self.run_program(self.words("sync"))
+        self.lists["staff"]["columns"] = {"whole": {"at": "", "type": "json"}}
+        self.run_program(self.words("sync"))
+        self.assertIn('"updatedAt"', "".join(self.query("SELECT whole FROM staff")))
+        self.query("CREATE VIEW users AS SELECT 1 AS mine")
+        self.lists["users"]["columns"] = {"id": "text"}
+        self.assertIn("of its own", self.run_program(self.words("sync"), status=1)[1])
+        self.assertEqual(self.query("SELECT mine FROM users"), ["1"])
+
+
+class Inspect(Described):
+    def output_of(self, words: list[str], status: int = 0) -> str:
+        done = subprocess.run([PROGRAM, *words], env=ENV, capture_output=True, encoding="utf-8", timeout=60)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        self.assertNotIn(TOKEN, done.stdout + done.stderr)
+        return done.stdout
+
+    def test_list_prints_every_list_and_the_children_of_each_parent(self) -> None:
+        self.assertEqual(len(self.run_program(self.words("list"))[0]), 4 + 3 + 25)
+        self.assertEqual(self.run_program(self.words("list --resource notes --limit 3"))[0],
+                         [{"id": 1}, {"id": 2}, {"id": 3}])
+
+    def test_check_says_what_holds_and_names_the_setting_that_fails(self) -> None:
+        said = self.output_of(self.words("check"))
+        self.assertIn("notes: key holds", said)
+        self.assertIn("staff: since holds", said)
+        self.lists["staff"]["endpoint"]["since"] = "from"
+        said = self.output_of(self.words("check"), status=1)
+        self.assertIn("staff: since fails (change `endpoint.since`)", said)
+
+    def test_a_draft_names_its_secrets_and_mirrors_the_list(self) -> None:
+        url = self.server.url + "/api/v1/employees"
+        draft = self.output_of(["describe", url, "--header", f"X-Api-Key: {TOKEN}"])
+        self.assertIn("PAGEWALK_X_API_KEY", draft)
+        self.assertEqual(self.server.heard[-1]["X-Api-Key"], TOKEN)
+        self.file.write_text(self.output_of(["describe", url]), encoding="utf-8")
+        self.run_program(["sync", "--description", str(self.file), "--db", self.db])
+        self.assertEqual(self.query("SELECT count(*) FROM employees WHERE id > 5"), ["20"])
+
+
+if __name__ == "__main__":
+    unittest.main()
