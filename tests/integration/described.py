@@ -113,6 +113,12 @@ class Trial:
             (file := self.folder / "draft.json").write_text(draft, encoding="utf-8")
             listed = self.call(["list", "--description", str(file)]).stdout.splitlines()
             require(self.revisions(listed) == self.truth, f"the draft of {path} does not list every row")
+            [name] = json.loads(draft)["lists"]
+            drafted = self.folder / "drafted.db"
+            self.call(["sync", "--description", str(file), "--db", str(drafted)])
+            with closing(sqlite3.connect(drafted)) as db:
+                [(count,)] = db.execute(f"SELECT count(DISTINCT id) FROM {name}")
+            require(count == len(self.truth), f"the view of {path} has {count} rows")
 
     def nothing_is_lost(self) -> None:
         # Small pages, and a quota, leave the writers time to move rows across many of their edges.

@@ -156,6 +156,12 @@ class Views(Described):
             self.query(f"SELECT {columns} FROM notes ORDER BY id"),
             ["1||0|1.25|28 01", "2||||", "9007199254740992|22.5|1|90071992547409.93|27 23"])
 
+    def test_a_childs_view_has_no_rows_of_a_list_below_it(self) -> None:
+        self.lists["notes"]["endpoint"]["path"] = "users/{/name}"
+        self.lists["deeper"] = self.lists["notes"] | {"endpoint": {"path": "users/{/name}/notes"}}
+        self.run_program(self.words("sync"))
+        self.assertEqual(self.notes(), ["1", "2", "3", "4"])
+
     def test_a_view_follows_its_description_and_replaces_nothing_of_the_users(self) -> None:
         self.run_program(self.words("sync"))
         self.lists["staff"]["columns"] = {"whole": {"at": "", "type": "json"}}
@@ -183,6 +189,10 @@ class Inspect(Described):
         said = self.output_of(self.words("check"))
         self.assertIn("notes: key holds", said)
         self.assertIn("staff: since holds", said)
+        done = subprocess.run([PROGRAM, *self.words("check --trace")], env=ENV, capture_output=True, text=True)
+        self.assertIn("modifiedSince=", done.stderr)
+        self.assertIn("updatedAt", done.stderr)
+        self.assertNotIn(TOKEN, done.stderr)
         self.lists["staff"]["endpoint"]["since"] = "from"
         said = self.output_of(self.words("check"), status=1)
         self.assertIn("staff: since fails (change `endpoint.since`)", said)

@@ -156,7 +156,9 @@ inline void check_total(survey& on) {
     if (on.first.facts.pages)
         check_page_count(on);
     if (!on.first.facts.total) {
-        if (!on.first.facts.pages)
+        if (on.list.where.total && !on.list.where.signals_optional)
+            on.fails("total", "endpoint.total", "the reply lacks it");
+        else if (!on.first.facts.pages)
             on.untested("total", "the reply has none");
     } else if (on.short_page.facts.total && *on.short_page.facts.total <= on.short_page.at.size &&
                rows_follow_short_page(on)) {

@@ -141,9 +141,10 @@ private:
         const bool by_version =
             versions && (std::is_sorted(versions->times.begin(), versions->times.end()) ||
                          std::is_sorted(versions->times.rbegin(), versions->times.rend()));
-        made_.stable_order = made_.cursor != "single_page" && keys_in_order(keys) && !by_version;
+        made_.stable_order =
+            made_.pages_by_key || (made_.cursor != "single_page" && keys_in_order(keys) && !by_version);
         if (made_.stable_order)
-            guess("`stable_order`: the first page is sorted by key, so no edit is taken to move a row");
+            guess("`stable_order`: the list seems to be sorted by key, so no edit is taken to move a row");
         else if (made_.cursor != "single_page")
             guess("`stable_order` is left out, so reconcile may keep deleted rows: set it if no edit moves a "
                   "row");

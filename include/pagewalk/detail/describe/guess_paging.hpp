@@ -34,6 +34,16 @@ public:
         const bool found = follow_link() || follow_token() || try_positions() || try_last_key();
         if (found && !size_.empty())
             made_->cursor_settings.push_back({"size_param", json_string(size_.front().name)});
+        const auto is_last_key = [this](const leaf& each) {
+            return scalar_text(each.json) == scalar_text(keys_in(page_).back());
+        };
+        const std::vector<leaf> clues = next_clues(page_);
+        // An offset may equal a key too.
+        made_->pages_by_key =
+            made_->cursor == "by_last_key" ||
+            (made_->cursor == "by_token" && std::any_of(clues.begin(), clues.end(), is_last_key) &&
+             (scalar_text(keys_in(page_).back()) != cat({keys_in(page_).size()}) ||
+              !find_value(page_.document, "/primary_keys").empty()));
         return found;
     }
 

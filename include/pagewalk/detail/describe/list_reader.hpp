@@ -355,6 +355,8 @@ inline list_spec read_list(const node& from, const description_settings& given, 
                            {"columns", made.columns}});
     if (listing)
         made.listing = std::make_shared<const list_spec>(read_list(listing, given, true));
+    if (made.name.empty())
+        from.refuse("a list needs a name");
     if (!where || !cursor)
         from.refuse("a list needs both `endpoint` and `cursor`");
     if (versions)

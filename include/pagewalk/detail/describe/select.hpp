@@ -2,6 +2,7 @@
 
 #include <pagewalk/detail/describe/sources.hpp>
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -84,10 +85,15 @@ inline std::string postgres_column(const column& wanted) {
     return cat({value});
 }
 
-/// Tests one part of a stream's name, in which `any_parent` stands for any text.
-inline std::string sql_matches(std::string_view part, std::string_view text, sql_dialect dialect) {
+/// Tests one part of a stream's name, in which `any_parent` stands for any text without `separator`.
+inline std::string sql_matches(std::string_view part, std::string_view text, sql_dialect dialect,
+                               std::string_view separator = {}) {
     if (text.find(any_parent) == std::string_view::npos)
         return cat({"s.", part, " = ", sql_text(text, dialect)});
+    const std::string as_many =
+        separator.empty() ? ""
+                          : cat({" AND length(s.", part, ") - length(replace(s.", part, ", '", separator,
+                                 "', '')) = ", std::count(text.begin(), text.end(), separator.front())});
     std::string pattern;
     while (!text.empty()) {
         const bool wild = text.starts_with(any_parent);
@@ -95,7 +101,7 @@ inline std::string sql_matches(std::string_view part, std::string_view text, sql
         pattern += wild ? "%" : cat({special ? "!" : "", text.substr(0, 1)});
         text.remove_prefix(wild ? any_parent.size() : 1);
     }
-    return cat({"s.", part, " LIKE ", sql_text(pattern, dialect), " ESCAPE '!'"});
+    return cat({"s.", part, " LIKE ", sql_text(pattern, dialect), " ESCAPE '!'", as_many});
 }
 
 inline std::string select_of(const api_spec& all, const list_spec& list, sql_dialect dialect) {
@@ -114,8 +120,8 @@ inline std::string select_of(const api_spec& all, const list_spec& list, sql_dia
     return cat({"SELECT ", columns,
                 "\nFROM pagewalk_rows r JOIN pagewalk_streams s ON s.id = r.stream\nWHERE ",
                 sql_matches("api", stream.api, dialect), " AND ", sql_matches("scope", stream.scope, dialect),
-                " AND ", sql_matches("resource", stream.resource, dialect), " AND ",
-                sql_matches("filter", stream.filter, dialect)});
+                " AND ", sql_matches("resource", stream.resource, dialect, "/"), " AND ",
+                sql_matches("filter", stream.filter, dialect, list.where.filter ? "" : "&")});
 }
 
 } // namespace pagewalk::detail::describing

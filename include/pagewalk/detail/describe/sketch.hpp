@@ -45,6 +45,7 @@ struct sketch {
     std::string since{};
     bool inclusive = true;
     bool stable_order = false;
+    bool pages_by_key = false; ///< The position is the last row's key.
     std::string cursor = "single_page";
     json_members cursor_settings{};
     json_members timestamp{};
