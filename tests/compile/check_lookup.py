@@ -1,9 +1,10 @@
-"""Checks that no template of the library calls a function by a name that a user's namespace could also supply.
+"""Checks that no template of the library calls a function by a name that a user could also supply.
 
 Usage: check_lookup.py CLANG [FLAG...]
 
 An unqualified call with an argument of a template's type is also looked up in that type's namespaces, where a
-user's own `key_of` or `open` would win. This reads clang's syntax tree of every header, and names each such call.
+user's own `key_of` or `open` would win. This reads clang's syntax tree of every header, and names each
+such call.
 """
 
 import re
@@ -19,6 +20,8 @@ OPTIONAL = re.compile(r"#include <(?:boost/|asio|pugixml)")
 PLACE = re.compile(r"(/[^\s<>,:]+):(\d+):(\d+)|line:(\d+):(\d+)|col:(\d+)")
 LOOKUP = re.compile(r"UnresolvedLookupExpr .* \(ADL\) = '(?!operator)(\w+)'")
 QUOTED = re.compile(r"'[^']*'")
+FIXED = re.compile(r"'(const )?(char\[\d+\]|char \*|bool|int|pagewalk::error_kind"
+                   r"|(std::)?(size_t|u?int64_t|string|string_view))'")
 
 # The check must find this one.
 CONTROL = "namespace pagewalk { int control(int); template <class T> int calls(T x) { return control(x); } }"
@@ -45,18 +48,18 @@ def calls(dump: Iterable[str]) -> Iterator[tuple[str, int, int, str]]:
 def is_fixed(argument: str) -> bool:
     """Whether an argument's type is plainly none of a user's."""
     spelled = QUOTED.search(argument)
-    return bool(spelled and re.fullmatch(
-        r"'(const )?(char\[\d+\]|char \*|bool|int|pagewalk::error_kind|(std::)?(size_t|u?int64_t|string|string_view))'",
-        spelled[0]))
+    return bool(spelled and FIXED.fullmatch(spelled[0]))
 
 
 def main() -> int:
-    headers = [path for path in sorted(INCLUDE.rglob("*.hpp")) if path.name != "src.hpp"
-               and "detail" not in path.parts[len(INCLUDE.parts):] and not OPTIONAL.search(path.read_text("utf-8"))]
-    source = "".join(f'#include "{path}"\n' for path in headers) + CONTROL
-    dump = subprocess.run([*sys.argv[1:], "-std=c++20", f"-I{INCLUDE}", "-fsyntax-only", "-fno-color-diagnostics", "-Xclang",
-                           "-ast-dump", "-Xclang", "-ast-dump-filter=pagewalk", "-xc++", "-"],
-                          input=source, stdout=subprocess.PIPE, text=True, errors="replace", check=True)
+    public = [path for path in sorted(INCLUDE.rglob("*.hpp"))
+              if path.name != "src.hpp" and "detail" not in path.relative_to(INCLUDE).parts]
+    source = "".join(f'#include "{path}"\n' for path in public
+                     if not OPTIONAL.search(path.read_text("utf-8"))) + CONTROL
+    command = [*sys.argv[1:], "-std=c++20", f"-I{INCLUDE}", "-fsyntax-only", "-fno-color-diagnostics",
+               "-Xclang", "-ast-dump", "-Xclang", "-ast-dump-filter=pagewalk", "-xc++", "-"]
+    dump = subprocess.run(command, input=source, stdout=subprocess.PIPE, text=True, errors="replace",
+                          check=True)
     found = sorted(set(calls(dump.stdout.splitlines())))
     ours = [each for each in found if each[3] != "control" and each[0].startswith(str(INCLUDE))]
     for file, line, column, name in ours:

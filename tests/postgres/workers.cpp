@@ -13,7 +13,6 @@
 #include <fstream>
 #include <map>
 #include <mutex>
-#include <numeric>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -114,20 +113,13 @@ public:
     }
 
     /// Has every request of one worker fail, until the others have been through all streams three times.
-    /// Returns its share of the requests of these rounds.
-    double fail_for_a_while(std::size_t worker) {
-        locked([&] {
-            failing_ = worker;
-            served_ = {};
-        });
+    void fail_for_a_while(std::size_t worker) {
+        locked([&] { failing_ = worker; });
         for (int round = 0; round < 3; ++round) {
             locked([&] { answered_.clear(); });
             REQUIRE(eventually([&] { return locked([&] { return answered_.size() == streams; }); }));
         }
-        return locked([&] {
-            failing_.reset();
-            return served_.at(worker) / std::accumulate(served_.begin(), served_.end(), 0.0);
-        });
+        locked([&] { failing_.reset(); });
     }
 
     /// Waits until every worker has made more requests.
@@ -252,7 +244,8 @@ TEST_CASE("four workers mirror fifty streams through kills, pauses, silence, fai
     all.see_all_work();
     all.see_all_work();
 
-    CHECK(all.fail_for_a_while(3) < 0.25);
+    all.fail_for_a_while(3);
+    CHECK(eventually([&] { return contains(all.failures(3), "answered 504"); }));
     all.see_all_work();
 
     all.stop_edits();

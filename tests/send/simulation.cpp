@@ -22,7 +22,7 @@ using pagewalk::testing::virtual_clock;
 /// A document server behind a gateway. Either may refuse, stall or hang up, before or after the work.
 class office {
 public:
-    explicit office(const virtual_clock& clock) : clock_(clock) {}
+    explicit office(virtual_clock clock) : clock_(std::move(clock)) {}
 
     /// Nothing stands for a connection that is closed without a reply.
     std::optional<response> serve(const std::string& head, const std::string& body) {

@@ -138,17 +138,26 @@ private:
     }
 
     /// Applies the changes of one key to `body`, where empty is no row. Returns whether any took effect.
+    /// After a patch, `body` points into `merged_body`.
     bool fold(std::span<const row_change> changes, std::string_view& body, std::string& merged_body) {
         bool changed = false;
         for (const row_change& each : changes) {
             const bool is_patch = each.read != nullptr && each.read->change() == change::patch;
-            std::string patched = is_patch ? body_after(body, *each.read) : "";
-            const std::string_view whole = each.read != nullptr ? each.read->json() : "";
-            const bool differs = !same_body(body, is_patch ? patched : whole);
+            std::string patched;
+            std::string_view after;
+            if (is_patch) {
+                patched = body_after(body, *each.read);
+                after = patched;
+            } else if (each.read != nullptr) {
+                after = each.read->json();
+            }
+            const bool differs = !same_body(body, after);
             set_->note(each, differs);
-            if (differs)
-                body = is_patch ? merged_body = std::move(patched) : whole;
-            changed = changed || differs;
+            if (!differs)
+                continue;
+            changed = true;
+            merged_body.swap(patched);
+            body = is_patch ? std::string_view(merged_body) : after;
         }
         return changed;
     }

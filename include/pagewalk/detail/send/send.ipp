@@ -106,7 +106,7 @@ private:
     void after(int status) override {
         // 408 and 499 may be a gateway's, which gave up on a server that went on.
         const bool refused = status / 100 == 4 && status != 408 && status != 499;
-        in_doubt_ = in_doubt_ || !(refused || status == 307 || status == 308);
+        in_doubt_ = in_doubt_ || (!refused && status != 307 && status != 308);
         see_other_ = see_other_ || status == 303;
     }
 
