@@ -69,8 +69,8 @@ bool each_source(const pagewalk::description& described, const std::string& name
     if (parent.empty())
         return work(described.source(name));
     return each_source(described, parent, settings, [&](const pagewalk::http_source& parents) {
-        for (const pagewalk::row& row :
-             pagewalk::rows(parents, settings) | pagewalk::dedupe) { // NOLINT(*-use-anyofallof)
+        // NOLINTNEXTLINE(*-use-anyofallof): it is run for its effects
+        for (const pagewalk::row& row : pagewalk::rows(parents, settings) | pagewalk::dedupe) {
             if (row.change() != pagewalk::change::removal && !work(described.source(name, row.json())))
                 return false;
         }

@@ -69,7 +69,7 @@ TEST_CASE("description: a mistake is refused with its place, and an unknown name
     };
     for (const mistake& each : std::initializer_list<mistake>{
              {"\"rows\"", "\"rwos\"", "/lists/items/endpoint/rwos",
-              "line 5 of the description: unknown name \"rwos\"; the nearest is \"rows\""},
+              R"(line 5 of the description: unknown name "rwos"; the nearest is "rows")"},
              {"by_token", "byToken", "/lists/items/cursor/byToken", "nearest is \"by_token\""},
              {"\"lists\"", "\"list\"", "/list", "nearest is \"lists\""},
              {"oldest_first", "oldest", "/lists/orders/version/order", "oldest_first"},
@@ -79,18 +79,18 @@ TEST_CASE("description: a mistake is refused with its place, and an unknown name
              {"\"5m\"", "5", "/lists/items/policy/newest_seen/margin", "such as \"500ms\""},
              {"\"5m\"", "\"99999999999d\"", "/lists/items/policy/newest_seen/margin", "length of time"},
              {"+00:00", "CET", "/lists/items/version/timestamp/zone", "offset from UTC"},
-             {"\"param\": \"after\"", "\"size\": -1", "/lists/items/cursor/by_token/size", "whole number"},
-             {"\"param\": \"after\"", "\"size\": 1", "/lists/items/cursor/by_token", "`next` and `param`"},
-             {"\"path\": \"items\"", "\"rows\": \"/a\"", "/lists/items/endpoint/rows", "given twice"},
-             {"\"path\": \"items\"", "\"path\": \"https://a.example\"", "/lists/items", "no host"},
-             {"\"path\": \"items\"", "\"decoder\": {\"xml\": {}}", "/lists/items/endpoint/decoder/xml",
+             {R"("param": "after")", "\"size\": -1", "/lists/items/cursor/by_token/size", "whole number"},
+             {R"("param": "after")", "\"size\": 1", "/lists/items/cursor/by_token", "`next` and `param`"},
+             {R"("path": "items")", R"("rows": "/a")", "/lists/items/endpoint/rows", "given twice"},
+             {R"("path": "items")", R"("path": "https://a.example")", "/lists/items", "no host"},
+             {R"("path": "items")", R"("decoder": {"xml": {}})", "/lists/items/endpoint/decoder/xml",
               "without XML"},
              {"https://", "", "/api", "base URL"},
              {"SHOP_TOKEN", "OTHER", "/api/auth/bearer/env", "OTHER is not set"},
              {R"({"env": "SHOP_TOKEN"})", "\"open-sesame\"", "/api/auth/bearer", "a secret is given as"},
              {"\"lists\": {", "\"lists\": {,", "", "not JSON"},
              // The pairings that do not compile in C++.
-             {", \"order\": \"oldest_first\"", "", "/lists/orders/cursor", "oldest_first"},
+             {R"(, "order": "oldest_first")", "", "/lists/orders/cursor", "oldest_first"},
              {R"(, "since": {"query": "since"})", "", "/lists/orders/cursor", "`since`"},
              {R"({"newest_seen": {"margin": "5m"}})", R"({"durable_cursor": {}})", "/lists/items/policy",
               "by_durable_token"},
@@ -182,11 +182,11 @@ TEST_CASE("description: a child's request takes its parent's values, which stay 
 }
 
 TEST_CASE("description: a parent must exist, lead to a top, and set its children apart") {
-    is_error(refusal(replaced(family, "\"parent\": \"users\"", "\"parent\": \"user\"")),
+    is_error(refusal(replaced(family, R"("parent": "users")", R"("parent": "user")")),
              error_kind::bad_setting, "nearest is \"users\"");
-    is_error(refusal(replaced(family, "\"parent\": \"users\"", "\"parent\": \"notes\"")),
+    is_error(refusal(replaced(family, R"("parent": "users")", R"("parent": "notes")")),
              error_kind::bad_setting, "circle");
-    is_error(refusal(replaced(family, "\"parent\": \"users\",", "")), error_kind::bad_setting, "no `parent`");
+    is_error(refusal(replaced(family, R"("parent": "users",)", "")), error_kind::bad_setting, "no `parent`");
     is_error(refusal(replaced(family, "users/{/name}/notes\"", R"(notes", "filter": "")")),
              error_kind::bad_setting, "such as {/id}");
 }

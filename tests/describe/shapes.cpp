@@ -75,7 +75,7 @@ TEST_CASE("shape: Range, with a total in Content-Range or none" * doctest::skip(
             if (first >= count)
                 return pagewalk::response{416, {}, "{}"};
             return pagewalk::response{206,
-                                      {{"Content-Range", range + '/' + total}},
+                                      {{"Content-Range", cat({range, "/", total})}},
                                       rows_at(first, number_after(range, "-") + 1 - first)};
         };
         const std::string list =

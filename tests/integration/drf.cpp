@@ -89,9 +89,9 @@ TEST_SUITE("drf") {
     }
 
     TEST_CASE_FIXTURE(site, "eight requests in flight lose nothing either") {
-        for (const auto& [recipe, view] :
-             {std::pair(&recipes::drf_offsets, "offsets/"), {&recipes::drf_pages, "pages/"}}) {
-            CAPTURE(std::string(view));
+        for (const std::string view : {"offsets/", "pages/"}) {
+            CAPTURE(view);
+            const auto recipe = view == "pages/" ? recipes::drf_pages : recipes::drf_offsets;
             fill(5000, 7);
             pagewalk::sync(recipe(busy_on_threads(), live::url(), view), store, {.concurrency = 8});
             CHECK(live::lost(never_edited(), mirror()) == 0);

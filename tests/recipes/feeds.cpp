@@ -174,8 +174,10 @@ std::pair<std::string, std::size_t> filtered(const pagewalk::request& question, 
     std::pair<std::string, std::size_t> found;
     auto& [rows, total] = found;
     for (std::size_t i = 0; i < times.size(); ++i) {
-        if ((!since || pagewalk::parse_instant(times[i]) >= pagewalk::parse_instant(*since)) &&
-            total++ >= start && total <= start + size)
+        if (since && pagewalk::parse_instant(times[i]) < pagewalk::parse_instant(*since))
+            continue;
+        ++total;
+        if (total > start && total <= start + size)
             rows += (rows.empty() ? R"({"id":)" : R"(,{"id":)") + std::to_string(i + 1) +
                     R"(,"updated_at":")" + times[i] + "\"}";
     }

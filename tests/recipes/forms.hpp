@@ -20,16 +20,16 @@ using namespace check;
 class site {
 public:
     site& on(std::string text, std::vector<pagewalk::response> responses) {
-        rules_.push_back({std::move(text), std::move(responses)});
+        rules_.insert(rules_.begin(), {std::move(text), std::move(responses)});
         return *this;
     }
     site& on(std::string text, const std::string& body) { return on(std::move(text), std::vector{ok(body)}); }
 
     pagewalk::response operator()(const pagewalk::request& question) {
         requests.push_back(question);
-        for (auto each = rules_.rbegin(); each != rules_.rend(); ++each) {
-            if (contains(question.url + question.body, each->text))
-                return each->responses.at(std::min(each->used++, each->responses.size() - 1));
+        for (rule& each : rules_) {
+            if (contains(question.url + question.body, each.text))
+                return each.responses.at(std::min(each.used++, each.responses.size() - 1));
         }
         throw std::logic_error("no rule answers " + question.url);
     }
@@ -49,7 +49,7 @@ private:
         std::size_t used = 0;
     };
 
-    std::vector<rule> rules_;
+    std::vector<rule> rules_; // The last one added comes first.
 };
 
 /// A file of examples/descriptions, for the base URL of the tests. Every secret is `sesame`.

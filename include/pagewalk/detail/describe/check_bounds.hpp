@@ -118,7 +118,7 @@ private:
             if (each.version && !passes(each.version, moved(bound, -1)))
                 return cat({"with the bound at ", bound.to_string(), ", the server still lists ",
                             row_name(each), " of ", each.version.to_string(),
-                            ": it ignores the parameter, or takes it in the other direction, "
+                            ": it ignores the parameter, or takes it in the other direction, ",
                             "in another zone, or in coarser steps (`bounds.resolution`)"});
         }
         return {};

@@ -121,10 +121,9 @@ private:
                          });
         };
         const std::string field = versions.at.substr(versions.at.rfind('/') + 1);
-        const std::string names = cat({field, "__gte ", field,
-                                       "_gte since updated_since updatedSince modified_since modifiedSince "
-                                       "updated_after updatedAfter modified_after ",
-                                       field, "_min ", field, "[gte]"});
+        const std::string names = cat(
+            {field, "__gte ", field, "_gte since updated_since updatedSince modified_since modifiedSince ",
+             "updated_after updatedAfter modified_after ", field, "_min ", field, "[gte]"});
         constexpr std::chrono::days aside(2); // More than any zone.
         for (std::string_view rest = names; !rest.empty() && made_.since.empty();) {
             const std::string_view name = take_until(rest, ' ');

@@ -11,7 +11,7 @@ namespace detail {
 
 /// A decoder that replaces an object at `rows` by `as_array(object)`.
 template <class AsArray>
-body_decoder reshaping(std::string rows, AsArray as_array) {
+body_decoder reshaping(std::string rows, const AsArray& as_array) {
     require_pointer(rows);
     return [rows = std::move(rows), as_array](std::string_view body, std::string_view /*content_type*/) {
         // Checked first, or rebuilding a body that was cut short could make it whole.

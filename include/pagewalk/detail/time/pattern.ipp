@@ -12,19 +12,33 @@ namespace pagewalk::detail {
 inline constexpr std::string_view month_names = "JanFebMarAprMayJunJulAugSepOctNovDec";
 inline constexpr std::string_view day_names = "SunMonTueWedThuFriSat";
 
+/// One directive of a pattern, or one character that stands for itself.
+struct pattern_step {
+    char letter = 0;
+    bool is_directive = false;
+};
+
+inline pattern_step take_pattern_step(std::string_view& rest) {
+    const bool escaped = rest.starts_with('%');
+    const std::size_t length = escaped && rest.size() > 1 ? 2 : 1;
+    const pattern_step step{rest[length - 1], escaped && !rest.starts_with("%%")};
+    rest.remove_prefix(length);
+    return step;
+}
+
 inline bool has_directive(std::string_view pattern, std::string_view letters) {
-    for (std::size_t i = 0; i + 1 < pattern.size(); ++i) {
-        if (pattern[i] == '%' && letters.find(pattern[++i]) != std::string_view::npos)
+    while (!pattern.empty()) {
+        const pattern_step step = take_pattern_step(pattern);
+        if (step.is_directive && letters.find(step.letter) != std::string_view::npos)
             return true;
     }
     return false;
 }
 
 void require_pattern(std::string_view pattern) {
-    for (std::size_t i = 0; i < pattern.size(); ++i) {
-        if (pattern[i] == '%' &&
-            (++i == pattern.size() ||
-             std::string_view("YmdHMSfzbaQ%").find(pattern[i]) == std::string_view::npos))
+    for (std::string_view rest = pattern; !rest.empty();) {
+        const pattern_step step = take_pattern_step(rest);
+        if (step.is_directive && std::string_view("YmdHMSfzbaQ").find(step.letter) == std::string_view::npos)
             fail(error_kind::bad_setting,
                  {"the time pattern \"", excerpt(pattern),
                   "\" has a directive other than %Y %m %d %H %M %S %f %z %b %a %Q %%"});
@@ -54,9 +68,9 @@ public:
     explicit pattern_reader(std::string_view text) : rest_(text) {}
 
     time_fault read(std::string_view pattern, std::optional<std::chrono::minutes> zone, instant& out) {
-        for (std::size_t i = 0; i < pattern.size(); ++i) {
-            const bool directive = pattern[i] == '%' && i + 1 < pattern.size() && pattern[++i] != '%';
-            if (!(directive ? take_directive(pattern[i]) : take_literal(pattern[i])))
+        while (!pattern.empty()) {
+            const pattern_step step = take_pattern_step(pattern);
+            if (!(step.is_directive ? take_directive(step.letter) : take_literal(step.letter)))
                 return time_fault::malformed;
         }
         if (!rest_.empty())
@@ -152,12 +166,13 @@ std::string spell_pattern(instant time, std::string_view pattern, std::optional<
     const auto padded = [](std::uint64_t one_and_digits) { return cat({one_and_digits}).substr(1); };
     const auto span = static_cast<std::uint64_t>(std::chrono::abs(east).count());
     std::string out;
-    for (std::size_t i = 0; i < pattern.size(); ++i) {
-        if (pattern[i] != '%' || i + 1 == pattern.size() || pattern[++i] == '%') {
-            out += pattern[i];
+    while (!pattern.empty()) {
+        const pattern_step step = take_pattern_step(pattern);
+        if (!step.is_directive) {
+            out += step.letter;
             continue;
         }
-        switch (pattern[i]) {
+        switch (step.letter) {
         case 'a': out += day_names.substr(std::size_t{3} * std::chrono::weekday(day).c_encoding(), 3); break;
         case 'b':
             out += month_names.substr(
@@ -171,7 +186,7 @@ std::string spell_pattern(instant time, std::string_view pattern, std::optional<
             out += cat({std::chrono::floor<std::chrono::milliseconds>(time - instant()).count()});
             break;
         default:
-            const digit_place place = place_of_directive(pattern[i]);
+            const digit_place place = place_of_directive(step.letter);
             out += civil.substr(place.at, place.width);
         }
     }
