@@ -36,7 +36,8 @@ public:
         const auto date = answer.headers.find("Date");
         server_time_ = date ? read_http_date(*date, now) : std::nullopt;
         check_limits(answer);
-        if (layout_->decoder && !answer.body.empty() && !(is_list() && answer.status == 202))
+        const bool is_pending = is_list() && answer.status == 202;
+        if (layout_->decoder && !answer.body.empty() && !is_pending)
             decode(answer);
         page.body.swap(answer.body);
         const std::size_t size = page.body.size();
@@ -45,7 +46,7 @@ public:
         if (is_list() && ((answer.status == 204 && size == 0) ||
                           (answer.status == 304 && via.wire().headers.find("If-Modified-Since"))))
             return state;
-        if (is_list() && answer.status == 202)
+        if (is_pending)
             throw error(not_ready(answer, now));
 
         std::optional<error> broken;
