@@ -10,7 +10,9 @@ if development
   add_project_arguments('-Wshadow', '-Wconversion', '-Wsign-conversion', language: 'cpp')
 endif
 subdir('include')
-install_data('schema/description.schema.json', install_dir: get_option('datadir') / 'pagewalk')
+if not meson.is_subproject()
+  install_data('schema/description.schema.json', install_dir: get_option('datadir') / 'pagewalk')
+endif
 
 install_mirror = get_option('install_mirror')
 if development or install_mirror
