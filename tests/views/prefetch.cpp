@@ -51,14 +51,13 @@ TEST_SUITE("threads") {
         std::atomic<std::uint64_t> fetched = 0;
         const auto endless = [&fetched](const pagewalk::position&) {
             const std::uint64_t number = ++fetched;
-            fetched.notify_all();
             return pagewalk::page<std::uint64_t>{.rows = {number}, .next = std::to_string(number)};
         };
         {
             auto range = pagewalk::rows(endless) | pagewalk::prefetch(3);
             for (const std::uint64_t number : range | pagewalk::limit(20)) {
-                for (std::uint64_t seen = fetched; seen < number + 3; seen = fetched)
-                    fetched.wait(seen);
+                while (fetched < number + 3) // MinGW's `atomic::wait` loses wake-ups.
+                    std::this_thread::yield();
                 CHECK(fetched == number + 3);
             }
             CHECK(range.position().token == "20");
