@@ -17,6 +17,8 @@
 #include <pagewalk/source/http_walk.hpp>
 #include <pagewalk/store/checkpoint_file.hpp>
 #include <pagewalk/store/memory.hpp>
+#include <pagewalk/sync/children.hpp>
+#include <pagewalk/sync/http_sync.hpp>
 #include <pagewalk/sync/poller.hpp>
 #include <pagewalk/sync/reconcile.hpp>
 #include <pagewalk/sync/refresh.hpp>

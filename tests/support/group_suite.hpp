@@ -23,7 +23,8 @@ inline const pw::stream_id grouped{.api = "grouped"};
 inline pw::batch<> random_batch(const pw::testing::virtual_clock& dice, int number) {
     const auto key = [&dice] { return "a-long-common-start-" + std::to_string(dice.below(40)); };
     const auto with = [&](const char* field) {
-        return pw::testing::make_row(R"({"id":")" + key() + R"(",")" + field + "\":" + std::to_string(dice.below(2)) + '}');
+        return pw::testing::make_row(R"({"id":")" + key() + R"(",")" + field +
+                                     "\":" + std::to_string(dice.below(2)) + '}');
     };
     pw::testing::batch_contents<> contents{.stream = grouped};
     for (auto left = dice.below(4); left > 0; --left)
@@ -47,11 +48,12 @@ template <class Store, class Refuse>
 void groups(Store& db, Refuse refuse) {
     pw::detail::commit_group<pw::row, Store> group(db, grouped, std::nullopt, {});
     std::string heard;
-    const pw::detail::on_commit<pw::row> note = [&, home = std::this_thread::get_id()](const pw::batch<>& done, const pw::applied&) {
-        CHECK((std::this_thread::get_id() == home));
-        CHECK(db.find(grouped, done.upserts().front().key()).has_value());
-        heard += done.upserts().front().key();
-    };
+    const pw::detail::on_commit<pw::row> note =
+        [&, home = std::this_thread::get_id()](const pw::batch<>& done, const pw::applied&) {
+            CHECK((std::this_thread::get_id() == home));
+            CHECK(db.find(grouped, done.upserts().front().key()).has_value());
+            heard += done.upserts().front().key();
+        };
     const auto add_each = [&](std::string_view keys) {
         std::vector<pw::batch<>> ready;
         for (const char key : keys)
@@ -68,7 +70,8 @@ void groups(Store& db, Refuse refuse) {
             batches.reserve(30);
             for (int i = 0; i < 30; ++i)
                 batches.push_back(random_batch(dice, (round * 100) + i));
-            const auto results = pw::detail::group_access::commit_all<Store, pw::row>(db, batches, db.load(grouped));
+            const auto results =
+                pw::detail::group_access::commit_all<Store, pw::row>(db, batches, db.load(grouped));
             for (std::size_t i = 0; i < batches.size(); ++i) {
                 const pw::applied expected = model.commit(batches[i], model.load(grouped));
                 CHECK(results.at(i).written == expected.written);
@@ -89,7 +92,11 @@ void groups(Store& db, Refuse refuse) {
     }
     SUBCASE("a row that is refused costs only the batches from its own on") {
         refuse("f");
-        is_error(failure([&] { add_each("abcdefgh"); group.flush(note); }), error_kind::store);
+        is_error(failure([&] {
+                     add_each("abcdefgh");
+                     group.flush(note);
+                 }),
+                 error_kind::store);
         group.flush(note);
         is_error(failure([&] { add_each("i"); }), error_kind::store);
         CHECK(held(db, grouped) == "abcde");

@@ -20,14 +20,31 @@ inline pagewalk::instant at(std::int64_t seconds) {
     return pagewalk::instant() + std::chrono::seconds(seconds);
 }
 
+inline std::string http_date(pagewalk::instant time) {
+    const std::string iso = time.to_string();
+    const std::size_t month = std::stoul(iso.substr(5, 2)) - 1;
+    return "Mon, " + iso.substr(8, 2) + ' ' +
+           std::string("JanFebMarAprMayJunJulAugSepOctNovDec").substr(3 * month, 3) + ' ' + iso.substr(0, 4) +
+           ' ' + iso.substr(11, 8) + " GMT";
+}
+
 inline auto dated() {
     return pagewalk::timestamp("/v", {.unit = pagewalk::time_unit::epoch_seconds});
 }
 
+/// What `api_of` gives as the `Date` of a reply that has none. `attempt` sets it.
+inline std::optional<pagewalk::instant> server_time;
+
 /// `http` must outlive what is made from the result.
 template <class Transport>
 pagewalk::api api_of(Transport& http) {
-    return {std::ref(http), {.base_url = base_url}};
+    return {[send = pagewalk::any_transport(std::ref(http))](const pagewalk::request& question,
+                                                             pagewalk::response& answer) {
+                send(question, answer);
+                if (server_time && !answer.headers.find("Date"))
+                    answer.headers.add("Date", http_date(*server_time));
+            },
+            {.base_url = base_url}};
 }
 
 /// A reply with the rows `"A@1 B@2"`, and then any other members.
@@ -70,6 +87,7 @@ struct outcome {
 inline outcome attempt(const pagewalk::http_source& source, std::optional<pagewalk::checkpoint> saved = {},
                        std::int64_t now = 1'000'000) {
     outcome seen{.saved = saved};
+    server_time = at(now);
     const auto add = [](std::string& to, std::string_view word) {
         to += pagewalk::detail::cat({to.empty() ? "" : " ", word});
     };
@@ -90,6 +108,7 @@ inline outcome attempt(const pagewalk::http_source& source, std::optional<pagewa
     } catch (const pagewalk::error& problem) {
         seen.problem = problem;
     }
+    server_time.reset();
     return seen;
 }
 

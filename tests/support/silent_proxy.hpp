@@ -2,8 +2,8 @@
 
 #include <array>
 #include <atomic>
-#include <cstdint>
 #include <cstddef>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -23,16 +23,19 @@ namespace check {
 /// and acknowledge everything, but pass nothing on. Later connections work.
 class silent_proxy {
 public:
-    explicit silent_proxy(const std::string& url) : listening_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    explicit silent_proxy(const std::string& url)
+        : listening_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
         const std::string host = "@127.0.0.1:";
         const std::size_t port_at = url.find(host) + host.size();
         server_port_ = static_cast<std::uint16_t>(std::stoi(url.substr(port_at)));
         sockaddr_in address = loopback(0);
         socklen_t size = sizeof address;
         auto* const generic = reinterpret_cast<sockaddr*>(&address);
-        if (::bind(listening_, generic, size) != 0 || ::listen(listening_, 8) != 0 || ::getsockname(listening_, generic, &size) != 0)
+        if (::bind(listening_, generic, size) != 0 || ::listen(listening_, 8) != 0 ||
+            ::getsockname(listening_, generic, &size) != 0)
             throw std::runtime_error("cannot listen on 127.0.0.1");
-        url_ = url.substr(0, port_at) + std::to_string(ntohs(address.sin_port)) + url.substr(url.find('/', port_at));
+        url_ = url.substr(0, port_at) + std::to_string(ntohs(address.sin_port)) +
+               url.substr(url.find('/', port_at));
         acceptor_ = std::thread([this] {
             for (int client = 0; (client = ::accept4(listening_, nullptr, nullptr, SOCK_CLOEXEC)) >= 0;)
                 relays_.emplace_back([this, client, born = silences_.load()] { relay(client, born); });
@@ -74,7 +77,8 @@ private:
                 ++silences_;
                 return at;
             }
-            at += 1U + (static_cast<unsigned char>(sent[at + 3]) * 256U) + static_cast<unsigned char>(sent[at + 4]);
+            at += 1U + (static_cast<unsigned char>(sent[at + 3]) * 256U) +
+                  static_cast<unsigned char>(sent[at + 4]);
         }
         return sent.size();
     }
@@ -98,7 +102,8 @@ private:
                     end.fd = -1;
                 } else if (!silent()) {
                     const std::string_view sent(bytes.data(), static_cast<std::size_t>(got));
-                    ::send(end.fd == client ? server : client, sent.data(), end.fd == client ? length_to_pass(sent) : sent.size(), MSG_NOSIGNAL);
+                    ::send(end.fd == client ? server : client, sent.data(),
+                           end.fd == client ? length_to_pass(sent) : sent.size(), MSG_NOSIGNAL);
                 }
             }
         }

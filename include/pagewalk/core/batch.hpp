@@ -42,6 +42,8 @@ struct batch_state {
     position after;  ///< Fetches the next one.
     pagewalk::report report;
     bool last = false;
+    std::uint64_t pages = 0; ///< How many pages the rows so far were spread over.
+    instant started;         ///< As in `progress`.
 
     /// The buffers, emptied for the next page.
     page_bytes& reuse() {

@@ -39,17 +39,34 @@ inline std::uint64_t digest(const row_id& id) {
 }
 
 /// Stands for one exact read of one row. Fixed by the format of positions.
+inline std::uint64_t fingerprint(std::uint64_t key_hash, const row_id& id) {
+    return combine(key_hash, digest(id));
+}
+
 inline std::uint64_t fingerprint(const row_id& id) {
-    return combine(hash_bytes(id.key), digest(id));
+    return fingerprint(hash_bytes(id.key), id);
+}
+
+/// Stands for a row's key and version, whatever its content. Fixed by the format of positions.
+inline std::uint64_t identity(std::uint64_t key_hash, const row_id& id) {
+    const auto [whole, rest] = std::bit_cast<std::array<std::uint64_t, 2>>(id.version);
+    return key_hash + fold(whole ^ root5, rest ^ root7);
+}
+
+inline std::uint64_t identity(const row_id& id) {
+    return identity(hash_bytes(id.key), id);
 }
 
 } // namespace detail
 
-/// What a walk may take for granted. Each saves a request that would confirm it, and loses rows if untrue.
+/// What a walk may take for granted. Each saves a request or a wait, and loses rows if untrue.
 struct trust_settings {
     bool short_page = false;   ///< A page with fewer rows than were asked for is the last.
     bool missing_next = false; ///< A reply with no token or link is the last.
     bool since = false;        ///< The `since` filter keeps every row at or after its bound.
+    /// How far the server's reads may lag behind its writes. Before `reconcile` removes a row that may be
+    /// young, it waits this long and looks again. By default 10 s over HTTP, and none for a function source.
+    std::optional<duration> replica_lag{};
 };
 
 namespace detail {

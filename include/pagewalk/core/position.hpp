@@ -4,6 +4,7 @@
 #include <pagewalk/detail/base/record.hpp>
 #include <pagewalk/detail/time/bound_spelling.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,16 +15,22 @@ namespace pagewalk {
 
 namespace detail {
 
+inline constexpr std::size_t most_anchors = 64;
+
 /// What lets a resumed walk prove that it joins the earlier one, and skip what that one handed over.
 struct position_notes {
-    std::vector<std::uint64_t> anchors{}; ///< Fingerprints of the last rows read.
-    std::uint64_t passed = 0;             ///< Leading rows of this page that were handed over...
-    std::uint64_t passed_hash = 0;        ///< ...and are skipped if they still hash to this.
-    bool unproven = false;                ///< Rows before this may have been missed.
-    // What a walk by position has learned of the server.
-    std::uint64_t largest = 0; ///< The largest size to ask for; 0 if `position::size` is.
-    bool fixed_size = false;   ///< The server ignores the size.
-    bound_spelling spelling{}; ///< Of `since` and `until`.
+    std::vector<std::uint64_t> anchors{};    ///< The `fingerprint` of each of the last rows read...
+    std::vector<std::uint64_t> identities{}; ///< ...and its `identity`.
+    std::uint64_t passed = 0;                ///< Leading rows of this page that were handed over...
+    std::uint64_t passed_hash = 0;           ///< ...and are skipped if they still hash to this.
+    std::vector<std::uint64_t> handed{};     ///< The `identity` of the latest rows that were handed over.
+    bool unproven = false;                   ///< Rows before this may have been missed.
+    std::uint64_t largest = 0;               ///< The largest size to ask for; 0 if `position::size` is.
+    bool fixed_size = false;                 ///< The server ignores the size.
+    bound_spelling spelling{};               ///< Of `since` and `until`.
+    std::vector<std::uint64_t> paging{};     ///< What else a shipped cursor has learned and counted.
+    std::vector<version> earlier{};          ///< What `reanchor` can go back to.
+    std::uint64_t ticket = 0;                ///< Names a reply that was read ahead. It is not stored.
 
     friend bool operator==(const position_notes&, const position_notes&) = default;
 };
@@ -56,10 +63,14 @@ struct position {
             out.add("fixed", "1");
         if (notes.unproven)
             out.add("unproven", "1");
-        std::string joined;
-        for (const std::uint64_t anchor : notes.anchors)
-            joined += detail::to_hex(anchor) + ',';
-        out.add("since", since.to_string()).add("until", until.to_string()).add("anchors", joined);
+        if (notes.spelling != detail::bound_spelling())
+            out.add("bounds", notes.spelling.to_string());
+        std::string earlier;
+        for (const version& each : notes.earlier)
+            earlier += each.to_string() + ',';
+        out.add("since", since.to_string()).add("until", until.to_string()).add("earlier", earlier);
+        out.add("anchors", joined(notes.anchors)).add("identities", joined(notes.identities));
+        out.add("handed", joined(notes.handed)).add("paging", joined(notes.paging));
         return out.add("passed", notes.passed).add("hash", detail::to_hex(notes.passed_hash)).finish();
     }
 
@@ -78,16 +89,40 @@ struct position {
                               .unproven = in.find("unproven").has_value(),
                               .largest = in.number(in.find("largest").value_or("0")),
                               .fixed_size = in.find("fixed").has_value()}};
-        const std::string joined = in.get("anchors");
-        for (std::string_view rest = joined; !rest.empty();)
-            at.notes.anchors.push_back(in.number(detail::take_until(rest, ','), 16));
+        at.notes.anchors = split(in, in.get("anchors"));
+        // Format 1 has none of these.
+        at.notes.identities = split(in, in.find("identities").value_or(""));
+        at.notes.handed = split(in, in.find("handed").value_or(""));
+        at.notes.paging = split(in, in.find("paging").value_or(""));
+        at.notes.spelling =
+            detail::bound_spelling::parse(in.find("bounds").value_or("")).value_or(detail::bound_spelling());
+        const std::string earlier = in.find("earlier").value_or("");
+        for (std::string_view rest = earlier; !rest.empty();)
+            at.notes.earlier.push_back(detail::read_version(detail::take_until(rest, ',')));
         return at;
     }
 
     friend bool operator==(const position&, const position&) = default;
 
 private:
-    static constexpr unsigned format = 1;
+    static constexpr unsigned format = 2;
+
+    static std::string joined(const std::vector<std::uint64_t>& numbers) {
+        std::string text;
+        for (const std::uint64_t each : numbers) {
+            const std::string digits = detail::to_hex(each);
+            text += detail::cat(
+                {std::string_view(digits).substr(each > 0 ? digits.find_first_not_of('0') : 15), ","});
+        }
+        return text;
+    }
+
+    static std::vector<std::uint64_t> split(const detail::record_reader& in, std::string_view text) {
+        std::vector<std::uint64_t> numbers;
+        while (!text.empty())
+            numbers.push_back(in.number(detail::take_until(text, ','), 16));
+        return numbers;
+    }
 };
 
 } // namespace pagewalk

@@ -44,6 +44,7 @@ struct report {
     std::string reason{};   ///< Why the walk is unproven.
     bool caught_up = false; ///< False also when the walk left rows written after its start to the next one.
     std::string serial_because{}; ///< Why it made one request at a time, though `concurrency` allowed more.
+    std::uint64_t vanished = 0;   ///< Child lists that answered 404.
 };
 
 } // namespace pagewalk

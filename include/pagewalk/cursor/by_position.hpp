@@ -1,11 +1,14 @@
 #pragma once
 
-#include <pagewalk/detail/paging/overlap.hpp>
+#include <pagewalk/detail/paging/page_size.hpp>
+#include <pagewalk/detail/paging/position_planner.hpp>
 #include <pagewalk/http/reply.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace pagewalk {
 
@@ -30,13 +33,18 @@ public:
 
     explicit by_position(position_settings settings = {})
         : settings_(std::move(settings)),
-          method_(Numbered, settings_.size, settings_.overlap, settings_.patience) {
+          planner_(Numbered, settings_.size, settings_.overlap, settings_.patience) {
         if (!settings_.param)
             settings_.param = Numbered ? "page" : "offset";
     }
 
-    void start(position& at) { method_.start(at); }
-    step advance(position& at, const page_info& page) { return method_.advance(at, page); }
+    void start(position& at) { planner_.start(at); }
+    step advance(position& at, const page_info& page) { return planner_.advance(at, page); }
+
+    /// For pagewalk alone.
+    void read_ahead(const position& at, std::size_t count, std::vector<position>& out) {
+        planner_.ahead(at, count, out);
+    }
 
     void write(const position& at, request& into) const {
         settings_.param.write(into, Numbered ? at.page - (settings_.from_zero ? 1 : 0) : at.offset);
@@ -49,12 +57,12 @@ public:
     }
 
     std::optional<step> recover(position& at, const error_details& fault) {
-        return method_.recover(at, fault, refuses_size(fault, settings_.size_param.name(), at.size));
+        return planner_.recover(at, fault, refuses_size(fault, settings_.size_param.name(), at.size));
     }
 
 private:
     position_settings settings_;
-    overlap method_;
+    position_planner planner_;
 };
 
 } // namespace detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pagewalk/detail/base/access.hpp>
+#include <pagewalk/detail/http/call.hpp>
 #include <pagewalk/http/request.hpp>
 
 #include <concepts>
@@ -9,6 +11,16 @@
 #include <utility>
 
 namespace pagewalk {
+
+namespace detail {
+
+struct transport_state {
+    std::function<void(const request&, response&)> send{};
+    std::function<std::shared_ptr<multiplexer>()> open_multiplexer{}; ///< Null if the transport has none.
+    const void* identity = nullptr;
+};
+
+} // namespace detail
 
 /// Any transport. It keeps a copy, as `std::function` does, which all sources made from it share. One that
 /// cannot be copied is moved in or, as an lvalue or in `std::ref`, referred to, and must then outlive them.
@@ -27,18 +39,25 @@ public:
     }
 
     void operator()(const request& question, response& answer) const {
-        if (!send_)
+        if (!state_.send)
             detail::fail(error_kind::bad_setting, {"this source has no transport; drive it with http_walk"});
         answer.status = 200;
         answer.headers.clear();
         answer.body.clear();
-        send_(question, answer);
+        state_.send(question, answer);
     }
 
 private:
+    friend detail::access;
+
     template <class Pointer>
     void bind(Pointer target) {
-        send_ = [target = std::move(target)](const request& question, response& answer) {
+        using many = detail::multiplexing<std::remove_cvref_t<std::unwrap_ref_decay_t<decltype(*target)>>>;
+        if constexpr (requires { many::open(*target); }) {
+            state_.open_multiplexer = [target] { return many::open(*target); };
+            state_.identity = many::identity(*target);
+        }
+        state_.send = [target = std::move(target)](const request& question, response& answer) {
             if constexpr (std::invocable<decltype(*target), const request&, response&>)
                 (*target)(question, answer);
             else
@@ -46,7 +65,7 @@ private:
         };
     }
 
-    std::function<void(const request&, response&)> send_;
+    detail::transport_state state_;
 };
 
 } // namespace pagewalk

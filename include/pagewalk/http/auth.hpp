@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -48,10 +49,20 @@ public:
     std::string apply(request& wire) {
         const std::scoped_lock lock(mutex_);
         if (secret_.empty() && fetch_)
-            secret_ = trimmed(fetch_());
+            secret_ = trimmed(fetched_.valid() ? fetched_.get() : fetch_());
         if (!secret_.empty())
             where_.write(wire, prefix_ + secret_);
         return secret_;
+    }
+
+    /// Whether `apply` would wait for a new secret. If so, that is being fetched on another thread.
+    bool fetching() {
+        const std::unique_lock lock(mutex_, std::try_to_lock);
+        if (!lock || !secret_.empty() || !fetch_)
+            return !lock && fetch_;
+        if (!fetched_.valid())
+            fetched_ = std::async(std::launch::async, std::ref(fetch_));
+        return fetched_.wait_for(duration::zero()) != std::future_status::ready;
     }
 
     /// Drops `refused` unless another walk has replaced it already. Returns whether there can be a new one.
@@ -68,6 +79,7 @@ private:
     std::string secret_;
     std::string source_;
     std::function<std::string()> fetch_;
+    std::future<std::string> fetched_;
     std::mutex mutex_;
 };
 

@@ -6,20 +6,25 @@
 #include <concepts>
 #include <functional>
 #include <memory>
-#include <typeinfo>
 #include <utility>
 
 namespace pagewalk {
 
 namespace detail {
 
-/// A walk that blocks.
+class dispatcher;
+
+/// One walk. Neither member is called after the last page, or after one has thrown.
 template <class Row>
 struct walker {
     virtual ~walker() = default;
-    /// Fills `into` with the next page to hand over, reusing its memory. Not called after the last page,
-    /// or after it has thrown.
+    /// Fills `into` with the next page to hand over, reusing its memory.
     virtual void next(batch<Row>& into) = 0;
+    /// The same if it can be done without waiting for `via`. A walk that makes no use of one blocks.
+    virtual bool poll(batch<Row>& into, dispatcher& /*via*/) {
+        next(into);
+        return true;
+    }
 };
 
 template <class Row>
@@ -29,14 +34,11 @@ struct source_parts {
     std::shared_ptr<const source_parts> listing{}; ///< What `reconcile` lists in place of this source.
 };
 
-/// Rethrows the `error` being handled, changed by `amend`. A class derived from it passes untouched.
-template <class Amend>
-[[noreturn]] void rethrow_amended(const error& caught, Amend amend) {
-    if (typeid(caught) != typeid(error))
-        throw;
+/// Gives an error a report. Follow it with `throw;`, which keeps the error's class.
+PAGEWALK_COLD inline void attach_report(error& caught, const report& counts) {
     error_details details = caught.details();
-    amend(details);
-    throw error(std::move(details));
+    details.report = counts;
+    amend(caught, std::move(details));
 }
 
 } // namespace detail

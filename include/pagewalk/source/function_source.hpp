@@ -54,17 +54,20 @@ public:
           fixed_size_(fixed_size),
           plan_(std::move(plan)),
           wanted_(std::move(wanted)),
-          engine_(*plan_, wanted_) {}
+          engine_(*plan_, wanted_, 1) {}
 
     void next(batch<row_type>& into) override {
         batch_state& state = access::state(into);
         std::vector<row_type> fetched;
         try {
-            do {
-                fetched = fetch(state);
-            } while (!engine_.take(state));
-        } catch (const error& caught) {
-            rethrow_amended(caught, [this](error_details& details) { details.report = engine_.counts(); });
+            for (bool handed = false; !handed;) {
+                const page_call wanted = engine_.calls().front();
+                fetched = fetch(*wanted.at, state);
+                handed = engine_.take(wanted.ticket, state);
+            }
+        } catch (error& caught) {
+            detail::attach_report(caught, engine_.counts());
+            throw;
         }
         std::vector<row_type>& rows = access::rows(into);
         rows.clear();
@@ -73,29 +76,30 @@ public:
     }
 
 private:
-    std::vector<row_type> fetch(batch_state& state) {
-        stop_if(wanted_.options.cancel);
+    std::vector<row_type> fetch(const position& at, batch_state& state) {
+        detail::stop_if(wanted_.options.cancel);
         ++engine_.counts().requests;
-        notify(wanted_.options, {.kind = event_kind::request, .report = engine_.counts()});
+        detail::notify(wanted_.options, {.kind = event_kind::request, .report = engine_.counts()});
         page<row_type> got;
         if constexpr (fetched_by<Function>::has_facts)
-            got = (*fetch_)(engine_.where());
+            got = (*fetch_)(at);
         else
-            got.rows = (*fetch_)(engine_.where());
+            got.rows = (*fetch_)(at);
         state.facts = {.next = std::move(got.next),
                        .more = got.more,
                        .total = got.total,
                        .fixed_size = fixed_size_,
                        .mark = std::move(got.mark),
-                       .time = got.time};
+                       .time = got.time,
+                       .notes = {.end_stated = true}};
         page_bytes& bytes = state.reuse();
         for (const row_type& each : got.rows) {
-            row_id& id = bytes.ids.emplace_back(identify(each, bytes.keys));
+            row_id& id = bytes.ids.emplace_back(detail::identify(each, bytes.keys));
             if (!keyed_row<row_type> || !id.key.empty())
                 continue;
             if (!wanted_.options.set_aside_bad_rows)
                 fail(error_kind::bad_row, {"row ", bytes.ids.size() - 1, " of a page has an empty key"});
-            id = bytes.unusable_row(digest(id) | 1U, "a row has an empty key");
+            id = bytes.unusable_row(detail::digest(id) | 1U, "a row has an empty key");
         }
         return std::move(got.rows);
     }
@@ -116,6 +120,7 @@ struct source_settings {
     /// The function cannot choose how many rows it gets. Otherwise it must honour `position::size`, which
     /// `by_page` varies to make pages overlap.
     bool fixed_size = false;
+    trust_settings trust{}; ///< As in `endpoint`.
 };
 
 /// A source of your own rows, with no HTTP or JSON. The function reads the members of `position` that the
@@ -143,7 +148,8 @@ auto source(Function fetch, Cursor steer, const source_settings& settings = {}) 
                                                               .traits = traits,
                                                               .has_content = detail::has_content<row_type>,
                                                               .stable_order = settings.stable_order,
-                                                              .never_deletes = settings.never_deletes});
+                                                              .never_deletes = settings.never_deletes,
+                                                              .trust = settings.trust});
     plan->set_cursor(std::move(steer));
     auto open = [shared = std::make_shared<Function>(std::move(fetch)),
                  fixed_size = settings.fixed_size](auto walked, detail::walk_request wanted) {

@@ -5,6 +5,12 @@
 namespace pagewalk {
 
 /// What an `http_walk` wants next.
-enum class need : std::uint8_t { request, wait, batch, nothing };
+enum class need : std::uint8_t {
+    request,
+    wait,
+    batch,
+    nothing,
+    reply, ///< Only with `options::concurrency` above 1.
+};
 
 } // namespace pagewalk

@@ -15,7 +15,8 @@ namespace pagewalk {
 namespace detail {
 
 /// Fetches each id, and has `commit` store what the server has for it.
-PAGEWALK_DECL report refresh_rows(const http_source& source, const std::vector<std::string>& ids, const options& settings,
+PAGEWALK_DECL report refresh_rows(const http_source& source, const std::vector<std::string>& ids,
+                                  const options& settings,
                                   const std::function<void(batch<row>&, const on_commit<row>&)>& commit);
 
 } // namespace detail
@@ -28,16 +29,19 @@ report refresh(const http_source& source, const std::vector<std::string>& ids, S
                const options& settings = {}) {
     const detail::call_scope scope(settings.cancel);
     const detail::lease held = detail::take_lease(target, source.stream(), settings);
-    detail::single_commits<row, std::remove_reference_t<Store>> commits(target, source.stream(),
-                                                                       target.load(source.stream()), settings);
+    detail::single_commits<row, std::remove_reference_t<Store>> commits(
+        target, source.stream(), target.load(source.stream()), settings);
     return detail::refresh_rows(source, ids, settings,
-                                [&commits](batch<row>& one, const detail::on_commit<row>& committed) { commits.add(one, committed); });
+                                [&commits](batch<row>& one, const detail::on_commit<row>& committed) {
+                                    commits.add(one, committed);
+                                });
 }
 
 /// Never compiles, and says why the store does not fit.
 template <class Store>
     requires(!store<Store>)
-report refresh(const http_source& /*source*/, const std::vector<std::string>& /*ids*/, Store&& /*target*/, const options& /*settings*/ = {}) {
+report refresh(const http_source& /*source*/, const std::vector<std::string>& /*ids*/, Store&& /*target*/,
+               const options& /*settings*/ = {}) {
     detail::require_store<std::remove_reference_t<Store>, row>();
     return {};
 }

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <pagewalk/detail/views/list_queue.hpp>
+#include <pagewalk/json/row.hpp>
 #include <pagewalk/views/rows.hpp>
 
 #include <concepts>
 #include <cstddef>
+#include <deque>
+#include <exception>
 #include <functional>
 #include <iterator>
 #include <memory>
@@ -25,24 +29,85 @@ template <std::ranges::view Parents, class Function>
 class child_view : public std::ranges::view_interface<child_view<Parents, Function>> {
     using child_row = row_of<std::invoke_result_t<Function&, std::ranges::range_reference_t<Parents>>>;
 
+    using parent_type = std::remove_cvref_t<std::ranges::range_reference_t<Parents>>;
+    /// To read ahead, parents must be kept while their range moves on.
+    using kept_parent = std::conditional_t<std::same_as<parent_type, row>, owned_row, parent_type>;
+    static constexpr bool can_read_ahead = std::copy_constructible<kept_parent>;
+
+    /// The lists of the parents from the one in hand on.
+    struct read_ahead {
+        explicit read_ahead(const options& settings) : lists(settings) {}
+
+        list_queue<child_row> lists;
+        std::deque<kept_parent> parents;
+        std::exception_ptr parents_failure; // It waits for the lists before it.
+        batch<child_row> page;
+        std::size_t index = 0;
+        bool parent_taken = false;
+    };
+
     struct state {
         Parents parents;
         Function list;
         options settings;
         std::optional<std::ranges::iterator_t<Parents>> parent{};
         std::optional<row_view<child_row>> current{};
+        std::unique_ptr<read_ahead> ahead{};
+        bool stops_early = false;
 
         bool ready() {
             if (!parent)
                 parent.emplace(std::ranges::begin(parents));
+            if constexpr (can_read_ahead) {
+                if (settings.concurrency > 1)
+                    return ready_ahead();
+            }
             while (!current || current->begin() == current->end()) {
                 if (std::exchange(current, std::nullopt))
                     ++*parent;
                 if (*parent == std::ranges::end(parents))
                     return false;
-                current = rows(std::invoke(list, **parent), settings);
+                current = pagewalk::rows(std::invoke(list, **parent), settings);
             }
             return true;
+        }
+
+        bool ready_ahead() {
+            if (!ahead)
+                ahead = std::make_unique<read_ahead>(settings);
+            while (ahead->index >= ahead->page.upserts().size()) {
+                queue_lists();
+                if (ahead->lists.empty() && ahead->parents_failure)
+                    std::rethrow_exception(ahead->parents_failure);
+                if (ahead->lists.empty())
+                    return false;
+                if (ahead->lists.next(ahead->page))
+                    ahead->index = 0;
+                else
+                    ahead->parents.pop_front();
+            }
+            return true;
+        }
+
+        void queue_lists() try {
+            while (!ahead->parents_failure && ahead->lists.has_room(stops_early)) {
+                if (std::exchange(ahead->parent_taken, false))
+                    ++*parent;
+                if (*parent == std::ranges::end(parents))
+                    return;
+                ahead->parent_taken = true;
+                if constexpr (std::same_as<parent_type, row>)
+                    ahead->parents.push_back((**parent).own());
+                else
+                    ahead->parents.push_back(**parent);
+                ahead->lists.add(detail::erased(std::invoke(list, as_given(ahead->parents.back()))));
+            }
+        } catch (...) {
+            ahead->parents_failure = std::current_exception();
+        }
+
+        static std::ranges::range_reference_t<Parents> as_given(kept_parent& kept) {
+            return static_cast<std::ranges::range_reference_t<Parents>>(kept);
         }
     };
 
@@ -60,10 +125,14 @@ public:
         element<child_row>& operator*() const {
             if (!walk->ready())
                 fail(error_kind::bad_setting, {"a range was read past its end"});
-            return *walk->current->begin();
+            return walk->ahead ? walk->ahead->page.upserts()[walk->ahead->index] : *walk->current->begin();
         }
         iterator& operator++() {
-            if (walk->ready())
+            if (!walk->ready())
+                return *this;
+            if (walk->ahead)
+                ++walk->ahead->index;
+            else
                 ++walk->current->begin();
             return *this;
         }
@@ -77,11 +146,18 @@ public:
     [[nodiscard]] std::default_sentinel_t end() const { return {}; }
 
     /// The parent of the row in hand.
-    [[nodiscard]] decltype(auto) parent() const {
+    [[nodiscard]] std::ranges::range_reference_t<Parents> parent() const {
+        if constexpr (can_read_ahead) {
+            if (state_->ahead && !state_->ahead->lists.empty())
+                return state::as_given(state_->ahead->parents.front());
+        }
         if (!state_->current)
             fail(error_kind::bad_setting, {"`parent()` was called with no row in hand"});
         return **state_->parent;
     }
+
+    /// For pagewalk alone.
+    void note_early_stop() const { state_->stops_early = true; }
 
 private:
     std::shared_ptr<state> state_;
@@ -90,8 +166,8 @@ private:
 } // namespace detail
 
 /// The rows of each parent's own list, one list after another and only as they are read. The range's
-/// `parent()` is the parent of the row in hand. To mirror them, `sync` each list: its path makes it a
-/// stream with a watermark of its own.
+/// `parent()` is the parent of the row in hand. Under `options::concurrency` the lists of the next parents
+/// are read meanwhile, if those can be copied. To mirror them, see sync/children.hpp.
 template <std::ranges::viewable_range Parents, detail::child_lister<Parents> Function>
 [[nodiscard]] auto children(Parents&& parents, Function list, options settings = {}) {
     if (settings.from)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/detail/views/adaptor.hpp>
+#include <pagewalk/detail/views/walk_view.hpp>
 
 #include <cstddef>
 #include <iterator>
@@ -64,7 +65,9 @@ struct apply_limit {
 
     template <std::ranges::viewable_range Range>
     auto operator()(Range&& range) const {
-        return limit_view<std::views::all_t<Range>>(std::views::all(std::forward<Range>(range)), count);
+        auto below = std::views::all(std::forward<Range>(range));
+        detail::stop_early(below);
+        return limit_view<decltype(below)>(std::move(below), count);
     }
 };
 

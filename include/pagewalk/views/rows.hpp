@@ -26,8 +26,7 @@ public:
             return walk.resume;
         const detail::batch_state& page = detail::access::state(walk.current);
         pagewalk::position at = page.before;
-        at.notes.passed = page.kept[walk.index];
-        at.notes.passed_hash = detail::hash_of_rows(std::span(page.bytes->ids).first(at.notes.passed));
+        detail::note_passed(at.notes, std::span(page.bytes->ids).first(page.kept[walk.index]));
         return at;
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/detail/watermark/passed_versions.hpp>
 #include <pagewalk/detail/watermark/version_mark.hpp>
 #include <pagewalk/watermark/policy.hpp>
 
@@ -53,9 +54,10 @@ public:
         if (!now.gap_free || (!now.caught_up && now.order != order::oldest_first))
             return std::nullopt;
 
+        passed_.note(page.rows, {});
         version next = detail::earlier(settled_, {}, settings_.margin);
         if (!now.caught_up)
-            next = std::min(next, in_page);
+            next = std::min(next, passed_.safe());
         if (settings_.until)
             next = std::min<version>(next, *settings_.until);
         mark_.since = std::max(mark_.since, next);
@@ -65,6 +67,7 @@ public:
 private:
     highest_seen_settings settings_;
     detail::version_mark mark_;
+    detail::passed_versions passed_;
     version settled_;
     bool settling_ = true;
 };

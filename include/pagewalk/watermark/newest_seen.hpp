@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/detail/watermark/passed_versions.hpp>
 #include <pagewalk/detail/watermark/version_mark.hpp>
 #include <pagewalk/watermark/policy.hpp>
 
@@ -40,19 +41,30 @@ public:
     }
 
     std::optional<std::string> advance(const page_info& page, const progress& now) {
-        version in_page;
-        for (const row_id& id : page.rows)
-            in_page = std::max(in_page, id.version);
-        newest_ = std::max(newest_, in_page);
-        if (!now.caught_up && now.order != order::oldest_first)
-            return std::nullopt;
+        const version cap = detail::earlier(now.started, settings_.margin, 0);
+        const bool in_order = now.order == order::oldest_first;
+        for (const row_id& id : page.rows) {
+            if (id.version > newest_)
+                newest_ = id.version;
+        }
+        if (in_order && now.gap_free)
+            passed_.note(page.rows, cap);
 
-        // At the true end nothing lies just past the newest row, so an idle poll need not read its tie again.
-        version next = now.caught_up && newest_ ? newest_.time() + std::chrono::seconds(1) : in_page;
-        next = std::min(next, detail::earlier(now.started, settings_.margin, 0));
+        version next = passed_.safe();
+        if (now.caught_up && newest_) {
+            // Nothing lies just past the newest row, so an idle poll need not read its tie again.
+            next = newest_.time() + std::chrono::seconds(1);
+        } else if (!in_order) {
+            return std::nullopt;
+        } else if ((page.rows.size() > 2 || (now.last && !page.rows.empty())) &&
+                   std::all_of(page.rows.begin(), page.rows.end(),
+                               [&cap](const row_id& id) { return id.version > cap; })) {
+            next = cap;
+        }
+        next = std::min(next, cap);
         if (settings_.until)
             next = std::min<version>(next, *settings_.until);
-        if (!now.gap_free || !next || next < mark_.since)
+        if (!now.gap_free || !next || next < mark_.since || next == version(instant::min()))
             return std::nullopt;
         mark_.since = next;
         return mark_.to_string();
@@ -61,7 +73,11 @@ public:
 private:
     newest_seen_settings settings_;
     detail::version_mark mark_;
+    detail::passed_versions passed_;
     version newest_;
 };
+
+template <>
+inline constexpr bool detail::marks_from_page<newest_seen> = true;
 
 } // namespace pagewalk

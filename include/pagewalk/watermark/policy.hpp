@@ -17,13 +17,16 @@ class reply;
 /// Where a walk stands after a page.
 struct progress {
     const position& next;
-    instant started; ///< The first reply's `Date`, else the clock before the first request.
+    /// When the walk began, by the server's clock: the first reply's `Date`. Without one it is the newest
+    /// version seen, less the time since then, and no later than `local_start`.
+    instant started;
     pagewalk::order order = pagewalk::order::other;
     bool gap_free =
         true; ///< Every row before the end of this page has been read, and none is known to be missing.
     bool last = false;      ///< No page follows...
     bool caught_up = false; ///< ...because the list ended.
     std::optional<std::uint64_t> remaining{};
+    instant local_start = started; ///< The client's clock before the first request.
 };
 
 /// What a policy asks of its source. `changes` checks it at compile time.
@@ -40,9 +43,13 @@ struct policy_needs {
 ///   starts there misses nothing that this one has yet to hand over. The walk withholds the mark while
 ///   there is a gap.
 ///
-/// Optional members: `static constexpr policy_needs needs`; `write` and `read` as a cursor has them; and
-/// `static constexpr bool saves_midway`, if on an oldest-first list it gives marks before the end, so
-/// that a walk may stop while writers go on extending the list.
+/// Optional members:
+/// - `static constexpr policy_needs needs`.
+/// - `write` and `read`, as a cursor has them.
+/// - `static constexpr bool saves_midway`: on an oldest-first list it gives marks before the end, so that a
+///   walk may stop while writers go on extending the list.
+/// - `static constexpr bool misses_no_change`: the server's own token brings whatever changes during a walk,
+///   so `reconcile` may remove rows by a listing in any order.
 template <class T>
 concept watermark_policy =
     std::copy_constructible<T> && requires(T& policy, const std::optional<std::string>& saved, position& at,
@@ -53,6 +60,11 @@ concept watermark_policy =
     };
 
 namespace detail {
+
+/// Whether a policy's marks in mid-walk follow only from pages that are `gap_free`, so that it may be shown
+/// those of later slices in between.
+template <class Policy>
+inline constexpr bool marks_from_page = false;
 
 template <class Policy>
 constexpr policy_needs needs_of() {

@@ -22,6 +22,7 @@ struct sync_token_settings {
 class sync_token {
 public:
     static constexpr std::string_view name = "sync_token";
+    static constexpr bool misses_no_change = true;
 
     explicit sync_token(sync_token_settings settings = {}) : settings_(std::move(settings)) {}
 
@@ -38,6 +39,7 @@ public:
         facts.mark = detail::token_for(settings_.param, answer.json(settings_.at));
         if (facts.mark && !settings_.param)
             facts.mark = answer.resolve(*facts.mark);
+        facts.notes.end_stated = facts.notes.end_stated || (facts.mark && !facts.next);
     }
 
     std::optional<std::string> advance(const page_info& page, const progress& now) {

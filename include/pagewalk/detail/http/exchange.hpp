@@ -49,30 +49,40 @@ public:
         carried_value_ = std::move(value);
     }
 
-    /// How long to wait before asking again. Zero means that `wire` is to be sent now.
-    PAGEWALK_NOINLINE duration prepare() {
+    /// How long to wait before asking again. Zero means that `wire` is to be sent now. With `offload`, a
+    /// token is fetched on another thread meanwhile.
+    PAGEWALK_NOINLINE duration prepare(bool offload = false) {
         stop_if(options_->cancel);
+        if (offload && at_home_ && credential_ != nullptr && tries_.delay == duration::zero() &&
+            credential_->fetching())
+            return std::chrono::milliseconds(5);
         while (tries_.delay == duration::zero() && !try_sign()) {
         }
-        duration delay = std::exchange(tries_.delay, duration::zero());
-        if (delay == duration::zero()) {
+        if (tries_.delay == duration::zero()) {
             const call_scope scope(options_->cancel);
             tries_.sent = steady_now(options_->runtime);
             const permit granted = api_->traffic.budget.acquire(tries_.sent, wire_.timeout);
-            delay = granted.wait;
+            tries_.delay = granted.wait;
             ticket_ = granted.ticket;
         }
-        if (delay > duration::zero()) {
-            report_->waited += delay;
-            notify(*options_, {.kind = event_kind::wait, .report = *report_, .delay = delay});
+        if (const duration delay = take_delay(); delay > duration::zero())
             return delay;
-        }
         ++report_->requests;
         if (options_->observer)
             options_->observer({.kind = event_kind::request, .report = *report_, .text = describe()});
         if (options_->trace)
             trace(tracer_.show(wire_, secrets_));
         return duration::zero();
+    }
+
+    /// The wait before the next attempt, which is then taken to be under way.
+    duration take_delay() {
+        const duration delay = std::exchange(tries_.delay, duration::zero());
+        if (delay > duration::zero()) {
+            report_->waited += delay;
+            notify(*options_, {.kind = event_kind::wait, .report = *report_, .delay = delay});
+        }
+        return delay;
     }
 
     [[nodiscard]] const request& wire() const { return wire_; }

@@ -21,12 +21,16 @@ public:
                (!older_.empty() && older_[slot(older_, print)] != 0);
     }
 
-    void insert(std::uint64_t print) {
+    /// Returns whether it was new.
+    bool insert(std::uint64_t print) {
         if (count_ * 4 >= newer_.size())
             make_room();
         std::uint64_t& place = newer_[slot(newer_, print)];
-        count_ += place == 0 ? 1 : 0;
+        if (place != 0)
+            return false;
+        ++count_;
         place = print | 1U;
+        return older_.empty() || older_[slot(older_, print)] == 0;
     }
 
     void clear() {

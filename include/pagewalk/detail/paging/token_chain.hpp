@@ -1,12 +1,13 @@
 #pragma once
 
+// Follows the tokens or links that a server hands out, decides where they end, and refuses to go round in
+// circles. A token is a sign of more, and is followed whatever the total says. A chain that stops at a round
+// length with no word of its end is read again with half the size: a right description then shows a token.
+
 #include <pagewalk/cursor/cursor.hpp>
 #include <pagewalk/detail/paging/fingerprint_set.hpp>
-#include <pagewalk/detail/paging/page_size.hpp>
 #include <pagewalk/http/reply.hpp>
 
-#include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -15,11 +16,9 @@ namespace pagewalk::detail {
 
 /// A `next` that is there and empty states the end. One that is not there may only be misspelled.
 inline void note_stated_end(const reply& answer, const field& next, page_facts& facts) {
-    if (!facts.next && !says_more(facts) && answer.has(next))
-        facts.more = false;
+    facts.notes.end_stated = !facts.next && answer.has(next);
 }
 
-/// Follows tokens that the server hands out, decides where they end, and refuses to go round in circles.
 class token_chain {
 public:
     enum class ending : std::uint8_t {
@@ -27,135 +26,72 @@ public:
         empty_page, ///< There is always a token.
         same_token, ///< As `no_token`, but an empty page that gives back the token it was asked with ends
                     ///< too.
+        scroll,     ///< As `empty_page`, but one token may serve for every page.
     };
 
     /// `sized`: the server is sent the size.
     token_chain(ending end, std::uint64_t size, bool sized) : ending_(end), size_(size), sized_(sized) {}
 
-    void start(position& at) {
-        at.size = size_;
-        tokens_.clear();
-        keys_.clear();
-        // In a later run, a total may count the whole list and not what has changed.
-        walk_ = {.steady = at.offset == 0 && !at.token && !at.mark};
-    }
-
-    PAGEWALK_NOINLINE step advance(position& at, const page_info& page) {
-        const bool has_next = page.next && !page.next->empty();
-        at.offset += page.rows.size();
-        const std::uint64_t pages_read = at.page;
-        const bool first = at.page == 1 && !at.token && !at.mark;
-        const bool last = ends(at, page, has_next);
-        if (!last && !has_next)
-            fail(error_kind::bad_reply,
-                 {"the reply says that more rows follow, but gives no token or link to them"});
-        if (!last)
-            refuse_loops(at, page);
-        if (has_next)
-            at.token = page.next;
-        else
-            at.offset -= page.rows.size();
-        at.page += has_next ? 1 : 0;
-
-        step made{.last = last, .remaining = page.remaining};
-        if (last && walk_.steady && (walk_.total > walk_.rows - walk_.again || walk_.pages > pages_read)) {
-            made.missing = true;
-            made.known = completeness::unproven;
-            made.reason = "the tokens ended before the list's total was reached";
-        } else if (last && first && sized_ && page.rows.size() >= at.size && !says_more(page) &&
-                   !page.total && !page.pages) {
-            made.known = completeness::unproven;
-            made.reason = "the only page is full and has no `next`; check where the reply gives it";
-        } else if (page.total && !made.remaining) {
-            made.remaining = *page.total > at.offset ? *page.total - at.offset : 0;
-        }
-        return made;
-    }
-
-    PAGEWALK_COLD std::optional<step> recover(position& at, const error_details& fault,
-                                              std::string_view size_param) {
-        if (!refuses_size(fault, size_param, at.size) ||
-            (fault.kind != error_kind::page_size && walk_.rows > 0))
-            return std::nullopt;
-        at.size = size_ = smaller_size(at.size, fault);
-        return step{.discard = true};
-    }
+    PAGEWALK_DECL void start(position& at);
+    PAGEWALK_DECL step advance(position& at, const page_info& page);
+    PAGEWALK_DECL std::optional<step> recover(position& at, const error_details& fault,
+                                              std::string_view size_param);
 
 private:
-    struct walk_state {
-        bool steady = true; // From the top, under totals that never changed.
+    /// The rows that the chain has brought, and what its totals have said.
+    struct chain_count {
+        bool from_top = true; // In a later run, a total may count the whole list and not what has changed.
+        bool moved = false;   // The total or the count of pages has changed.
+        std::uint64_t pages_read = 0;
         std::uint64_t rows = 0;
         std::uint64_t again = 0; // Rows whose key came before, as far as `keys_` remembers.
         std::uint64_t longest = 0;
-        std::optional<std::uint64_t> total{};
+        std::uint64_t last_rows = 0;
+        std::uint64_t empty_pages = 0;        // In a row.
+        std::optional<std::uint64_t> total{}; // The lowest that was given...
+        std::uint64_t highest_total = 0;      // ...and the highest.
         std::optional<std::uint64_t> pages{};
+        bool met = false;      // The last page reached the total.
+        bool is_short = false; // It was short.
+    };
+
+    struct loop_guard {
         std::uint64_t steps = 0;
         std::uint64_t landmark = 0;
-        std::uint64_t content = 0;
+        std::uint64_t first_rows = 0; // A hash of the first page's rows...
+        std::uint64_t last_rows = 0;  // ...and of the last one's.
         unsigned repeats = 0;
     };
 
-    /// A total ends the walk before the token does only if it can be shown to be reached. When the list
-    /// moves, the rows read say nothing of those that remain, so then an empty page must follow. A deletion
-    /// and an insert leave the total as it was, so after the first page it ends only a short one.
-    bool ends(const position& at, const page_info& page, bool has_next) {
-        const bool may_be_last = walk_.rows == 0 || page.rows.size() < walk_.longest || page.next == at.token;
-        walk_.longest = std::max<std::uint64_t>(walk_.longest, page.rows.size());
-        walk_.rows += page.rows.size();
-        walk_.total = walk_.total ? walk_.total : page.total;
-        walk_.pages = walk_.pages ? walk_.pages : page.pages;
-        walk_.steady = walk_.steady && (!page.total || page.total == walk_.total) &&
-                       (!page.pages || page.pages == walk_.pages);
-        if (walk_.steady && (walk_.total || walk_.pages))
-            count_repeats(page);
-        if (const auto more = says_more(page))
-            return !*more;
-        if (!has_next)
-            return true;
-        const bool reached = (walk_.total && at.offset >= page.total.value_or(*walk_.total)) ||
-                             (walk_.pages && at.page >= page.pages.value_or(*walk_.pages));
-        if (page.rows.empty())
-            return reached || ending_ == ending::empty_page ||
-                   (ending_ == ending::same_token && page.next == at.token);
-        const bool distinct = walk_.again == 0 && walk_.rows <= keys_.room();
-        return reached && may_be_last && walk_.steady && distinct && (page.total || page.pages);
-    }
+    /// The second reading of a doubtful chain.
+    struct chain_test {
+        position end;     // Where the first one stopped...
+        step verdict;     // ...and what it would have said.
+        bool vouched_for; // A stated end or a total backs it, should the test show nothing.
+        std::uint64_t rows = 0;
+    };
 
-    void count_repeats(const page_info& page) {
-        for (const row_id& id : page.rows) {
-            const std::uint64_t key = hash_bytes(id.key);
-            walk_.again += !id.key.empty() && keys_.contains(key) ? 1U : 0U;
-            keys_.insert(key);
-        }
-    }
-
-    void refuse_loops(const position& at, const page_info& page) {
-        if (at.token)
-            tokens_.insert(hash_bytes(*at.token));
-        const std::uint64_t next = hash_bytes(page.next.value_or(""));
-        if (tokens_.contains(next) || next == walk_.landmark)
-            fail(error_kind::no_progress, {"the cursor loops: the server hands out a token that was followed "
-                                           "before, and claims more rows"});
-        // Finds a cycle that is longer than the set remembers (Brent's method).
-        if (std::has_single_bit(++walk_.steps))
-            walk_.landmark = next;
-
-        if (page.rows.empty() || page.rows.front().key.empty())
-            return;
-        const std::uint64_t content = combine(fingerprint(page.rows.front()), fingerprint(page.rows.back()));
-        walk_.repeats = content == walk_.content ? walk_.repeats + 1 : 0;
-        walk_.content = content;
-        if (walk_.repeats >= 5)
-            fail(error_kind::broken_contract,
-                 {"the server ignores the position: every token gives the same rows"});
-    }
+    PAGEWALK_DECL void count(const position& at, const page_info& page);
+    [[nodiscard]] PAGEWALK_DECL bool ends(const position& at, const page_info& page) const;
+    [[nodiscard]] PAGEWALK_DECL bool lacks_rows() const;
+    PAGEWALK_DECL step finish(position& at, const page_info& page);
+    PAGEWALK_DECL step after_test(position& at, const page_info& page);
+    PAGEWALK_DECL step end_test(position& at, bool passed);
+    PAGEWALK_DECL bool loops(const position& at, const page_info& page);
 
     ending ending_;
     std::uint64_t size_;
     bool sized_;
+    bool next_seen_ = false; // So its name is right. It outlasts `start`.
     fingerprint_set tokens_;
     fingerprint_set keys_;
-    walk_state walk_;
+    chain_count count_;
+    loop_guard guard_;
+    std::optional<chain_test> test_;
 };
 
 } // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/paging/token_chain.ipp>
+#endif

@@ -1,5 +1,11 @@
 #pragma once
 
+// Which windows a server can be asked for, and where its replies are thought to lie. All of it is belief:
+// where it is wrong, a window fails to join, and requests are wasted.
+//
+// With offsets any window can be asked for. With page numbers the size places it: after 100 rows, page 2 of
+// size 99 starts on the last of them.
+
 #include <pagewalk/core/page.hpp>
 #include <pagewalk/core/position.hpp>
 
@@ -8,100 +14,70 @@
 
 namespace pagewalk::detail {
 
-/// Where a reply lies in the list.
 struct window {
+    std::uint64_t page = 1;
+    std::uint64_t asked = 0; ///< The size in the request.
     std::uint64_t offset = 0;
-    std::uint64_t size = 0; ///< How many rows it could have held.
+    std::uint64_t size = 0; ///< How many rows the server is known to give for that.
     std::uint64_t rows = 0;
 
     [[nodiscard]] std::uint64_t end() const { return offset + rows; }
+    [[nodiscard]] std::uint64_t reach() const { return offset + size; }
 };
 
-/// Which windows a server can be asked for, learned from its replies. With offsets any can. With page
-/// numbers the size places the window: after 100 rows, page 2 of size 99 starts on the last of them.
-class window_geometry {
-public:
-    window_geometry(bool numbered, std::uint64_t size) : numbered_(numbered), size_(size) {}
+/// The windows that a server takes, from the freest.
+enum class grid : std::uint8_t {
+    any_offset,
+    aligned, ///< Any size, at a multiple of that size.
+    fixed,   ///< Only the size of the first page, at a multiple of it.
+    none,    ///< Not even that overlaps the last window.
+};
 
-    [[nodiscard]] bool numbered() const { return numbered_; }
-    [[nodiscard]] std::uint64_t size() const { return size_; }
-    [[nodiscard]] std::uint64_t longest() const { return longest_; }
+struct window_geometry {
+    bool numbered;
+    std::uint64_t usual;       ///< The size of the first request: as set, or less if that was refused.
+    std::uint64_t longest = 0; ///< What the server has given or echoed for it.
+    grid takes = numbered ? grid::aligned : grid::any_offset;
 
-    /// Takes `size` for the most that the server gives.
-    void settle(std::uint64_t size) { size_ = longest_ = size; }
-    void limit(std::uint64_t size) { size_ = size; }
+    [[nodiscard]] std::uint64_t size() const { return longest > 0 ? longest : usual; }
 
-    /// Takes over what an earlier walk had learned when it stopped `at`.
-    void resume(position& at) {
-        at.size = at.size > 0 ? at.size : size_;
-        settle(std::max(at.size, at.notes.largest));
-        fixed_ = at.notes.fixed_size;
-    }
-
-    /// Where the reply to `asked` lies.
+    /// Learns from the reply to `asked`, and says where it lies.
     window locate(const position& asked, const page_info& page) {
         const std::uint64_t rows = page.rows.size();
-        std::uint64_t used = page.size.value_or(0) > 0 ? page.size.value_or(0) : asked.size;
-        fixed_ = fixed_ || page.fixed_size || used > asked.size || rows > used;
-        if (rows > used)
-            used = std::max(rows, longest_);
-        if (used != asked.size)
-            size_ = used < asked.size ? used : std::max(size_, used);
-        return {numbered_ ? (asked.page - 1) * used : asked.offset, used, rows};
+        const std::uint64_t echo = page.size.value_or(0);
+        const bool exceeds = std::max(rows, echo) > asked.size;
+        if (numbered && (exceeds || page.fixed_size))
+            takes = grid::fixed;
+        const bool is_usual = asked.size == usual || exceeds;
+        if (echo >= rows && echo > 0 && (is_usual || echo != asked.size))
+            longest = echo;
+        else if (is_usual)
+            longest = std::max(longest, rows);
+        const std::uint64_t used = is_usual ? size() : std::max(rows, std::min(asked.size, size()));
+        return {asked.page, asked.size, numbered ? (asked.page - 1) * used : asked.offset, used, rows};
     }
 
-    /// Notes a reply that was shown to lie where it was thought to.
-    void confirm(const window& got) {
-        longest_ = std::max(longest_, got.rows);
-        varies_ = varies_ || (got.rows == got.size && got.size < size_);
+    [[nodiscard]] window front() const { return {1, usual, 0, size()}; }
+
+    /// The window that follows `before` with no overlap, asked for in the same way.
+    [[nodiscard]] window after(const window& before) const {
+        const std::uint64_t span = before.asked == usual ? size() : before.size;
+        return {before.page + 1, before.asked, numbered ? before.page * span : before.offset + span, span};
     }
 
-    /// Aims at the window that starts at or before `start` and reaches furthest, if that is past `beyond`.
-    bool aim(position& at, std::uint64_t start, std::uint64_t beyond) const {
-        return aim(at, start, beyond, size_);
-    }
-
-    /// Aims at a window that holds the row at `start`. Until the size is known to count, it asks for
-    /// one row less, so that a server that ignores it gives itself away.
-    void aim_back(position& at, std::uint64_t start) const {
-        aim(at, start, start, numbered_ && !fixed_ && !varies_ && size_ > 2 ? size_ - 1 : size_);
-    }
-
-    /// Aims at the window that follows `got` with no overlap.
-    void aim_after(position& at, const window& got) const {
-        ask(at, {numbered_ ? got.offset + got.size : got.end(), numbered_ ? got.size : size_, 0});
-    }
-
-    /// Aims at `again`, or at the nearest that can still be asked for.
-    void ask(position& at, const window& again) const {
-        at.size = std::min(again.size, size_);
-        at.page = (again.offset / at.size) + 1;
-        at.offset = numbered_ ? (at.page - 1) * at.size : again.offset;
-        at.notes.largest = at.size < size_ ? size_ : 0;
-        at.notes.fixed_size = fixed_;
-    }
-
-private:
-    bool aim(position& at, std::uint64_t start, std::uint64_t beyond, std::uint64_t largest) const {
-        window best{start, largest, largest};
-        if (numbered_) {
-            best = {};
-            const std::uint64_t smallest = fixed_ ? largest : (largest + 1) / 2;
-            for (std::uint64_t size = largest; size >= smallest && start + size > best.end(); --size) {
-                const window candidate{start / size * size, size, size};
-                best = candidate.end() > best.end() ? candidate : best;
-            }
+    /// The window on this grid that holds the row at `start`, and reaches furthest.
+    [[nodiscard]] window holding(std::uint64_t start, grid on) const {
+        const std::uint64_t most = size();
+        if (on == grid::any_offset)
+            return {(start / usual) + 1, usual, start, most};
+        window best{(start / most) + 1, on == grid::aligned ? most : usual, start / most * most, most};
+        for (std::uint64_t tried = most - 1;
+             on == grid::aligned && tried * 2 >= most && start + tried > best.reach(); --tried) {
+            const window candidate{(start / tried) + 1, tried, start / tried * tried, tried};
+            best = candidate.reach() > best.reach() ? candidate : best;
         }
-        if (best.end() > beyond)
-            ask(at, best);
-        return best.end() > beyond;
+        return best.offset == 0 ? front() : best;
     }
-
-    bool numbered_;
-    bool fixed_ = false;  // The server ignores the size.
-    bool varies_ = false; // It has been seen not to.
-    std::uint64_t size_;
-    std::uint64_t longest_ = 0;
 };
 
 } // namespace pagewalk::detail

@@ -1,42 +1,68 @@
 // Defines what source/http_walk.hpp declares.
 
+#include <pagewalk/detail/http/manual_dispatcher.hpp>
 #include <pagewalk/detail/walk/http_machine.hpp>
 
 namespace pagewalk {
 
+struct detail::http_walk_state {
+    http_walk_state(const http_source& source, walk_request wanted)
+        : requests(wanted.options, false),
+          machine(access::state(source), parts_of(source).plan, std::move(wanted)) {}
+
+    manual_dispatcher requests;
+    http_machine machine;
+    batch<row> page;
+    bool has_page = false; // `receive` has read it, and `next` has not said so.
+};
+
 http_walk::http_walk(const http_source& source, std::optional<checkpoint> saved, options settings)
-    : machine_(std::make_unique<detail::http_machine>(
-          detail::access::state(source), detail::parts_of(source).plan,
-          detail::walk_request{
-              .options = std::move(settings), .as_batches = true, .saved = std::move(saved)})) {}
+    : state_(std::make_unique<detail::http_walk_state>(
+          source, detail::walk_request{
+                      .options = std::move(settings), .as_batches = true, .saved = std::move(saved)})) {}
 
 http_walk::http_walk(http_walk&&) noexcept = default;
 http_walk& http_walk::operator=(http_walk&&) noexcept = default;
 http_walk::~http_walk() = default;
 
 need http_walk::next() {
-    const need wanted = machine_->next();
-    return wanted == need::batch && batch_.empty() ? machine_->next() : wanted;
+    auto& [requests, machine, page, has_page] = *state_;
+    requests.resume();
+    while (std::exchange(has_page, false) || machine.poll(page, requests)) {
+        if (!page.empty())
+            return need::batch;
+    }
+    return machine.finished() ? need::nothing : requests.idle();
 }
 
 const request& http_walk::request() const {
-    return machine_->outgoing();
+    return state_->requests.outgoing();
+}
+
+std::uint64_t http_walk::ticket() const {
+    return state_->requests.ticket();
 }
 
 duration http_walk::delay() const {
-    return machine_->delay();
+    return state_->requests.delay();
+}
+
+batch<row>& http_walk::batch() {
+    return state_->page;
 }
 
 const report& http_walk::report() const {
-    return machine_->counts();
+    return state_->machine.counts();
 }
 
-void http_walk::receive(response& answer) {
-    machine_->receive(answer, batch_);
+void http_walk::receive(std::uint64_t ticket, response& answer) {
+    state_->requests.answer(ticket, &answer, nullptr);
+    state_->has_page = state_->machine.receive(state_->page);
 }
 
-void http_walk::fail(const error& problem) {
-    machine_->fail(problem);
+void http_walk::fail(std::uint64_t ticket, const error& problem) {
+    state_->requests.answer(ticket, nullptr, std::make_exception_ptr(problem));
+    state_->machine.receive(state_->page);
 }
 
 } // namespace pagewalk

@@ -13,7 +13,9 @@ report refresh_rows(const http_source& source, const std::vector<std::string>& i
             notify(settings, {.kind = event_kind::removed, .report = counts, .text = one.removals().front()});
         if (!done.written.empty()) {
             const row& taken = all_rows(one).front();
-            notify(settings, {.kind = event_kind::written, .report = counts, .text = taken.key(), .json = taken.json()});
+            notify(
+                settings,
+                {.kind = event_kind::written, .report = counts, .text = taken.key(), .json = taken.json()});
         }
     };
     try {

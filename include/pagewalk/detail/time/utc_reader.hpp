@@ -43,7 +43,8 @@ public:
             return false;
 
         const std::uint64_t minute = ((clock * ((60U << 24U) + 1)) >> 24U) & 0xFFFFU;
-        const auto second = static_cast<std::int64_t>((std::uint64_t{days} * 86'400) + (minute * 60) + (clock >> 48U));
+        const auto second =
+            static_cast<std::int64_t>((std::uint64_t{days} * 86'400) + (minute * 60) + (clock >> 48U));
         const std::uint64_t fours =
             (((fraction.pairs & 0x00FF00FF00FF00FF) * ((100U << 16U) + 1)) >> 16U) & 0x0000FFFF0000FFFF;
         const std::uint64_t eight = (fours * ((std::uint64_t{10'000} << 32U) + 1)) >> 32U;

@@ -129,6 +129,9 @@ public:
         return counts;
     }
 
+    /// For pagewalk alone.
+    void note_early_stop() const { state_->wanted.stops_early = true; }
+
 protected:
     walk_view(any_source<Row> source, walk_request wanted)
         : state_(std::make_shared<walk_state<Row>>(walk_state<Row>{std::move(source), std::move(wanted)})) {
@@ -165,6 +168,15 @@ const options* options_below(const View& view) {
         return detail::options_below(view.base());
     else
         return nullptr;
+}
+
+/// Tells the walk at the bottom of a chain of adaptors that only its first rows are wanted.
+template <class View>
+void stop_early(const View& view) {
+    if constexpr (requires { view.note_early_stop(); })
+        view.note_early_stop();
+    else if constexpr (requires { requires std::ranges::range<std::remove_cvref_t<decltype(view.base())>>; })
+        detail::stop_early(view.base());
 }
 
 } // namespace pagewalk::detail

@@ -1,45 +1,83 @@
 #pragma once
 
+// Checks each page against the order and the filter that its source declares.
+
+#include <pagewalk/detail/time/version_math.hpp>
 #include <pagewalk/detail/walk/walk_plan.hpp>
 
 #include <algorithm>
+#include <chrono>
+#include <cstddef>
 #include <span>
 
 namespace pagewalk::detail {
 
-/// The oldest and newest version in a page; nothing if it has none.
+/// The versions in a page; nothing if it has none.
 struct version_range {
     version oldest;
     version newest;
+    /// On an oldest-first list, the version of the last row but one. The last may be stale.
+    version reached;
 };
 
-/// Checks a page against the order and the filter that its source declares.
-PAGEWALK_NOINLINE inline version_range check_contract(std::span<const row_id> ids, const walk_plan& plan,
-                                                      const version& since) {
+[[noreturn]] PAGEWALK_COLD inline void fail_order(bool rising, const row_id& first, const row_id& second) {
+    fail(error_kind::broken_contract,
+         {"the list is declared ", rising ? "oldest" : "newest", " first, but row \"", excerpt(second.key),
+          "\" at ", second.version.to_string(), " follows one at ", first.version.to_string()});
+}
+
+/// Reads a sorted page from its newest end. A stale index shows an edited row in its old place, so a few
+/// rows may be newer than those on their newer side: up to a tenth if they changed within the hour.
+PAGEWALK_NOINLINE inline version_range check_order(std::span<const row_id> ids, bool rising,
+                                                   instant started) {
     version_range range;
-    if (plan.traits.versions == version_kind::none || (plan.traits.order == order::other && !since))
-        return range;
-    const bool rising = plan.traits.order == order::oldest_first;
-    const bool falling = plan.traits.order == order::newest_first;
-    for (const row_id& id : ids) {
+    const row_id* oldest = nullptr;
+    std::size_t stale = 0;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        const row_id& id = ids[rising ? ids.size() - 1 - i : i];
         if (!id.version)
             continue;
-        if (!range.newest)
-            range = {id.version, id.version};
-        if ((rising && id.version < range.newest) || (falling && id.version > range.oldest)) {
-            fail(error_kind::broken_contract,
-                 {"the list is declared ", rising ? "oldest" : "newest", " first, but row \"",
-                  excerpt(id.key), "\" at ", id.version.to_string(), " follows one at ",
-                  (rising ? range.newest : range.oldest).to_string()});
+        if (oldest == nullptr) {
+            range.newest = id.version;
+        } else if (id.version > oldest->version) [[unlikely]] {
+            const bool recent = id.version.kind() == version_kind::time && ids.size() > 2 &&
+                                id.version.time() > started - std::chrono::hours(1);
+            if (++stale > (recent ? std::max<std::size_t>(ids.size() / 10, 1) : ids.size() / 50))
+                fail_order(rising, rising ? id : *oldest, rising ? *oldest : id);
+            continue;
+        } else if (!range.reached) {
+            range.reached = id.version;
         }
-        range = {std::min(range.oldest, id.version), std::max(range.newest, id.version)};
+        oldest = &id;
     }
-    if (plan.filters_since && range.oldest && range.oldest.kind() == since.kind() &&
-        range.oldest < earlier(since, plan.since_slack, 1)) {
-        fail(error_kind::broken_contract, {"the server ignores the `since` filter: asked for rows from ",
-                                           since.to_string(), ", it gave one at ", range.oldest.to_string()});
+    range.oldest = oldest != nullptr ? oldest->version : version();
+    range.reached = range.reached ? range.reached : range.newest;
+    return range;
+}
+
+PAGEWALK_NOINLINE inline version_range range_of(std::span<const row_id> ids) {
+    version_range range;
+    for (const row_id& id : ids) {
+        if (id.version && (id.version < range.oldest || !range.oldest))
+            range.oldest = id.version;
+        if (id.version > range.newest)
+            range.newest = id.version;
     }
     return range;
+}
+
+/// Throws if the page holds a row from well before `at.since`. A row that is shown in whole minutes may
+/// truly lie most of a minute later.
+inline void check_since(const version_range& page, const walk_plan& plan, const position& at) {
+    if (!plan.filters_since || !page.oldest || page.oldest.kind() != at.since.kind())
+        return;
+    const std::int64_t widened = at.notes.spelling.widen;
+    const duration slack = std::max(plan.since_slack, possible_rounding(page.oldest));
+    if (page.oldest < earlier(at.since, slack + std::chrono::seconds(widened), 1 + widened)) {
+        fail(error_kind::broken_contract,
+             {"the server ignores the `since` filter: asked for rows from ", at.since.to_string(),
+              ", it gave one at ", page.oldest.to_string()});
+    }
 }
 
 /// Pages that do not overlap must not go back either, or checkpoints would pass unread rows.

@@ -5,7 +5,6 @@
 #include <pagewalk/detail/rows/latest_reads.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,32 +13,41 @@
 // Steps that narrow a page's rows to those that are handed over.
 namespace pagewalk::detail {
 
-/// Keeps the rows that differ from the last read of their key.
-PAGEWALK_NOINLINE inline void keep_new_reads(std::span<const row_id> ids, latest_reads& memory,
-                                             std::vector<std::uint32_t>& kept) {
-    // Hashing a few rows ahead lets their buckets load side by side.
-    constexpr std::size_t lookahead = 32;
-    std::array<std::uint64_t, lookahead> hashes{};
-    kept.resize(ids.size());
-    std::size_t count = 0;
-    for (std::size_t first = 0; first < ids.size(); first += lookahead) {
-        const auto group = ids.subspan(first, std::min(lookahead, ids.size() - first));
-        for (std::size_t i = 0; i < group.size(); ++i)
-            memory.prefetch(hashes[i] = memory.hash(group[i].key));
-        for (std::size_t i = 0; i < group.size(); ++i) {
-            kept[count] = static_cast<std::uint32_t>(first + i);
-            count += memory.admit(group[i].key, hashes[i], digest(group[i])) ? 1U : 0U;
-        }
-    }
-    kept.resize(count);
+/// Stands for the first rows of a page, in order, whatever their content. Fixed by the format of positions.
+inline std::uint64_t hash_of_rows(std::span<const row_id> ids) {
+    std::uint64_t hash = 0;
+    for (const row_id& id : ids)
+        hash = combine(hash, id.key.empty() ? fingerprint(id) : identity(id));
+    return hash;
 }
 
-/// Stands for the first rows of a page, in order. Fixed by the format of positions.
-inline std::uint64_t hash_of_rows(std::span<const row_id> ids) {
+/// The same with their content, as a position of format 1 has it.
+inline std::uint64_t hash_of_reads(std::span<const row_id> ids) {
     std::uint64_t hash = 0;
     for (const row_id& id : ids)
         hash = combine(hash, fingerprint(id));
     return hash;
+}
+
+/// Adds rows to the latest that were handed over. It holds them whatever their order in the next reply.
+PAGEWALK_NOINLINE inline void note_handed(position_notes& notes, std::span<const row_id> ids) {
+    constexpr std::size_t most = 256;
+    std::vector<std::uint64_t>& handed = notes.handed;
+    const auto before = std::ssize(handed);
+    for (const row_id& id : ids.last(std::min(ids.size(), most))) {
+        if (const std::uint64_t row = identity(id);
+            !id.key.empty() && std::count(handed.begin(), handed.begin() + before, row) == 0)
+            handed.push_back(row);
+    }
+    handed.erase(handed.begin(), handed.end() - static_cast<std::ptrdiff_t>(std::min(handed.size(), most)));
+}
+
+/// Makes a position skip these, the first rows of its page.
+inline void note_passed(position_notes& notes, std::span<const row_id> ids) {
+    notes.passed = ids.size();
+    notes.passed_hash = hash_of_rows(ids);
+    if (notes.largest > 0 || !notes.anchors.empty()) // Only a cursor that overlaps meets them elsewhere.
+        note_handed(notes, ids);
 }
 
 /// Sets removals and patches apart, and drops what a later row of the page overrides, so that applying

@@ -32,7 +32,7 @@ public:
         };
         if (plan_->traits.order == order::newest_first)
             return !plan_->filters_since && comparable(since_) && page.oldest < since_;
-        return plan_->traits.order == order::oldest_first && comparable(until_) && page.newest > until_;
+        return plan_->traits.order == order::oldest_first && comparable(until_) && page.reached > until_;
     }
 
     /// Writers can extend an oldest-first list for ever. Once the walk passes its own start, it reads no
@@ -51,7 +51,7 @@ public:
         if (plan_->traits.versions == version_kind::integer) {
             if (remaining)
                 allowance_ = *remaining + std::min(ample, UINT64_MAX - *remaining);
-        } else if (page.newest > version(started + std::chrono::seconds(1))) {
+        } else if (page.reached > version(started + std::chrono::seconds(1))) {
             allowance_ = remaining.value_or(std::max(read, ample));
         }
         return false;

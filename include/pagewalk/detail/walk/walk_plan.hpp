@@ -10,12 +10,25 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 // A cursor and a policy with their types erased. That happens only once `changes` has checked the pairing,
 // and it leaves one walk to compile, however many APIs a program reads.
 namespace pagewalk::detail {
+
+template <class Policy>
+constexpr void require_fitting_policy() {
+    require_fitting_hooks<Policy>();
+    static_assert(
+        (!requires { &Policy::saves_midway; } || requires { typename std::bool_constant<Policy::saves_midway>; }) &&
+            (!requires { &Policy::misses_no_change; } ||
+             requires { typename std::bool_constant<Policy::misses_no_change>; }) &&
+            (!requires { &Policy::needs; } || requires { typename std::bool_constant<policy_needs{Policy::needs}.durable>; }),
+        "pagewalk: a policy's `saves_midway`, `misses_no_change` and `needs` must be static constexpr: two of "
+        "bool, and a policy_needs");
+}
 
 /// What cursors and policies have in common.
 struct wire_hooks {
@@ -29,6 +42,7 @@ struct erased_cursor : wire_hooks {
     virtual void start(position&) = 0;
     virtual step advance(position&, const page_info&) = 0;
     virtual std::optional<step> recover(position&, const error_details&) = 0;
+    virtual void ahead(const position&, std::size_t, std::vector<position>&) = 0;
 };
 
 struct erased_policy : wire_hooks {
@@ -50,8 +64,12 @@ struct hooks_of : Interface {
             model.read(answer, facts);
     }
 
-    Model model;
+    mutable Model model; // A user's `write` and `read` need not be const.
 };
+
+template <class Cursor>
+concept reads_ahead =
+    requires(Cursor& it, const position& at, std::vector<position>& out) { it.read_ahead(at, 1, out); };
 
 template <class Cursor>
 struct cursor_of final : hooks_of<erased_cursor, Cursor> {
@@ -70,6 +88,10 @@ struct cursor_of final : hooks_of<erased_cursor, Cursor> {
             return this->model.recover(at, fault);
         else
             return std::nullopt;
+    }
+    void ahead(const position& at, std::size_t count, std::vector<position>& out) override {
+        if constexpr (reads_ahead<Cursor>)
+            this->model.read_ahead(at, count, out);
     }
 };
 
@@ -94,9 +116,12 @@ struct walk_plan {
     source_traits traits{};
     std::shared_ptr<const erased_cursor> cursor{};
     bool rereads = false;
+    bool reads_ahead = false; ///< The cursor can name pages before it has read those before them.
+    bool anchors = false;     ///< It moves `since`.
     std::shared_ptr<const erased_policy> policy{}; ///< Null for a plain listing.
     std::string policy_name{};
     bool saves_midway = false;
+    bool marks_from_page = false;  ///< As `detail::marks_from_page`.
     bool misses_no_change = false; ///< The server's own token brings whatever changes during the walk.
 
     bool has_content = true;    ///< Rows can be told apart beyond key and version.
@@ -110,9 +135,14 @@ struct walk_plan {
     time_format times{};  ///< How rows spell their versions.
     /// The text of the version in a row's JSON; empty if it has none. Null for rows that are not JSON.
     std::function<std::string(std::string_view)> version_text{};
+    bool versions_may_lack = false; ///< Under `keep_missing`.
+    bool fetches_by_id = false;     ///< A 404 for a key says that the list has no such row.
 
     template <class Cursor>
     void set_cursor(Cursor given) {
+        require_fitting_cursor<Cursor>();
+        reads_ahead = detail::reads_ahead<Cursor>;
+        anchors = !suits_order<Cursor, order::other>;
         bool repeats = detail::rereads<Cursor>;
         if constexpr (requires { given.repeats_rows(); }) // Where a shipped cursor's settings decide.
             repeats = given.repeats_rows();
@@ -122,10 +152,12 @@ struct walk_plan {
 
     template <class Policy>
     void set_policy(Policy given) {
+        require_fitting_policy<Policy>();
         policy = std::make_shared<const policy_of<Policy>>(std::move(given));
         policy_name = Policy::name;
         saves_midway = requires { requires Policy::saves_midway; };
-        misses_no_change = policy_name == "sync_token" || needs_of<Policy>().durable;
+        marks_from_page = detail::marks_from_page<Policy>;
+        misses_no_change = needs_of<Policy>().durable || requires { requires Policy::misses_no_change; };
     }
 };
 
@@ -136,6 +168,9 @@ struct walk_request {
     bool dedupe = false;
     std::optional<checkpoint> saved{};
     std::shared_ptr<const std::vector<std::string>> declared{}; ///< Fields to note while parsing.
+    bool stops_early = false; ///< The reader wants only the first rows, so little is read ahead.
+    bool whole_rows = false;  ///< The first read of a key is the whole row, though the list has patches.
+    std::optional<std::string> item{}; ///< Over HTTP, read only the row of this id.
 };
 
 } // namespace pagewalk::detail

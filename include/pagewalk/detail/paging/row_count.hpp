@@ -1,0 +1,100 @@
+#pragma once
+
+// Holds the rows that a walk by position has read against the list's length. Overlap cannot see a row that
+// swaps places with a tied one, but the count can.
+
+#include <pagewalk/detail/base/rules.hpp>
+#include <pagewalk/detail/paging/fingerprint_set.hpp>
+#include <pagewalk/detail/paging/page_size.hpp>
+#include <pagewalk/detail/paging/window_geometry.hpp>
+#include <pagewalk/detail/paging/window_prints.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+
+namespace pagewalk::detail {
+
+struct row_count {
+    fingerprint_set seen{};
+    std::uint64_t accounted = 0;          ///< Distinct rows read, and those that short pages explain.
+    std::optional<std::uint64_t> total{}; ///< The latest that was given. Nothing once rows have passed it.
+    std::uint64_t lowest_total = UINT64_MAX;
+    bool from_top = true;
+    bool total_moved = false;
+    bool total_passed = false;
+    bool reordered = false; ///< Unchanged rows came again in another order.
+
+    void note_total(std::optional<std::uint64_t> given) {
+        if (given && !total_passed) {
+            total_moved = total_moved || (total && total != given);
+            total = given;
+        }
+    }
+
+    /// The total is capped, stale or only the page's length, and is not believed from now on.
+    void drop_total() {
+        total_passed = true;
+        total.reset();
+    }
+
+    /// Counts a window's rows, and returns how many of them had not been seen.
+    PAGEWALK_NOINLINE std::size_t add(const window_prints& rows) {
+        seen.reserve(rows.size() * 4);
+        std::size_t unseen = 0;
+        for (const std::uint64_t identity : rows.identities)
+            unseen += seen.insert(identity) ? 1U : 0U;
+        accounted += unseen;
+        return unseen;
+    }
+
+    [[nodiscard]] bool steady() const { return total && !total_moved; }
+
+    /// How many of the rows before `end` were never read. Where the length moves or is not known, inserts
+    /// explain any number, unless rows have been seen to change places.
+    [[nodiscard]] std::uint64_t lacking(std::uint64_t end) const {
+        if (!from_top || !(steady() || reordered) || !applies(rule::count_rows))
+            return 0;
+        return end - std::min(end, accounted);
+    }
+};
+
+inline constexpr std::string_view fewer_than_total =
+    "the list gave fewer rows than its total: tied rows change their order, or the server holds rows back";
+
+/// Whether the total counts rows after `last`, which ends the list. Rows that were filtered out of that
+/// window explain a few, unless it ends at a round number, as a cap on results does.
+inline bool stops_short(const window& last, std::optional<std::uint64_t> total, bool numbered) {
+    if (!total || *total <= last.end() || !applies(rule::count_rows))
+        return false;
+    const std::uint64_t offset = numbered ? (last.page - 1) * last.asked : last.offset;
+    const bool within = *total <= last.reach() || (*total > offset && *total <= offset + last.asked);
+    return !within || (looks_like_page_size(last.end()) && last.end() % 50 == 0);
+}
+
+/// Whether unchanged rows of `earlier` stand in `later` in another order. `known` rows of `later` were seen
+/// before.
+PAGEWALK_NOINLINE inline bool in_other_order(const window_prints& earlier, const window_prints& later,
+                                             std::size_t known) {
+    if (known < 2 ||
+        (known <= earlier.size() && std::equal(earlier.exact.end() - static_cast<std::ptrdiff_t>(known),
+                                               earlier.exact.end(), later.exact.begin())))
+        return false;
+    std::unordered_map<std::uint64_t, std::size_t> place_in_earlier;
+    for (std::size_t i = 0; i < earlier.size(); ++i)
+        place_in_earlier.emplace(earlier.exact[i], i);
+    std::size_t reached = 0;
+    for (const std::uint64_t print : later.exact) {
+        if (const auto found = place_in_earlier.find(print); found != place_in_earlier.end()) {
+            if (found->second < reached)
+                return true;
+            reached = found->second;
+        }
+    }
+    return false;
+}
+
+} // namespace pagewalk::detail

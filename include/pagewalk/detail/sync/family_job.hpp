@@ -1,0 +1,187 @@
+#pragma once
+
+// A sync or reconcile of parents and of each one's own list, as one job. The parents are listed whole, since
+// a child can change while its parent does not. Each list is a stream with a lease and a checkpoint of its
+// own, and all share one bound on requests in flight.
+
+#include <pagewalk/detail/sync/mirror_job.hpp>
+
+#include <cstddef>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <list>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace pagewalk::detail {
+
+template <class Row>
+struct family {
+    source_parts<Row> parents;
+    std::function<source_parts<Row>(const Row&)> list_of;
+    std::function<std::unique_ptr<erased_store<Row>>()> open_store;
+    /// Empties the list of the stored parent with this key, and returns how many rows that held.
+    std::function<std::uint64_t(const std::string&)> remove_children;
+};
+
+template <class Row>
+class family_job final : public job {
+public:
+    family_job(family<Row> members, const std::optional<reconcile_settings>& wanted, const options& settings)
+        : family_(std::move(members)), wanted_(wanted), settings_(settings), width_(settings.concurrency) {
+        // The width is spent on many lists, not on reading ahead in each.
+        settings_.concurrency = std::min<std::size_t>(width_, 1);
+        settings_.cancel = settings.cancel.child();
+        parents_.emplace(family_.parents, family_.open_store(), wanted, settings_);
+        parents_->run().before_removal = [this](std::span<const std::string> keys) {
+            for (const std::string& key : keys)
+                done_.walk.removed += family_.remove_children(key);
+        };
+        // The parents' own job lists them all, unless it follows a feed.
+        if (wanted || !family_.parents.plan->policy) {
+            parents_->run().on_page = [this](const batch<Row>& page) { enlist(page); };
+        } else {
+            const source_parts<Row>& all =
+                family_.parents.listing ? *family_.parents.listing : family_.parents;
+            roll_ = all.open(all.plan, {.options = settings_, .as_batches = true});
+        }
+        done_.walk.completeness = completeness::proven;
+        done_.walk.caught_up = true;
+    }
+    family_job(const family_job&) = delete;
+    family_job& operator=(const family_job&) = delete;
+    ~family_job() override { settings_.cancel.cancel(); }
+
+    job_state poll(dispatcher& via) override {
+        try {
+            return step(via);
+        } catch (error& caught) {
+            for (mirror_job<Row>& each : running_)
+                each.run().try_flush();
+            detail::attach_report(caught, result().walk);
+            throw;
+        }
+    }
+
+    [[nodiscard]] reconcile_report result() const override {
+        reconcile_report sum = done_;
+        if (parents_)
+            add_to(sum, parents_->result());
+        for (const mirror_job<Row>& each : running_)
+            add_to(sum, each.result());
+        return sum;
+    }
+
+private:
+    job_state step(dispatcher& via) {
+        bool moved = false;
+        // Parents are read only as fast as their lists are, which bounds the queue by a page.
+        if (waiting_.size() < 2 * width_) {
+            moved = read_roll(via);
+            const job_state state = parents_ ? parents_->poll(via) : job_state::waiting;
+            if (state == job_state::done) {
+                add_to(done_, parents_->result());
+                parents_.reset();
+            }
+            moved = moved || state != job_state::waiting;
+        }
+        for (; !waiting_.empty() && running_.size() < width_; waiting_.pop_front())
+            running_.emplace_back(std::move(waiting_.front()), family_.open_store(), wanted_, settings_);
+        for (auto each = running_.begin(); each != running_.end();) {
+            const job_state state = poll_child(*each, via);
+            moved = moved || state != job_state::waiting;
+            each = state == job_state::done ? running_.erase(each) : std::next(each);
+        }
+        if (parents_ || roll_ || !running_.empty() || !waiting_.empty())
+            return moved ? job_state::working : job_state::waiting;
+        // Where no list at all is found, it is the path that is wrong.
+        if (not_found_ && lists_found_ == 0 && enlisted_.size() > 1)
+            std::rethrow_exception(not_found_);
+        return job_state::done;
+    }
+
+    bool read_roll(dispatcher& via) {
+        if (!roll_ || !roll_->poll(page_, via))
+            return false;
+        enlist(page_);
+        if (access::state(page_).last) {
+            reconcile_report listed{.walk = access::state(page_).report};
+            listed.walk.rows = 0; // They are not stored.
+            add_to(done_, listed);
+            roll_.reset();
+        }
+        return true;
+    }
+
+    void enlist(const batch<Row>& page) {
+        for (const Row& parent : detail::all_rows(page)) {
+            source_parts<Row> list = family_.list_of(parent);
+            if (enlisted_.insert(detail::hash_of(list.plan->stream)).second)
+                waiting_.push_back(std::move(list));
+        }
+    }
+
+    /// A 404 is a parent that has gone since it was listed. Its rows go when it does.
+    job_state poll_child(mirror_job<Row>& child, dispatcher& via) {
+        try {
+            const job_state state = child.poll(via);
+            if (state == job_state::done) {
+                add_to(done_, child.result());
+                ++lists_found_;
+            }
+            return state;
+        } catch (const error& problem) {
+            if (problem.details().status != 404)
+                throw;
+            not_found_ = std::current_exception();
+            done_.walk = detail::on_top_of(problem.details().report, done_.walk);
+            ++done_.walk.vanished;
+            return job_state::done;
+        }
+    }
+
+    static void add_to(reconcile_report& sum, const reconcile_report& one) {
+        sum.missing += one.missing;
+        sum.differing += one.differing;
+        sum.surplus += one.surplus;
+        if (sum.kept_because.empty()) {
+            sum.kept_because = one.kept_because;
+            sum.needs_force = one.needs_force;
+        }
+        sum.walk = detail::on_top_of(one.walk, sum.walk);
+        sum.walk.caught_up = sum.walk.caught_up && one.walk.caught_up;
+        if (one.walk.completeness < sum.walk.completeness) {
+            sum.walk.completeness = one.walk.completeness;
+            sum.walk.reason = one.walk.reason;
+        }
+    }
+
+    family<Row> family_;
+    std::optional<reconcile_settings> wanted_;
+    options settings_;
+    std::size_t width_;
+    std::optional<mirror_job<Row>> parents_;
+    std::unique_ptr<walker<Row>> roll_; // Lists the parents, where their own job does not.
+    batch<Row> page_;
+    std::set<std::uint64_t> enlisted_;
+    std::deque<source_parts<Row>> waiting_;
+    std::list<mirror_job<Row>> running_;
+    reconcile_report done_;
+    std::uint64_t lists_found_ = 0;
+    std::exception_ptr not_found_;
+};
+
+template <class Row>
+reconcile_report run_family_job(family<Row> members, const std::optional<reconcile_settings>& wanted,
+                                const options& settings) {
+    blocking_dispatcher via(settings);
+    family_job<Row> work(std::move(members), wanted, settings);
+    return detail::run_to_end(work, via);
+}
+
+} // namespace pagewalk::detail

@@ -1,0 +1,159 @@
+#pragma once
+
+// Tests the `since` filter before a checkpoint relies on it: a known row is asked for by its own version,
+// and must come back. Many servers compare text, so that `09:00:00.000Z` lies before `09:00:00Z`. If it does
+// not come back the bound is spelled as the rows spell theirs, and then moved out a little.
+//
+// The row may only have gone. So the first failure is checked with another, from the top of the whole list.
+
+#include <pagewalk/core/batch.hpp>
+#include <pagewalk/detail/walk/walk_plan.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace pagewalk::detail {
+
+class filter_test {
+public:
+    /// `plan` must outlive it. `known` has passed in an earlier run.
+    filter_test(const walk_plan& plan, bool needed, const std::optional<bound_spelling>& known)
+        : plan_(&plan), spelling_(known.value_or(bound_spelling())) {
+        phase_ = needed ? phase::untested : phase::not_needed;
+        if (known)
+            phase_ = phase::passed;
+    }
+
+    [[nodiscard]] bool running() const { return phase_ == phase::sampling || phase_ == phase::asking; }
+    [[nodiscard]] bool passed() const { return phase_ == phase::passed; }
+    [[nodiscard]] bool allows_marks() const { return passed() || phase_ == phase::not_needed; }
+    [[nodiscard]] const bound_spelling& spelling() const { return spelling_; }
+
+    /// Looks through a page of the walk, which was asked for from `since`.
+    void observe(const page_bytes& page, const version& since, instant started) {
+        if (phase_ != phase::untested && phase_ != phase::postponed)
+            return;
+        pick_witness(page, page.ids.size(), started);
+        if (since && since == bound_for(since) &&
+            std::any_of(page.ids.begin(), page.ids.end(),
+                        [&since](const row_id& id) { return id.version == since; }))
+            phase_ = phase::passed;
+    }
+
+    /// Starts the test, unless it is done or there is no row to do it with. `filtered`: the walk has used
+    /// the filter, so there may be rows that it did not see.
+    void begin(bool walk_ends, bool filtered) {
+        if (phase_ != phase::untested && !(phase_ == phase::postponed && walk_ends))
+            return;
+        may_postpone_ = !walk_ends;
+        if (witness_)
+            phase_ = phase::asking;
+        else if (walk_ends && filtered)
+            phase_ = phase::sampling;
+        else if (walk_ends && saw_rows_)
+            phase_ = phase::not_needed; // No row has a version to ask by.
+    }
+
+    /// The `since` of the next request; nothing for the whole list.
+    [[nodiscard]] version since() const { return phase_ == phase::asking ? bound_for(witness_) : version(); }
+
+    /// Takes the reply to it; null if the server refused the request.
+    void take(const page_bytes* page, instant started) {
+        if (phase_ == phase::sampling)
+            return take_sample(page, started);
+        const auto reaches_witness = [this](const row_id& id) {
+            return id.version && id.version <= witness_;
+        };
+        if (page != nullptr && std::any_of(page->ids.begin(), page->ids.end(), reaches_witness)) {
+            phase_ = phase::passed;
+        } else if (page == nullptr && may_postpone_) {
+            phase_ = phase::postponed; // Some filters take only recent times.
+        } else if (page != nullptr && !sampled_) {
+            phase_ = phase::sampling;
+        } else {
+            only_refused_ = only_refused_ && page == nullptr;
+            try_next_spelling();
+        }
+    }
+
+private:
+    enum class phase : std::uint8_t { not_needed, untested, postponed, sampling, asking, passed };
+
+    /// A whole second is the shape that a comparison of text is likeliest to get wrong.
+    [[nodiscard]] version bound_for(const version& of_row) const {
+        const bool is_text = of_row.kind() == version_kind::time && plan_->times.unit == time_unit::rfc3339;
+        return is_text ? version(of_row.time().whole_seconds()) : of_row;
+    }
+
+    /// The newest of the first `count` rows, unless it is so new that a replica may lack it.
+    void pick_witness(const page_bytes& page, std::size_t count, instant started) {
+        const version settled = started - std::chrono::minutes(5);
+        const version never_set = instant() + std::chrono::days(1);
+        const bool timed = plan_->traits.versions == version_kind::time;
+        const auto better = [&](const version& found) {
+            if (!found || (timed && found < never_set && witness_))
+                return false;
+            if (!witness_ || (timed && witness_ < never_set))
+                return true;
+            if (timed && witness_ > settled)
+                return found < witness_;
+            return found > witness_ && !(timed && found > settled);
+        };
+        std::size_t best = count;
+        for (std::size_t i = 0; i < count; ++i) {
+            if (better(page.ids[i].version))
+                witness_ = page.ids[best = i].version;
+        }
+        if (best < count)
+            text_ = plan_->version_text(page.texts[best]);
+        saw_rows_ = saw_rows_ || count > 0;
+    }
+
+    /// A row near the top of the list stays on the first page when the filter takes others away.
+    void take_sample(const page_bytes* page, instant started) {
+        sampled_ = true;
+        const version before = std::exchange(witness_, version());
+        if (page != nullptr)
+            pick_witness(*page, (page->ids.size() + 1) / 2, started);
+        witness_ = witness_ || page != nullptr ? witness_ : before;
+        if (witness_)
+            phase_ = phase::asking;
+        else
+            phase_ = page == nullptr || !page->ids.empty() ? phase::not_needed : phase::untested;
+    }
+
+    void try_next_spelling() {
+        const bool is_text = witness_.kind() == version_kind::time && plan_->times.unit == time_unit::rfc3339;
+        const std::int64_t widest = witness_.kind() == version_kind::time ? 60 : 1;
+        if (is_text && spelling_.like.empty()) {
+            spelling_.like = text_;
+        } else if (spelling_.widen < widest) {
+            spelling_ = {.widen = spelling_.widen == 0 ? 1 : widest};
+        } else if (only_refused_) { // A run that is refused fails, and loses nothing.
+            spelling_ = {};
+            phase_ = phase::not_needed;
+        } else {
+            fail(error_kind::broken_contract,
+                 {"the `since` filter leaves out a row that is asked for by its own version, ",
+                  excerpt(text_),
+                  ", however that is spelled; check `since`, the version's field and `zone`, and `bounds`"});
+        }
+    }
+
+    const walk_plan* plan_;
+    phase phase_;
+    bound_spelling spelling_;
+    version witness_;
+    std::string text_; // As its row spells it.
+    bool saw_rows_ = false;
+    bool sampled_ = false;
+    bool may_postpone_ = false;
+    bool only_refused_ = true;
+};
+
+} // namespace pagewalk::detail

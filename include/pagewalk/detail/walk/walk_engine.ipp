@@ -1,0 +1,362 @@
+// What the engine does with each page. walk_lanes.ipp decides which pages are asked for.
+
+#include <pagewalk/detail/paging/page_size.hpp>
+#include <pagewalk/detail/paging/window_prints.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+#include <utility>
+
+namespace pagewalk::detail {
+
+inline bool needs_filter_test(const walk_plan& plan, const walk_request& wanted) {
+    // Rows that are only read rely on the filter too, but it is text that servers compare wrongly.
+    const bool is_text = plan.traits.versions == version_kind::time && plan.times.unit == time_unit::rfc3339;
+    return plan.filters_since && plan.traits.versions != version_kind::none && !plan.misses_no_change &&
+           !plan.trust.since && (is_text || wanted.as_batches || wanted.options.concurrency > 1) &&
+           applies(rule::test_since);
+}
+
+inline std::optional<bound_spelling> known_spelling(const walk_plan& plan, const walk_request& wanted) {
+    if (wanted.saved && plan.policy)
+        return bound_spelling::parse(access::state(*wanted.saved));
+    const auto& from = wanted.options.from;
+    return from && from->notes.spelling != bound_spelling() ? std::optional(from->notes.spelling)
+                                                            : std::nullopt;
+}
+
+walk_engine::walk_engine(const walk_plan& plan, const walk_request& wanted, std::size_t width)
+    : plan_(&plan),
+      wanted_(&wanted),
+      width_(width),
+      clock_(wanted.options.runtime),
+      filter_(plan, needs_filter_test(plan, wanted), known_spelling(plan, wanted)),
+      bounds_(plan, {}),
+      spelling_saved_(filter_.passed()) {
+    const options& settings = wanted.options;
+    if (settings.concurrency == 0)
+        fail(error_kind::bad_setting, {"`options::concurrency` must be at least 1"});
+    if (wanted.as_batches && settings.from)
+        fail(error_kind::bad_setting, {"batches resume from a checkpoint, not from `options::from`"});
+    if (plan.policy && wanted.saved) {
+        require_stream(*wanted.saved, plan.stream);
+        if (wanted.saved->policy() != plan.policy_name) {
+            fail(error_kind::bad_checkpoint,
+                 {"the checkpoint was made by the policy ", wanted.saved->policy(), ", not by ",
+                  plan.policy_name, "; forget it to start again"});
+        }
+        mark_ = wanted.saved->mark();
+    }
+    resumed_ = settings.from && *settings.from != position{};
+    if (settings.concurrency > 1 && (width == 1 || !plan.reads_ahead)) {
+        report_.serial_because = why_no_slices();
+        may_slice_ = report_.serial_because.empty();
+    }
+    // Without content, equal versions may hide a change. Each slice gets a share of the memory.
+    if (wanted.dedupe || plan.rereads || may_slice_ || (wanted.as_batches && plan.has_content))
+        memory_.emplace(may_slice_ ? std::min(settings.remember, SIZE_MAX / width) * width
+                                   : settings.remember);
+    if (wanted.whole_rows && plan.partial)
+        whole_rows_.emplace().reserve(SIZE_MAX);
+    begin();
+}
+
+walk_engine::~walk_engine() = default;
+
+/// Also starts again, once the filter has been found to need another spelling.
+void walk_engine::begin() {
+    first_ = {};
+    gate_ = {};
+    caught_up_ = true;
+    held_mark_.reset();
+    if (plan_->policy) {
+        policy_ = plan_->policy->clone();
+        policy_->start(mark_, first_);
+    }
+    bounds_ = version_bounds(*plan_, first_);
+    lanes_.clear();
+    lane& only = lanes_.emplace_back(lane{plan_->cursor->clone(), first_, 0, {.from = first_.since}});
+    if (resumed_ && pages_ == 0) {
+        only.at = *wanted_->options.from;
+        resume_ = resume_filter(wanted_->options.from->notes, plan_->rereads);
+        if (only.at.notes.unproven)
+            gate_.weaken(completeness::unproven, "the walk that this one resumes was unproven");
+    }
+    after_ = only.at;
+    only.cursor->start(only.at);
+    first_ticket_ = ++tickets_;
+    give_ticket(only);
+}
+
+bool walk_engine::take(std::uint64_t ticket, batch_state& page, const read_span& when) {
+    clock_.note_date(page.facts.time, pages_++ == 0);
+    if (probe_)
+        return after_probe(page, false);
+    lane& which = lane_of(ticket);
+    page_notes& notes = page.facts.notes;
+    notes.stable_order = plan_->stable_order;
+    notes.trust = plan_->trust;
+    notes.trust.missing_next = notes.trust.missing_next || splits_ > 0; // The first slice has shown a token.
+    notes.started = clock_.about();
+    const page_info info{page.facts, page.bytes->ids};
+
+    version_range versions;
+    if (plan_->traits.order != order::other)
+        versions = check_order(info.rows, plan_->traits.order == order::oldest_first, clock_.about());
+    else if (plan_->traits.versions != version_kind::none &&
+             (which.at.since || may_slice_ || (policy_ && !clock_.has_date())))
+        versions = range_of(info.rows);
+    check_since(versions, *plan_, which.at);
+    clock_.note_newest(versions.newest);
+    if (policy_ || which.at.since || may_slice_ || plan_->anchors)
+        filter_.observe(*page.bytes, which.at.since, clock_.about());
+
+    page.before = which.at;
+    return settle(which, page, which.cursor->advance(which.at, info), versions, when);
+}
+
+std::optional<bool> walk_engine::recover(std::uint64_t ticket, batch_state& page,
+                                         const error_details& fault) {
+    if (probe_)
+        return is_refusal(fault) ? std::optional(after_probe(page, true)) : std::nullopt;
+    lane& which = lane_of(ticket);
+    page.before = which.at;
+    const auto made = which.cursor->recover(which.at, fault);
+    if (!made)
+        return std::nullopt;
+    page.reuse();
+    page.facts = {};
+    return settle(which, page, *made, {}, {});
+}
+
+bool walk_engine::settle(lane& which, batch_state& page, step made, const version_range& versions,
+                         const read_span& when) {
+    which.at.notes.passed = which.at.notes.passed_hash = 0;
+    pin_after_stalls(which, made.stalled);
+    give_ticket(which);
+    const bool discarded = made.discard;
+    if (discarded && !made.last) {
+        count_idle(true);
+        if (which.at.since != page.before.since) // An anchor did not join, perhaps for its spelling.
+            begin_filter_test(which, false);
+        return false;
+    }
+    if (discarded)
+        page.bytes->clear_rows();
+    const page_info info{page.facts, page.bytes->ids};
+    which.missing = made.missing.value_or(which.missing);
+    page.before.notes.handed = resume_.handed();
+    const std::size_t fresh = pick_rows(page, when);
+    count_idle(fresh == 0);
+    pages_with_rows_ += fresh > 0 || (!info.rows.empty() && page.before.offset > 0) ? 1U : 0U;
+
+    if (made.gap_free && !discarded) {
+        check_pages_rise(versions, *plan_, which.previous_oldest);
+        if (may_slice_)
+            which.range.note(info.rows, versions, plan_->traits.order, made.remaining);
+        made.last = made.last || bounds_.passed_by(versions) ||
+                    (splits_ > 0 && which.range.finished(plan_->traits.order));
+        if (!made.last && !which.range.to &&
+            bounds_.outrun(versions, fresh, made.remaining, report_.rows, clock_.about())) {
+            made.last = true;
+            caught_up_ = false;
+        }
+    }
+    gate_.note(made, which.missing);
+    if (!wanted_->as_batches)
+        note_resume_point(which, page, made, discarded);
+
+    // Only the lowest slice extends the part of the list that is finished.
+    const bool in_sequence = splits_ == 0 || (plan_->marks_from_page && &which == &lanes_.front());
+    const bool walk_ends = made.last && lanes_.size() == 1 && !(tail_owed_ && caught_up_);
+    page.checkpoint.reset();
+    if (policy_) {
+        const bool safe =
+            gate_.allows_mark(made, which.missing, walk_ends) && (in_sequence || (walk_ends && caught_up_));
+        // A reply that only confirms the end stands for the last row once more.
+        page_info shown = info;
+        if (discarded && last_row_) {
+            last_row_->key = last_key_;
+            shown.rows = {&*last_row_, 1};
+        } else if (!info.rows.empty()) {
+            last_key_ = last_row_.emplace(info.rows.back()).key;
+        }
+        auto mark = policy_->advance(
+            shown, {which.at, clock_.at_least(), in_sequence ? plan_->traits.order : order::other, safe,
+                    walk_ends, walk_ends && caught_up_, made.remaining, clock_.local()});
+        if (wanted_->as_batches && safe && mark && mark != mark_)
+            held_mark_ = std::move(mark);
+    }
+    if (held_mark_ || (walk_ends && first_.since) || (may_slice_ && !made.last))
+        begin_filter_test(which, walk_ends);
+    if (made.last)
+        end_lane(which);
+    if (probe_)
+        closing_facts_ = page.facts;
+    hand_over(page);
+    return true;
+}
+
+/// Completes a page that the reader gets.
+void walk_engine::hand_over(batch_state& page) {
+    const bool spelling_is_news = filter_.passed() && !spelling_saved_ && wanted_->as_batches && mark_;
+    if (filter_.allows_marks() && (held_mark_ || spelling_is_news)) {
+        if (held_mark_)
+            mark_ = std::exchange(held_mark_, std::nullopt);
+        page.checkpoint.emplace(plan_->stream, plan_->policy_name, *mark_);
+        spelling_saved_ = filter_.passed();
+        if (spelling_saved_)
+            access::state(*page.checkpoint) = filter_.spelling().to_string();
+    }
+    finished_ = lanes_.empty() && !probe_;
+    if (finished_) {
+        gate_.close(report_, static_cast<bool>(policy_));
+        report_.caught_up = caught_up_ && !pinned_;
+    }
+    page.stream = plan_->stream;
+    page.last = finished_;
+    page.report = report_;
+    page.pages = pages_with_rows_;
+    page.started = clock_.at_least();
+    notify(wanted_->options, {.kind = event_kind::page, .report = report_});
+}
+
+/// Fills `page.kept`, and returns how many rows were not repeats.
+std::size_t walk_engine::pick_rows(batch_state& page, const read_span& when) {
+    std::vector<row_id>& ids = page.bytes->ids;
+    if (memory_ && !ids.empty() && !ids.front().key.empty()) {
+        memory_->admit_all(ids, page.kept);
+        if (width_ > 1)
+            order_.drop_earlier_reads(ids, when, page.kept, *memory_);
+    } else {
+        page.kept.resize(ids.size());
+        std::iota(page.kept.begin(), page.kept.end(), 0U);
+    }
+    const std::size_t fresh = page.kept.size();
+    report_.duplicates += ids.size() - fresh;
+    resume_.apply(ids, page.kept);
+    if (!page.bytes->problems.empty())
+        set_aside(page);
+    if (bounds_.narrows())
+        std::erase_if(page.kept, [&](std::uint32_t i) { return bounds_.excludes(ids[i].version); });
+    for (std::size_t k = 0; whole_rows_ && k < page.kept.size(); ++k) {
+        row_id& id = ids[page.kept[k]];
+        if (whole_rows_->insert(hash_bytes(id.key)) && id.change == change::patch)
+            id.change = change::upsert;
+    }
+    page.patches = 0;
+    page.removals.clear();
+    if (wanted_->as_batches)
+        sort_changes(page);
+    report_.rows += page.kept.size() + page.removals.size();
+    return fresh;
+}
+
+void walk_engine::set_aside(batch_state& page) {
+    const page_bytes& bytes = *page.bytes;
+    std::size_t counted = 0;
+    std::size_t unusable_before = 0;
+    std::erase_if(page.kept, [&](std::uint32_t i) {
+        for (; counted < i; ++counted)
+            unusable_before += bytes.ids[counted].unusable ? 1U : 0U;
+        if (!bytes.ids[i].unusable)
+            return false;
+        ++report_.set_aside;
+        notify(wanted_->options, {.kind = event_kind::set_aside,
+                                  .report = report_,
+                                  .text = bytes.problems[unusable_before],
+                                  .json = bytes.texts.empty() ? std::string_view() : bytes.texts[i]});
+        return true;
+    });
+}
+
+/// Works out the positions from which another walk reads this page again, and goes on after it.
+void walk_engine::note_resume_point(lane& which, batch_state& page, const step& made, bool discarded) {
+    const std::span<const row_id> rows = page.bytes->ids;
+    if (splits_ > 0) {
+        // Only the lowest slice of an oldest-first list has all that is unread after it.
+        if (plan_->traits.order != order::oldest_first)
+            after_ = {};
+        else if (&which == &lanes_.front() && made.gap_free && !made.last)
+            after_ = page.before;
+        page.before = after_;
+    } else if (made.last && (discarded || after_gap_)) {
+        // A last page that only checked the one before is not where the list ends.
+    } else if (!made.gap_free || (made.last && which.at.token == page.before.token)) {
+        after_ = page.before;
+        note_passed(after_.notes, rows);
+    } else {
+        // A cursor of the user's that overlaps keeps no anchors itself.
+        if (plan_->rereads && !rows.empty() && which.at.notes.anchors == page.before.notes.anchors &&
+            which.at.notes.paging.empty())
+            window_prints::of(rows.last(std::min(rows.size(), most_anchors))).save(which.at.notes);
+        after_ = which.at;
+        after_.notes.handed = resume_.handed();
+    }
+    after_gap_ = !made.gap_free;
+    page.before.notes.unproven = after_.notes.unproven = gate_.unproven();
+    page.before.notes.ticket = after_.notes.ticket = 0;
+    page.after = after_;
+}
+
+void walk_engine::count_idle(bool idle) {
+    idle_pages_ = idle ? idle_pages_ + 1 : 0;
+    if (idle_pages_ > wanted_->options.max_idle_pages)
+        fail(error_kind::no_progress,
+             {idle_pages_, " pages in a row brought no new row (`options::max_idle_pages`)"});
+}
+
+/// Inserts at the front may outpace the reader. Rows written from now on are the next run's anyway.
+void walk_engine::pin_after_stalls(lane& which, bool stalled) {
+    stalls_ = stalled ? stalls_ + 2 : std::max(stalls_, 1U) - 1;
+    if (stalls_ >= 8 && plan_->filters_until && !which.at.until &&
+        plan_->traits.order != order::oldest_first && plan_->traits.versions != version_kind::integer) {
+        which.at.until = clock_.about() + std::chrono::seconds(1);
+        pinned_ = true;
+    }
+}
+
+void walk_engine::begin_filter_test(const lane& like, bool walk_ends) {
+    if (probe_)
+        return;
+    filter_.begin(walk_ends, static_cast<bool>(first_.since));
+    if (filter_.running()) {
+        probe_.emplace(lane{like.cursor->clone(), {}}); // A copy knows the sizes that the server takes.
+        aim_probe();
+    }
+}
+
+void walk_engine::aim_probe() {
+    probe_->at = {.since = filter_.since(), .until = first_.until};
+    probe_->cursor->start(probe_->at);
+    give_ticket(*probe_);
+}
+
+bool walk_engine::after_probe(batch_state& page, bool refused) {
+    filter_.take(refused ? nullptr : page.bytes.get(), clock_.about());
+    if (filter_.running()) {
+        aim_probe();
+        return false;
+    }
+    probe_.reset();
+    if (filter_.spelling() != bound_spelling() && first_.since) {
+        begin();
+        return false;
+    }
+    if (!lanes_.empty() && !(held_mark_ && filter_.allows_marks()))
+        return false;
+    page.reuse();
+    page.kept.clear();
+    page.removals.clear();
+    page.patches = 0;
+    page.checkpoint.reset();
+    page.facts = closing_facts_;
+    page.before = page.after = after_;
+    hand_over(page);
+    return true;
+}
+
+} // namespace pagewalk::detail
+
+#include <pagewalk/detail/walk/walk_lanes.ipp>

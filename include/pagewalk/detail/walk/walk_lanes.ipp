@@ -1,0 +1,155 @@
+// Which pages the engine asks for: the next of each lane, and those that a cursor can name ahead.
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <iterator>
+
+namespace pagewalk::detail {
+
+/// Tickets of pages that are read ahead come from the cursor, and lie apart from the engine's own.
+constexpr std::uint64_t ticket_ahead(std::uint64_t first_ticket, std::uint64_t of_cursor) {
+    return (first_ticket << 40U) + of_cursor;
+}
+
+void walk_engine::give_ticket(lane& which) {
+    which.ticket =
+        which.at.notes.ticket != 0 ? ticket_ahead(first_ticket_, which.at.notes.ticket) : ++tickets_;
+}
+
+walk_engine::lane& walk_engine::lane_of(std::uint64_t ticket) {
+    if (probe_ && probe_->ticket == ticket)
+        return *probe_;
+    const auto found = std::find_if(lanes_.begin(), lanes_.end(),
+                                    [ticket](const lane& each) { return each.ticket == ticket; });
+    return found != lanes_.end() ? *found : lanes_.front(); // Only a single lane reads ahead.
+}
+
+const std::vector<page_call>& walk_engine::calls() {
+    calls_.clear();
+    if (may_slice_ && filter_.allows_marks())
+        split_lanes();
+    const auto add = [this](std::uint64_t ticket, position& at, bool due) {
+        at.notes.spelling = filter_.spelling();
+        calls_.push_back({ticket, &at, due});
+    };
+    if (probe_)
+        add(probe_->ticket, probe_->at, true);
+    for (lane& each : lanes_) {
+        if (!probe_ || (width_ > 1 && !may_slice_))
+            add(each.ticket, each.at, !probe_);
+    }
+    if (width_ > 1 && plan_->reads_ahead && !lanes_.empty()) {
+        // A slow reply holds back those after it, so more may wait than can be in flight.
+        ahead_.clear();
+        lanes_.front().cursor->ahead(lanes_.front().at, wanted_->stops_early ? width_ - 1 : (2 * width_) - 1,
+                                     ahead_);
+        for (position& each : ahead_)
+            add(ticket_ahead(first_ticket_, each.notes.ticket), each, false);
+    }
+    return calls_;
+}
+
+void walk_engine::write(const page_call& call, request& into) {
+    if (policy_ && !(probe_ && probe_->ticket == call.ticket))
+        policy_->write(*call.at, into);
+    lane_of(call.ticket).cursor->write(*call.at, into);
+}
+
+void walk_engine::read(std::uint64_t ticket, const reply& answer, page_facts& facts) {
+    if (probe_)
+        return;
+    lane_of(ticket).cursor->read(answer, facts);
+    if (policy_)
+        policy_->read(answer, facts);
+}
+
+std::string_view walk_engine::why_no_slices() const {
+    if (width_ == 1)
+        return "a function source is called for one page at a time";
+    if (plan_->misses_no_change)
+        return "the checkpoint is the server's own token, which cannot be split";
+    if (plan_->traits.versions != version_kind::time || plan_->versions_may_lack)
+        return "each page names the next, and slices need a timestamp in every row";
+    if (!plan_->filters_since || (plan_->traits.order != order::oldest_first && !plan_->filters_until))
+        return "each page names the next, and slices need `since` and `until`, or `since` on an oldest-first "
+               "list";
+    if (wanted_->stops_early || resumed_)
+        return "slices come in no order, so a range that is limited or resumed has none";
+    return {};
+}
+
+void walk_engine::split_lanes() {
+    const order sorted = plan_->traits.order;
+    const instant now = first_.until ? std::min(first_.until.time(), clock_.about()) : clock_.about();
+    // A bound on what slices of a list in no order can waste.
+    while (lanes_.size() < width_ && !(sorted == order::other && splits_ > 8 * width_)) {
+        auto slowest = lanes_.end();
+        double most = fewest_pages_to_split;
+        double second = 0;
+        for (auto each = lanes_.begin(); each != lanes_.end(); ++each) {
+            const double left = work_left(each->range, sorted, now, width_);
+            second = std::max(second, left >= most ? (slowest != lanes_.end() ? most : 0) : left);
+            if (left >= most) {
+                most = left;
+                slowest = each;
+            }
+        }
+        if (slowest == lanes_.end())
+            return;
+        // In no order there is no second chance, so then there are more slices than can run at once.
+        const auto idle =
+            static_cast<double>(sorted == order::other ? 3 * width_ : width_ - lanes_.size() + 1);
+        const double parts =
+            std::clamp(std::floor(most / std::max(second, fewest_pages_to_split)), 2.0, idle);
+        const auto cuts = cut_points(slowest->range, sorted, now, most, static_cast<std::size_t>(parts));
+        slowest->range.seconds_a_page *= cuts.empty() ? 0 : 1; // Until its next page.
+        slowest->range.sample.clear();
+        if (!cuts.empty())
+            split(slowest, cuts);
+    }
+}
+
+void walk_engine::split(std::list<lane>::iterator which, const std::vector<version>& cuts) {
+    const order sorted = plan_->traits.order;
+    const version from = which->range.from;
+    const version to = which->range.to;
+    const auto after = std::next(which);
+    for (std::size_t i = 0; i <= cuts.size(); ++i) {
+        const version& low = i == 0 ? from : cuts[i - 1];
+        const version& high = i == cuts.size() ? to : cuts[i];
+        if (sorted == order::oldest_first && i == 0)
+            which->range.to = high;
+        else if (sorted == order::newest_first && i == cuts.size())
+            which->range.from = low;
+        else
+            lanes_.insert(sorted == order::newest_first ? which : after, new_lane(low, high));
+    }
+    if (sorted == order::other)
+        lanes_.erase(which);
+    splits_ += cuts.size();
+}
+
+walk_engine::lane walk_engine::new_lane(const version& from, const version& to) {
+    lane made{plan_->cursor->clone(), {.since = from, .until = first_.until}, 0, {.from = from, .to = to}};
+    if (to && plan_->traits.order != order::oldest_first)
+        made.at.until = to;
+    made.cursor->start(made.at);
+    give_ticket(made);
+    return made;
+}
+
+/// An edit moves a row from a slice that has not read it to the highest. If that has ended, the rows which
+/// have changed since the walk began are read once more, after all others.
+void walk_engine::end_lane(const lane& which) {
+    tail_owed_ =
+        tail_owed_ || (lanes_.size() > 1 && (!which.range.to || plan_->traits.order != order::oldest_first));
+    lanes_.remove_if([&which](const lane& each) { return &each == &which; });
+    if (lanes_.empty() && std::exchange(tail_owed_, false) && caught_up_) {
+        const version began = earlier(clock_.at_least().whole_seconds(), std::chrono::seconds(1), 0);
+        lanes_.push_back(new_lane(std::max(began, first_.since), {}));
+        lanes_.back().range.indivisible = true;
+    }
+}
+
+} // namespace pagewalk::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <pagewalk/detail/sync/family_job.hpp>
+#include <pagewalk/json/row.hpp>
+#include <pagewalk/source/page_source.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace pagewalk {
+
+namespace detail {
+
+/// Gives the source of one parent's own list, of the same type of row.
+template <class Function, class Row>
+concept list_of_parent =
+    std::invocable<Function&, const Row&> && page_source<std::invoke_result_t<Function&, const Row&>> &&
+    std::same_as<row_of<std::invoke_result_t<Function&, const Row&>>, Row>;
+
+/// A store from which a parent can be read back, so that its list can be named and emptied.
+template <class Store, class Row>
+concept family_store =
+    auditable_store<Store, Row> && requires(Store& held, const stream_id& stream, const std::string& key) {
+        held.find(stream, key).has_value();
+        held.forget_checkpoint(stream);
+    };
+
+/// The checkpoint goes first: should the parent come back after a crash, its list is read whole.
+template <class Row, class Store>
+std::uint64_t empty_stream(Store& target, const stream_id& stream, const options& settings) {
+    const lease held = detail::take_lease(target, stream, settings);
+    target.forget_checkpoint(stream);
+    auto audit = target.audit(stream);
+    single_commits<Row, Store> commits(target, stream, std::nullopt, settings);
+    std::uint64_t removed = 0;
+    batch<Row> gone;
+    std::vector<std::string>& keys = access::state(gone).removals;
+    while (!(keys = audit.unseen(keys.empty() ? "" : keys.back(), 1000)).empty())
+        commits.add(gone,
+                    [&removed](const batch<Row>&, const applied& done) { removed += done.removed.size(); });
+    return removed;
+}
+
+template <class Source, class Function, class Store>
+reconcile_report mirror_family(Source&& parents, Function& list, Store& target,
+                               const std::optional<reconcile_settings>& wanted, const options& settings) {
+    using row_type = row_of<Source>;
+    const auto feed = detail::erased(std::forward<Source>(parents));
+    const auto list_of = [&list](const row_type& parent) {
+        const auto source = detail::erased(std::invoke(list, parent));
+        return detail::parts_of(source);
+    };
+    const auto remove_children = [&]([[maybe_unused]] const std::string& key) -> std::uint64_t {
+        if constexpr (family_store<Store, row_type>) {
+            const auto stored = target.find(feed.stream(), key);
+            if (!stored)
+                return 0;
+            if constexpr (std::same_as<row_type, row>) {
+                page_bytes bytes;
+                bytes.body = *stored;
+                bytes.texts = {bytes.body};
+                bytes.ids = {row_id{.key = key}};
+                bytes.make_room_to_decode();
+                return detail::empty_stream<row>(
+                    target, list_of(access::make<row>(row_place{&bytes, 0})).plan->stream, settings);
+            } else {
+                return detail::empty_stream<row_type>(target, list_of(*stored).plan->stream, settings);
+            }
+        }
+        return 0;
+    };
+    return detail::run_family_job<row_type>({detail::parts_of(feed), list_of,
+                                             [&target] { return detail::erase_store<row_type>(target); },
+                                             remove_children},
+                                            wanted, settings);
+}
+
+} // namespace detail
+
+/// Syncs the parents and each one's own list, `options::concurrency` lists at a time. Each list is a stream
+/// with its own checkpoint. One that answers 404 counts in `report::vanished`, and the others go on. A parent
+/// that is removed from a shipped store takes the rows of its list with it.
+template <page_source Parents, detail::list_of_parent<detail::row_of<Parents>> Function,
+          store<detail::row_of<Parents>> Store>
+report sync(Parents&& parents, Function list, Store&& target, const options& settings = {}) {
+    return detail::mirror_family(std::forward<Parents>(parents), list, target, std::nullopt, settings).walk;
+}
+
+/// The same for `reconcile`. The counts are sums, and `kept_because` is the first stream's that has one.
+template <page_source Parents, detail::list_of_parent<detail::row_of<Parents>> Function,
+          auditable_store<detail::row_of<Parents>> Store>
+reconcile_report reconcile(Parents&& parents, Function list, Store&& target,
+                           const reconcile_settings& wanted = {}, const options& settings = {}) {
+    return detail::mirror_family(std::forward<Parents>(parents), list, target, wanted, settings);
+}
+
+} // namespace pagewalk

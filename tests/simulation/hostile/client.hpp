@@ -1,0 +1,66 @@
+#pragma once
+
+#include "habits.hpp"
+
+#include <pagewalk/pagewalk.hpp>
+
+// How a user would describe such a server: with no word of its habits.
+namespace hostile {
+
+struct sources {
+    pagewalk::http_source listing;
+    pagewalk::http_source changes; ///< The listing again, where the rows have no version.
+};
+
+template <class Cursor>
+sources described(const pagewalk::api& api, const habits& bent, const pagewalk::endpoint& where,
+                  const Cursor& cursor) {
+    const auto both = [](const auto& list) {
+        return sources{list, pagewalk::changes(list, pagewalk::newest_seen())};
+    };
+    const auto versions = pagewalk::timestamp("/v", {.zone = std::chrono::minutes(0)});
+    if (bent.is(stamping::none))
+        return {api.list(where, cursor), api.list(where, cursor)};
+    if (bent.anchors())
+        return both(api.list(where, pagewalk::reanchor(cursor), pagewalk::oldest_first(versions)));
+    if (bent.sorting == sorting::oldest_first)
+        return both(api.list(where, cursor, pagewalk::oldest_first(versions)));
+    if (bent.sorting == sorting::newest_first)
+        return both(api.list(where, cursor, pagewalk::newest_first(versions)));
+    return both(api.list(where, cursor, versions));
+}
+
+inline sources describe(pagewalk::any_transport http, const habits& bent, bool with_until) {
+    const pagewalk::api api(std::move(http), {.base_url = "https://api.example"}); // In-process only.
+    pagewalk::endpoint where{.rows = "/rows", .stable_order = bent.sorting == sorting::by_id};
+    if (!bent.is(stamping::none)) {
+        where.since = "since";
+        where.until = with_until ? "until" : "";
+    }
+    if (bent.is(signal::flag))
+        where.more = "/more";
+    else if (bent.is(signal::pages))
+        where.pages = "/pages";
+    else if (!bent.is(signal::none))
+        where.total = "/total";
+
+    const pagewalk::position_settings position{
+        .size_param = "size",
+        .size = bent.size,
+        .size_echo = bent.is(sizing::cut_with_echo) ? "/size" : pagewalk::field()};
+    if (bent.by_position() && bent.numbered())
+        return described(api, bent, where, pagewalk::by_page(position));
+    if (bent.by_position())
+        return described(api, bent, where, pagewalk::by_offset(position));
+    if (bent.paging == paging::link)
+        return described(api, bent, where,
+                         pagewalk::by_link({.next = "/next", .size_param = "size", .size = bent.size}));
+    if (bent.paging == paging::last_key)
+        return described(api, bent, where,
+                         pagewalk::by_last_key({.param = "token", .size_param = "size", .size = bent.size}));
+    return described(
+        api, bent, where,
+        pagewalk::by_token({.next = "/next", .param = "token", .size_param = "size", .size = bent.size}));
+}
+
+} // namespace hostile

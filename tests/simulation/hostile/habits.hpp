@@ -1,0 +1,136 @@
+#pragma once
+
+#include "choices.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The ways in which a server bends the rules. The first value of each is the well-behaved one.
+namespace hostile {
+
+enum class paging : std::uint8_t {
+    offset,
+    page,
+    token,
+    link,
+    last_key,
+    anchor_offset,
+    anchor_page,
+    anchor_token
+};
+enum class sorting : std::uint8_t { by_id, by_name, oldest_first, newest_first };
+enum class hiding : std::uint8_t { none, some_rows, whole_page };
+enum class signal : std::uint8_t {
+    total,
+    none,
+    flag,
+    pages,
+    visible_total,
+    first_total,
+    stale_total,
+    capped_total,
+    estimated_total,
+    page_length
+};
+enum class past_end : std::uint8_t { empty, status_400, status_404, status_416, last_page, first_page };
+enum class sizing : std::uint8_t {
+    any,
+    cut,
+    cut_with_echo,
+    fixed,
+    refused,
+    menu,
+    menu_refused,
+    rounds_offset,
+    refuses_offset
+};
+enum class capping : std::uint8_t { none, refused, silent, size_bounds_all, next_mistyped };
+enum class content : std::uint8_t { stable, all_differ, later_differ };
+enum class stamping : std::uint8_t { exact, whole_seconds, shown_in_minutes, rounded, stale_index, none };
+enum class filtering : std::uint8_t { instants, text_with_space, text_with_millis, exclusive };
+enum class ties : std::uint8_t { stable, unstable };
+enum class replicas : std::uint8_t { none, lagging };
+enum class dating : std::uint8_t { right, missing, behind, ahead };
+
+struct habits {
+    hostile::paging paging{};
+    hostile::sorting sorting{};
+    std::array<std::uint64_t, 11> quirks{};
+    std::uint64_t size = 0;  ///< What the client asks for.
+    std::uint64_t limit = 0; ///< The server's own size, where it has one.
+    std::uint64_t cap = 0;   ///< On results or on the total, where there is one.
+
+    static inline const std::array<std::vector<std::string_view>, 11> names{{
+        {"", "hides_some", "hides_page"},
+        {"", "no_signal", "flag", "pages", "visible_total", "first_total", "stale_total", "capped_total",
+         "estimated_total", "total_is_page"},
+        {"", "end_400", "end_404", "end_416", "end_last_page", "end_first_page"},
+        {"", "size_cut", "size_echo", "size_fixed", "size_refused", "size_menu", "menu_refused",
+         "rounds_offset", "refuses_offset"},
+        {"", "cap_refused", "cap_silent", "size_bounds_all", "next_mistyped"},
+        {"", "all_differ", "later_differ"},
+        {"", "whole_seconds", "minutes", "rounded", "stale_index", "no_version"},
+        {"", "text_space", "text_millis", "exclusive"},
+        {"", "unstable_ties"},
+        {"", "lagging"},
+        {"", "no_date", "date_behind", "date_ahead"},
+    }};
+
+    [[nodiscard]] bool is(hiding value) const { return has(0, value); }
+    [[nodiscard]] bool is(signal value) const { return has(1, value); }
+    [[nodiscard]] bool is(past_end value) const { return has(2, value); }
+    [[nodiscard]] bool is(sizing value) const { return has(3, value); }
+    [[nodiscard]] bool is(capping value) const { return has(4, value); }
+    [[nodiscard]] bool is(content value) const { return has(5, value); }
+    [[nodiscard]] bool is(stamping value) const { return has(6, value); }
+    [[nodiscard]] bool is(filtering value) const { return has(7, value); }
+    [[nodiscard]] bool is(ties value) const { return has(8, value); }
+    [[nodiscard]] bool is(replicas value) const { return has(9, value); }
+    [[nodiscard]] bool is(dating value) const { return has(10, value); }
+
+    [[nodiscard]] bool anchors() const { return paging >= paging::anchor_offset; }
+    [[nodiscard]] bool numbered() const { return paging == paging::page || paging == paging::anchor_page; }
+    [[nodiscard]] bool by_position() const {
+        return numbered() || paging == paging::offset || paging == paging::anchor_offset;
+    }
+
+    /// Draws a cursor, and an order that it works on.
+    void choose_list(choices& choose) {
+        paging = static_cast<hostile::paging>(choose.below(8));
+        if (paging != paging::last_key)
+            sorting = anchors() ? sorting::oldest_first : static_cast<hostile::sorting>(choose.below(4));
+    }
+
+    /// Takes back what cannot be, such as a list sorted by a version that it does not have.
+    void settle() {
+        if (is(stamping::none) && anchors())
+            quirks[6] = 0;
+        if (is(capping::size_bounds_all) || is(capping::next_mistyped))
+            quirks[4] = paging == paging::token || paging == paging::link ? quirks[4] : 0;
+    }
+
+    [[nodiscard]] std::string to_string() const {
+        constexpr std::array<std::string_view, 8> pagings{
+            "offset", "page", "token", "link", "last_key", "anchor_offset", "anchor_page", "anchor_token"};
+        constexpr std::array<std::string_view, 4> sortings{"by_id", "by_name", "oldest_first",
+                                                           "newest_first"};
+        std::string text = std::string(pagings.at(static_cast<std::size_t>(paging))) + ' ' +
+                           std::string(sortings.at(static_cast<std::size_t>(sorting)));
+        for (std::size_t i = 0; i < quirks.size(); ++i)
+            text += quirks[i] > 0 ? ' ' + std::string(names[i][quirks[i]]) : "";
+        return text + " size=" + std::to_string(size) + " limit=" + std::to_string(limit) +
+               " cap=" + std::to_string(cap);
+    }
+
+private:
+    template <class Quirk>
+    [[nodiscard]] bool has(std::size_t kind, Quirk value) const {
+        return quirks[kind] == static_cast<std::uint64_t>(value);
+    }
+};
+
+} // namespace hostile

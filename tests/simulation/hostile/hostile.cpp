@@ -1,0 +1,114 @@
+// Every cursor and order against a server that bends the rules. PAGEWALK_HISTORIES and PAGEWALK_FIRST_SEED
+// choose the large worlds, and a single one is traced. PAGEWALK_EXHAUSTIVE=1 makes every tiny world.
+
+#include "worlds.hpp"
+
+#include <support/environment.hpp>
+
+#include <iostream>
+#include <sstream>
+
+#include <doctest/doctest.h>
+
+namespace hostile {
+namespace {
+
+using check::from_environment;
+using pagewalk::detail::rule;
+
+void print(const std::string& line) {
+    std::cout << line << '\n';
+}
+
+void sum_up(const tally& seen) {
+    std::ostringstream text;
+    text << seen.histories << " histories, " << seen.walks << " walks: " << seen.unproven << " unproven, "
+         << seen.failed << " failed; " << seen.removed << " rows removed";
+    std::uint64_t excused = 0;
+    for (const auto& [why, count] : seen.excused) {
+        text << "\n  " << count << " lost a row because " << why;
+        excused += count;
+    }
+    for (const auto& [what, count] : seen.quiet_errors) {
+        if (from_environment("PAGEWALK_ERRORS", 0) > 0)
+            text << "\n  error: " << what;
+    }
+    MESSAGE(text.str());
+    if (seen.histories >= 1000) {
+        CHECK(seen.unproven * 4 < seen.walks);
+        CHECK(seen.failed * 8 < seen.walks);
+        CHECK(excused * 15 < seen.histories);
+    }
+}
+
+/// Returns the first broken promise, if `stop`. Otherwise each is a failure of the test.
+std::optional<std::string> run_large(std::uint64_t first, std::uint64_t count, tally& seen, bool stop) {
+    for (std::uint64_t seed = first; seed < first + count; ++seed) {
+        std::string about;
+        try {
+            large_world(seed, seen, about, count == 1 ? print : tracer());
+        } catch (const broken_promise& problem) {
+            const std::string what = cat({"seed ", seed, ": ", about, ": ", problem.what()});
+            if (stop)
+                return what;
+            FAIL_CHECK(what);
+        }
+    }
+    return std::nullopt;
+}
+
+void run_tiny(unsigned writes, bool with_habits) {
+    tally seen;
+    const auto run = [&](choices& choose, std::uint64_t number) {
+        std::string about;
+        try {
+            tiny_world(choose, seen, about,
+                       number == from_environment("PAGEWALK_TRACE", 0) ? print : tracer(), writes,
+                       with_habits);
+        } catch (const broken_promise& problem) {
+            FAIL_CHECK(cat({"history ", number, ": ", about, ": ", problem.what()}));
+        }
+    };
+    if (from_environment("PAGEWALK_EXHAUSTIVE", 0) > 0) {
+        choices all;
+        std::uint64_t number = 0;
+        do {
+            run(all, ++number);
+        } while (all.next());
+    } else {
+        for (std::uint64_t seed = 1; seed <= from_environment("PAGEWALK_HISTORIES", 3000); ++seed) {
+            choices some(seed);
+            run(some, seed);
+        }
+    }
+    sum_up(seen);
+}
+
+TEST_CASE("tiny worlds with one habit and one write") {
+    run_tiny(1, true);
+}
+
+TEST_CASE("tiny worlds with two writes") {
+    run_tiny(2, false);
+}
+
+TEST_CASE("large worlds") {
+    tally seen;
+    run_large(from_environment("PAGEWALK_FIRST_SEED", 1), from_environment("PAGEWALK_HISTORIES", 3000), seen,
+              false);
+    sum_up(seen);
+}
+
+TEST_CASE("without any one rule of evidence, the oracle finds a fault") {
+    for (int i = 0; i < static_cast<int>(rule::none); ++i) {
+        tally seen;
+        pagewalk::detail::waived_rule = static_cast<rule>(i);
+        const auto found = run_large(1, 20'000, seen, true);
+        pagewalk::detail::waived_rule = rule::none;
+        MESSAGE("rule ", i, ": ", found.value_or("no fault"));
+        CHECK(found.has_value());
+    }
+}
+
+} // namespace
+} // namespace hostile
