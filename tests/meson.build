@@ -11,7 +11,7 @@ test_deps = [pagewalk_dep, doctest, curl, sqlite, pugixml, loopback]
 unit_options = ['unity=on', 'unity_size=100', 'optimization=0']
 parsing_tests = []
 paging_tests = []
-reading_tests = []
+reading_tests = files('compile/near_fits.cpp')
 keeping_tests = []
 describing_tests = []
 foreach folder : ['core', 'json', 'http', 'cursor', 'watermark', 'source', 'views', 'store', 'sync', 'send', 'apis', 'recipes',

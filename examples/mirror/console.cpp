@@ -29,6 +29,7 @@ std::string counts(const pagewalk::report& so_far) {
     add(so_far.removed, "removed", "removed");
     add(so_far.duplicates, "duplicate", "duplicates");
     add(so_far.set_aside, "set aside", "set aside");
+    add(so_far.vanished, "list not found", "lists not found");
     add(so_far.retries, "retry", "retries");
     add(static_cast<std::uint64_t>(std::chrono::round<std::chrono::seconds>(so_far.waited).count()),
         "s waited", "s waited");
@@ -104,6 +105,8 @@ void console::summarise(const pagewalk::report& done, const std::string& label) 
     flush();
     say(label + counts(done) + "; completeness: " + std::string(to_string(done.completeness)) +
         (done.reason.empty() ? "" : " (" + done.reason + ")"));
+    if (!done.serial_because.empty())
+        say(label + "one request at a time: " + done.serial_because);
 }
 
 void console::clear_progress() {

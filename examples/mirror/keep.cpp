@@ -64,24 +64,21 @@ public:
         }
     }
 
-    /// Returns the greatest status of `work`. One stream's failure does not keep the others from their turn.
-    int once(const std::function<int(const target&)>& work) {
+    /// Returns the greatest status of `work(label, source)` and `work(label, parents, list_of)`, of which the
+    /// second keeps a list and its children as one job. One stream's failure does not keep the others from
+    /// their turn.
+    template <class Work>
+    int once(const Work& work) {
         int status = 0;
-        const auto refused = [&](const std::string& why) {
-            out_->say(why);
-            status = 1;
-        };
         for (const std::string& list : chosen_->lists()) {
-            for (const target& each : chosen_->targets(list, stored_, refused)) {
-                try {
-                    status = std::max(status, work(each));
-                } catch (const pagewalk::error& problem) {
-                    if (each.label.empty() || problem.kind() == pagewalk::error_kind::cancelled)
-                        throw;
-                    status = std::max(status, report_failure(each, problem));
-                }
+            const std::string parent = chosen_->parent(list);
+            if (!parent.empty()) {
+                for (const target& above : chosen_->targets(parent, stored_))
+                    status = std::max(status, keep_family(above, list, work));
+            } else if (!chosen_->children_chosen(list)) {
+                status = std::max(status, keep(chosen_->targets(list, stored_).front(), work));
             }
-            if (chosen_->has_children(list))
+            if (!parent.empty() || chosen_->has_children(list))
                 drop_orphans();
         }
         return status;
@@ -96,6 +93,38 @@ public:
     }
 
 private:
+    template <class Work>
+    int keep(const target& each, const Work& work) try {
+        return work(each.label, each.source);
+    } catch (const pagewalk::error& problem) {
+        if (each.label.empty() || problem.kind() == pagewalk::error_kind::cancelled)
+            throw;
+        return report_failure(each, problem);
+    }
+
+    /// The job ends at its first failure. Its streams then go one by one, so that each failure is named.
+    template <class Work>
+    int keep_family(const target& above, const std::string& list, const Work& work) {
+        const std::string label = above.label.substr(0, above.label.rfind(':')) + " and their " + list + ": ";
+        try {
+            return work(label, above.source, [&](const pagewalk::row& parent) {
+                return chosen_->described()->source(list, parent.json());
+            });
+        } catch (const pagewalk::error& problem) {
+            if (problem.kind() == pagewalk::error_kind::cancelled)
+                throw;
+            out_->say(label + "going on one list at a time, after this: " + problem.what());
+        }
+        int status = keep(above, work);
+        const auto refused = [&](const std::string& why) {
+            out_->say(why);
+            status = 1;
+        };
+        for (const target& each : chosen_->children(above, list, stored_, refused))
+            status = std::max(keep(each, work), status);
+        return status;
+    }
+
     /// Returns whether it ended because streams were dropped.
     bool poll_these(const pagewalk::schedule& when) {
         pagewalk::options settings = *settings_;
@@ -223,8 +252,8 @@ int sync(std::span<char* const> words, const pagewalk::cancellation& stop) {
         if (every)
             return streams.poll(
                 {.every = *every, .reconcile_every = reconcile_every.value_or(pagewalk::duration())});
-        return streams.once([&](const target& each) {
-            out.summarise(pagewalk::sync(each.source, store, settings), each.label);
+        return streams.once([&](const std::string& label, const auto&... sources) {
+            out.summarise(pagewalk::sync(sources..., store, settings), label);
             return 0;
         });
     });
@@ -237,9 +266,9 @@ int reconcile(std::span<char* const> words, const pagewalk::cancellation& stop) 
     console out(given.has("--print"));
     const pagewalk::options settings = options_for(given, out, stop);
     return with_mirror(given, out, settings, [&](auto& streams, auto& store) {
-        return streams.once([&](const target& each) {
-            const pagewalk::reconcile_report done = pagewalk::reconcile(each.source, store, wanted, settings);
-            summarise(out, each.label, done, wanted.dry_run);
+        return streams.once([&](const std::string& label, const auto&... sources) {
+            const pagewalk::reconcile_report done = pagewalk::reconcile(sources..., store, wanted, settings);
+            summarise(out, label, done, wanted.dry_run);
             return done.needs_force && !wanted.dry_run ? 1 : 0;
         });
     });

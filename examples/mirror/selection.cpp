@@ -97,16 +97,25 @@ std::vector<target> selection::targets(const std::string& list, const stored_row
     std::vector<target> all;
     std::set<pagewalk::stream_id> streams; // Two parents may give the same.
     for (const target& above : targets(parent, stored)) {
-        for (const auto& [key, body] : stored(above.source.stream())) {
-            const std::string label = list + " of " + pagewalk::detail::excerpt(key) + ": ";
-            try {
-                const pagewalk::http_source source = described_->source(list, body);
-                if (streams.insert(source.stream()).second)
-                    all.push_back({label, source, above.source, key});
-            } catch (const pagewalk::error& problem) {
-                if (refused)
-                    refused(label + problem.what());
-            }
+        for (target& each : children(above, list, stored, refused)) {
+            if (streams.insert(each.source.stream()).second)
+                all.push_back(std::move(each));
+        }
+    }
+    return all;
+}
+
+std::vector<target> selection::children(const target& above, const std::string& list,
+                                        const stored_rows& stored,
+                                        const std::function<void(const std::string&)>& refused) const {
+    std::vector<target> all;
+    for (const auto& [key, body] : stored(above.source.stream())) {
+        const std::string label = list + " of " + pagewalk::detail::excerpt(key) + ": ";
+        try {
+            all.push_back({label, described_->source(list, body), above.source, key});
+        } catch (const pagewalk::error& problem) {
+            if (refused)
+                refused(label + problem.what());
         }
     }
     return all;
@@ -121,6 +130,14 @@ std::set<pagewalk::stream_id> selection::child_streams(const stored_rows& stored
         }
     }
     return streams;
+}
+
+std::string selection::parent(const std::string& list) const {
+    return described_ ? described_->parent(list) : "";
+}
+
+bool selection::children_chosen(const std::string& list) const {
+    return std::ranges::any_of(lists_, [&](const std::string& other) { return parent(other) == list; });
 }
 
 bool selection::has_children(const std::string& list) const {

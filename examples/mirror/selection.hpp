@@ -41,10 +41,19 @@ public:
     targets(const std::string& list, const stored_rows& stored,
             const std::function<void(const std::string&)>& refused = {}) const;
 
+    /// Those of them that lie under one stream of the parent.
+    [[nodiscard]] std::vector<target> children(const target& above, const std::string& list,
+                                               const stored_rows& stored,
+                                               const std::function<void(const std::string&)>& refused) const;
+
     /// The streams of every child list of the description, whether it was asked for or not.
     [[nodiscard]] std::set<pagewalk::stream_id> child_streams(const stored_rows& stored) const;
 
+    /// Empty if it has none.
+    [[nodiscard]] std::string parent(const std::string& list) const;
     [[nodiscard]] bool has_children(const std::string& list) const;
+    /// Whether one of them is among `lists()`.
+    [[nodiscard]] bool children_chosen(const std::string& list) const;
 
 private:
     void add_with_parents(const std::string& list);

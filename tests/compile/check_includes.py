@@ -20,7 +20,8 @@ USERS = {
     "simdjson": ["*json/*", "*http/*", "*formats/*", "*views/*", "*cursor/*", "*watermark/*", "*source/*", "detail/walk/*", "*sync/*", "*send/*", "*describe/*", "apis/*",
                  "*testing/*", "pagewalk.hpp", "src.hpp", "store/postgres*", "detail/postgres/*"],
     "pugixml": ["*formats/xml*"],
-    "curl": ["http/curl*"],
+    "curl": ["http/curl*", "detail/http/curl*"],
+    "asio": ["sync/asio.hpp", "detail/sync/asio*"],
     "sqlite3": ["store/sqlite*", "detail/sqlite/*"],
     "libpq": ["store/postgres*", "detail/postgres/*"],
 }

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-DETAIL = re.compile(r"^namespace (?:\w+::)*detail \{.*?^\} // namespace (?:\w+::)*detail$", re.M | re.S)
+DETAIL = re.compile(r"^namespace ((?:\w+::)*detail(?:::\w+)*) \{.*?^\} // namespace \1$", re.M | re.S)
 # Names at namespace scope start in the first column, which clang-format sees to.
 TYPE = re.compile(r"^(?:enum class|class|struct|concept|using) (?:\[\[.*?\]\] )?(\w+) ", re.M)
 FUNCTION = re.compile(r"^(?![\s/#}]|template|static_assert)(?:\[\[.*?\]\] )?(?:[^(=\n]* )?(\w+)(?:\(|\{\};)",
@@ -17,11 +17,14 @@ def main() -> int:
                    for header in (ROOT / "include").rglob("*.hpp"))
     public = {*TYPE.findall(code), *FUNCTION.findall(code)}
     reference = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    opening, _, reference = reference.partition("\n## Ranges\n")
     listed = set(re.findall(r"`(\w+)", " ".join(re.findall(r"^\|[^|]*\|([^|]*)\|", reference, re.M))))
     tried = (ROOT / "tests/compile/concepts.cpp").read_text(encoding="utf-8")
 
     faults = [f"docs/reference.md lacks {name}" for name in sorted(public - listed)]
     faults += [f"docs/reference.md lists {name}, which is not public" for name in sorted(listed - public)]
+    common = set(re.findall(r"`(\w+)", " ".join(re.findall(r"^\|[^|]*\|([^|]*)\|", opening, re.M))))
+    faults += [f"docs/reference.md opens with {name}, which is not public" for name in sorted(common - public)]
     faults += [f"docs/reference.md names {header}, which does not exist"
                for header in re.findall(r"^\| `(\S+\.hpp)`", reference, re.M)
                if not (ROOT / "include/pagewalk" / header).exists()]

@@ -9,11 +9,13 @@ foreach library : [simdjson, curl, sqlite, libpq]
   endif
 endforeach
 
-test('concepts', find_program('env'), args: [compiler, compiled_flag, files('concepts.cpp')], suite: 'compile', timeout: 120)
-test('mistakes', python, suite: 'slow', timeout: 400,
-     args: ['-B', files('check_mistakes.py', 'mistakes.cpp'), compiler, compiled_flag])
-test('store-mistakes', python, suite: 'slow', timeout: 400,
-     args: ['-B', files('check_mistakes.py', 'store_mistakes.cpp'), compiler, compiled_flag])
+foreach name : ['concepts', 'rows_alone']
+  test(name, find_program('env'), args: [compiler, compiled_flag, files(name + '.cpp')], suite: 'compile', timeout: 120)
+endforeach
+foreach name : ['mistakes', 'part_mistakes', 'store_mistakes']
+  test(name, python, suite: 'slow', timeout: 600,
+       args: ['-B', files('check_mistakes.py', name + '.cpp'), compiler, compiled_flag])
+endforeach
 test('includes', python, args: files('check_includes.py'), suite: 'compile')
 test('words', python, args: files('check_words.py'), suite: 'compile')
 test('reference', python, args: files('check_reference.py'), suite: 'docs')

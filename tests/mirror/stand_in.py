@@ -12,6 +12,8 @@ LARGEST_PAGE = 10
 
 
 class StandIn(ThreadingHTTPServer):
+    request_queue_size = 64
+
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -34,6 +36,9 @@ class StandIn(ThreadingHTTPServer):
         if len(self.heard) == 2:
             del self.rows[:self.delete_after_first]
         parts = urlsplit(target)
+        if parts.path.startswith("/api/v1/employees/"):
+            found = [row for row in self.rows if str(row["id"]) == parts.path.rpartition("/")[2]]
+            return (200, {}, json.dumps(found[0])) if found else (404, {}, '{"code": "NOT_FOUND"}')
         body, lines = self.page(parts.path, dict(parse_qsl(parts.query)))
         return 200, lines, json.dumps(body, indent=1, ensure_ascii=False)
 

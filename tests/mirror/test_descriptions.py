@@ -9,6 +9,7 @@ import os
 import signal
 import sqlite3
 import subprocess
+import threading
 import time
 import unittest
 from contextlib import closing
@@ -26,6 +27,8 @@ class Family(StandIn):
     """Also lists users, and the notes of each."""
 
     notes: dict[str, list[Any]] = {}
+    refused: str | None = None
+    together = threading.Barrier(1)  # No user's notes are given until so many are asked for.
 
     def answer(self, target: str, headers: dict[str, str]) -> Reply:
         steps = [unquote(step) for step in urlsplit(target).path.split("/")]
@@ -34,6 +37,9 @@ class Family(StandIn):
         self.heard.append(headers)
         if len(steps) == 2:
             return 200, {}, json.dumps([{"id": name, "name": name or None} for name in self.notes])
+        if steps[2] == self.refused:
+            return 403, {}, "{}"
+        self.together.wait(20)
         return (200, {}, json.dumps(self.notes[steps[2]])) if steps[2] in self.notes else (404, {}, "{}")
 
 
@@ -48,7 +54,7 @@ class Described(Case):
         self.lists: Any = {
             "notes": {"parent": "users", "endpoint": {"path": "users/{/name}/notes"}, "cursor": whole,
                       "columns": {"id": "integer"}},
-            "users": {"endpoint": {"path": "users"}, "cursor": whole},
+            "users": {"endpoint": {"path": "users", "trust": {"replica_lag": "0s"}}, "cursor": whole},
             "staff": {
                 "endpoint": {"path": "api/v1/employees", "rows": "/items", "total": "/total",
                              "since": "modifiedSince"},
@@ -95,10 +101,30 @@ class Keep(Described):
     def test_children_go_with_their_parent_but_only_once_reconcile_has_removed_it(self) -> None:
         self.run_program(self.words("sync"))
         del self.family.notes["a/b"]
-        self.assertIn("its parent is gone", self.run_program(self.words("sync"))[1])
+        self.assertIn("users and their notes: 4 rows in 3 requests", self.run_program(self.words("sync"))[1])
         self.run_program(self.words("reconcile --dry-run"))
         self.assertEqual(self.notes(), ["1", "2", "3", "4"])
         self.run_program(self.words("reconcile --resource users"))
+        self.assertEqual(self.notes(), ["3", "4"])
+
+    def test_child_lists_are_asked_for_at_once(self) -> None:
+        self.family.together = threading.Barrier(3)
+        for verb in ("sync", "reconcile"):
+            self.assertNotIn("retr", self.run_program(self.words(f"{verb} --concurrency 3"))[1])
+        self.assertEqual(self.notes(), ["1", "2", "3", "4"])
+
+    def test_reconcile_removes_a_child_and_drops_the_stream_of_a_parent(self) -> None:
+        self.lists["notes"]["endpoint"]["trust"] = {"replica_lag": "0s"}
+        self.run_program(self.words("sync --resource notes"))
+        self.family.notes = {"a/b": [{"id": 2}], "d": [{"id": 4}]}
+        self.run_program(self.words("reconcile --resource notes --concurrency 4"))
+        self.assertEqual(self.notes(), ["2", "4"])
+        self.assertEqual(len(self.run_program(["streams", "--db", self.db])[0]), 3)
+
+    def test_a_child_list_that_is_refused_does_not_stop_its_siblings(self) -> None:
+        self.family.refused = "a/b"
+        said = self.run_program(self.words("sync --resource notes"), status=1)[1]
+        self.assertIn("notes of a/b: the server answered 403", said)
         self.assertEqual(self.notes(), ["3", "4"])
 
     def test_a_list_that_fails_does_not_stop_the_others(self) -> None:
@@ -184,6 +210,11 @@ class Inspect(Described):
         self.assertEqual(len(self.run_program(self.words("list"))[0]), 4 + 3 + 25)
         self.assertEqual(self.run_program(self.words("list --resource notes --limit 3"))[0],
                          [{"id": 1}, {"id": 2}, {"id": 3}])
+
+    def test_a_wider_list_prints_the_same_rows_in_the_same_order(self) -> None:
+        wide = self.run_program(self.words("list --resource staff --concurrency 4"))[0]
+        self.assertEqual(wide, self.server.rows)
+        self.run_program(self.words("list --concurrency 0"), status=2)
 
     def test_check_says_what_holds_and_names_the_setting_that_fails(self) -> None:
         said = self.output_of(self.words("check"))

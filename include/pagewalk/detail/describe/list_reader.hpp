@@ -56,8 +56,10 @@ inline void read_setting(const node& from, bound_rules& into) {
 
 template <>
 inline void read_setting(const node& from, trust_settings& into) {
-    read_object(
-        from, {{"short_page", into.short_page}, {"missing_next", into.missing_next}, {"since", into.since}});
+    read_object(from, {{"short_page", into.short_page},
+                       {"missing_next", into.missing_next},
+                       {"since", into.since},
+                       {"replica_lag", into.replica_lag}});
 }
 
 inline body_decoder read_decoder(const node& from, const std::string& rows,
