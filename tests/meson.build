@@ -26,7 +26,7 @@ foreach name, sources : {'parsing': parsing_tests, 'paging': paging_tests, 'read
   endif
 endforeach
 
-# These define their own programs. `scripts/test` leaves out the suites 'servers', 'slow' and 'benchmarks'.
+# These define their own programs. `scripts/test` leaves out the suites 'servers', 'slow', 'link' and 'benchmarks'.
 foreach folder : ['simulation', 'compile', 'mirror', 'postgres', 'integration']
   subdir(folder)
 endforeach

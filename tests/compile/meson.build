@@ -24,8 +24,8 @@ test('each-header-alone', python, suite: 'slow', timeout: 1200,
 
 # Two files in the default mode, headers alone, and with different flags.
 plain = static_library('plain', 'link/plain.cpp', dependencies: pagewalk_headers, override_options: 'optimization=0')
-tuned = static_library('tuned', 'link/tuned.cpp', dependencies: pagewalk_headers, override_options: 'optimization=2',
+tuned = static_library('tuned', 'link/tuned.cpp', dependencies: pagewalk_headers, override_options: 'optimization=g',
                        cpp_args: cpp.get_supported_arguments('-march=native'))
 foreach name, parts : {'link-plain-first': [plain, tuned], 'link-tuned-first': [tuned, plain]}
-  test(name, executable(name, link_whole: parts, dependencies: pagewalk_headers), suite: 'unit')
+  test(name, executable(name, link_whole: parts, dependencies: pagewalk_headers), suite: 'link')
 endforeach

@@ -1,4 +1,4 @@
-// Built with -O2 -march=native.
+// Built with -Og -march=native.
 
 #include "sides.hpp"
 
