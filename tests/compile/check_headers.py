@@ -1,22 +1,21 @@
-"""Compiles each of the library's headers alone, and twice over, which tests its guard."""
+"""Compiles each of the library's headers alone, and twice over, which tests its guard.
 
-import argparse
+Usage: check_headers.py CLANG [FLAG...]
+
+A header is precompiled on top of the largest one that it includes anyway. That hides no missing include, and
+leaves little to parse. Only clang can chain precompiled headers.
+"""
+
 import functools
-import os
 import re
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from precompiled import precompile
-
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
-
-# Costliest first. A header starts from the first that it includes anyway, which so hides no missing include.
-COMMON = ["source/api.hpp", "detail/json/grammar.hpp", "source/page_source.hpp", "http/reply.hpp", "core/page.hpp",
-          "core/error.hpp"]
+FLAGS = ["-std=c++20", f"-I{INCLUDE}", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion",
+         "-Wsign-conversion", "-Werror", "-fpch-instantiate-templates"]
 
 
 @functools.cache
@@ -25,30 +24,28 @@ def included_by(header: Path) -> frozenset[Path]:
     return frozenset(INCLUDE / name for name in names).union(*(included_by(INCLUDE / name) for name in names))
 
 
+def weight(header: Path) -> int:
+    return sum(each.stat().st_size for each in {header, *included_by(header)})
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--skip", help="leave out the headers whose path holds this")
-    parser.add_argument("compiler", nargs="+", help="the command, with its flags")
-    given = parser.parse_args()
-
-    def prepare(name: str) -> list[str]:
-        return precompile(given.compiler, f"#include <pagewalk/{name}>\n", Path(folder, Path(name).name))
-
-    def compiles(header: Path) -> bool:
-        starts = (flags for name, flags in common if INCLUDE / "pagewalk" / name in included_by(header))
-        command = [*given.compiler, *next(starts, []), "-x", "c++", "-"]
-        unit = f"#include <{header.relative_to(INCLUDE)}>\n" * 2
-        return subprocess.run(command, input=unit, text=True).returncode == 0
-
-    headers = [each for each in sorted(INCLUDE.rglob("*.hpp"))
-               if not (given.skip and given.skip in str(each.relative_to(INCLUDE)))]
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        common = list(zip(COMMON, pool.map(prepare, COMMON)))
-        failed = [header for header, fine in zip(headers, pool.map(compiles, headers)) if not fine]
-    for header in failed:
-        print(f"{header.relative_to(INCLUDE)} does not compile alone")
-    print(f"{len(headers) - len(failed)} of {len(headers)} headers compile alone")
-    return 1 if failed or not headers else 0
+    headers = sorted(INCLUDE.rglob("*.hpp"), key=weight)  # So each comes after those that it includes.
+    precompiled: dict[Path, str] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for number, header in enumerate(headers):
+            unit = Path(folder, f"{number}.hpp")
+            unit.write_text(f"#include <{header.relative_to(INCLUDE)}>\n" * 2, encoding="utf-8")
+            base = max(included_by(header) & precompiled.keys(), key=weight, default=None)
+            start = ["-include-pch", precompiled[base]] if base else []
+            if header.name == "src.hpp":  # It must come first.
+                start = ["-DPAGEWALK_SEPARATE_COMPILATION"]
+            command = [*sys.argv[1:], *FLAGS, *start, "-x", "c++-header", str(unit), "-o", f"{unit}.pch"]
+            if subprocess.run(command).returncode == 0:
+                precompiled[header] = f"{unit}.pch"
+            else:
+                print(f"{header.relative_to(INCLUDE)} does not compile alone")
+    print(f"{len(precompiled)} of {len(headers)} headers compile alone")
+    return 0 if headers and len(precompiled) == len(headers) else 1
 
 
 if __name__ == "__main__":
