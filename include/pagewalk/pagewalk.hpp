@@ -10,6 +10,7 @@
 #include <pagewalk/cursor/by_token.hpp>
 #include <pagewalk/cursor/reanchor.hpp>
 #include <pagewalk/cursor/single_page.hpp>
+#include <pagewalk/detail/compiled_parts.hpp>
 #include <pagewalk/http/quota.hpp>
 #include <pagewalk/source/api.hpp>
 #include <pagewalk/source/changes.hpp>

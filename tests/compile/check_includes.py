@@ -11,14 +11,14 @@ LIBRARY = Path(__file__).resolve().parents[2] / "include" / "pagewalk"
 
 # A header may include those of its own layer and of earlier ones. A folder under detail/ goes by its own name.
 LAYERS = ["base system time rows core", "json", "http formats", "cursor paging watermark", "source walk", "views",
-          "store sqlite postgres", "sync send", "describe", "apis testing", "pagewalk.hpp",
-          "src.hpp"]
+          "store sqlite postgres", "sync send", "describe", "apis testing", "compiled_parts.hpp",
+          "pagewalk.hpp", "src.hpp"]
 RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
 
 # The only headers that may pull in each library, directly or not.
 USERS = {
     "simdjson": ["*json/*", "*http/*", "*formats/*", "*views/*", "*cursor/*", "*watermark/*", "*source/*", "detail/walk/*", "*sync/*", "*send/*", "*describe/*", "apis/*",
-                 "*testing/*", "pagewalk.hpp", "src.hpp", "store/postgres*", "detail/postgres/*"],
+                 "*testing/*", "detail/compiled_parts.hpp", "pagewalk.hpp", "src.hpp", "store/postgres*", "detail/postgres/*"],
     "pugixml": ["*formats/xml*"],
     "curl": ["http/curl*", "detail/http/curl*"],
     "asio": ["sync/asio.hpp", "detail/sync/asio*"],

@@ -53,10 +53,10 @@ concept http_cursor =
 namespace detail {
 
 template <class Cursor>
-inline constexpr bool is_durable = requires { requires Cursor::durable; };
+inline constexpr bool is_durable = requires { requires std::bool_constant<Cursor::durable>::value; };
 
 template <class Cursor>
-inline constexpr bool rereads = requires { requires Cursor::rereads; };
+inline constexpr bool rereads = requires { requires std::bool_constant<Cursor::rereads>::value; };
 
 template <class Cursor, order Order>
 // NOLINTNEXTLINE(*-c-style-cast): there is none
@@ -80,6 +80,11 @@ template <class T>
 concept names_recover =
     requires { &T::recover; } || requires(T& it, any_argument any) { it.recover(any, any); };
 
+template <class T>
+concept recovers = requires(T& it, position& at, const error_details& fault) {
+    { it.recover(at, fault) } -> std::convertible_to<std::optional<step>>;
+};
+
 /// `write` and `read` are called whether or not they are const.
 template <class T>
 constexpr void require_fitting_hooks() {
@@ -97,14 +102,10 @@ constexpr void require_fitting_cursor() {
     static_assert(
         !names_start<T> || requires(T& it, position& at) { it.start(at); },
         "pagewalk: this cursor's `start` would never be called. It must take (position&)");
-    static_assert(
-        !names_recover<T> ||
-            requires(T& it, position& at, const error_details& fault) {
-                { it.recover(at, fault) } -> std::convertible_to<std::optional<step>>;
-            },
-        "pagewalk: this cursor's `recover` would never be called. It must take (position&, const "
-        "error_details&) "
-        "and return std::optional<step>");
+    static_assert(!names_recover<T> || recovers<T>,
+                  "pagewalk: this cursor's `recover` would never be called. It must take (position&, const "
+                  "error_details&) "
+                  "and return std::optional<step>");
     static_assert(
         (!requires { &T::durable; } || requires { typename std::bool_constant<T::durable>; }) &&
             (!requires { &T::rereads; } || requires { typename std::bool_constant<T::rereads>; }) &&

@@ -2,6 +2,7 @@
 
 #include <pagewalk/core/batch.hpp>
 #include <pagewalk/detail/walk/walk_plan.hpp>
+#include <pagewalk/json/row.hpp>
 
 #include <concepts>
 #include <functional>

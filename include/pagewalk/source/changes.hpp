@@ -15,6 +15,14 @@ namespace detail {
 template <class T>
 concept plain_listing = std::derived_from<T, listing<typename T::erased_type, T::traits>>;
 
+template <watermark_policy Policy>
+std::shared_ptr<const walk_plan> with_policy(const walk_plan& listing, Policy policy) {
+    detail::require_name(listing.stream);
+    auto plan = std::make_shared<walk_plan>(listing);
+    plan->set_policy(std::move(policy));
+    return plan;
+}
+
 } // namespace detail
 
 /// A listing and a policy that lose no row together.
@@ -42,10 +50,7 @@ typename Listing::erased_type changes(const Listing& list, Policy policy) {
         "take highest_seen");
 
     typename Listing::erased_type made = list;
-    auto plan = std::make_shared<detail::walk_plan>(*detail::parts_of(made).plan);
-    detail::require_name(plan->stream);
-    plan->set_policy(std::move(policy));
-    detail::parts_of(made).plan = std::move(plan);
+    detail::parts_of(made).plan = detail::with_policy(*detail::parts_of(made).plan, std::move(policy));
     return made;
 }
 

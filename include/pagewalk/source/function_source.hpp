@@ -3,7 +3,7 @@
 #include <pagewalk/core/row_traits.hpp>
 #include <pagewalk/cursor/by_last_key.hpp>
 #include <pagewalk/cursor/by_token.hpp>
-#include <pagewalk/detail/walk/walk_engine.hpp>
+#include <pagewalk/detail/walk/function_walk.hpp>
 #include <pagewalk/source/any_source.hpp>
 
 #include <concepts>
@@ -50,25 +50,14 @@ public:
 
     function_walker(std::shared_ptr<Function> fetch, bool fixed_size, std::shared_ptr<const walk_plan> plan,
                     walk_request wanted)
-        : fetch_(std::move(fetch)),
-          fixed_size_(fixed_size),
-          plan_(std::move(plan)),
-          wanted_(std::move(wanted)),
-          engine_(*plan_, wanted_, 1) {}
+        : fetch_(std::move(fetch)), fixed_size_(fixed_size), walk_(std::move(plan), std::move(wanted)) {}
 
     void next(batch<row_type>& into) override {
         batch_state& state = access::state(into);
         std::vector<row_type> fetched;
-        try {
-            for (bool handed = false; !handed;) {
-                const page_call wanted = engine_.calls().front();
-                fetched = fetch(*wanted.at, state);
-                handed = engine_.take(wanted.ticket, state);
-            }
-        } catch (error& caught) {
-            detail::attach_report(caught, engine_.counts());
-            throw;
-        }
+        walk_.next(state, [&](const position& at, const options& settings) {
+            fetched = fetch(at, settings, state);
+        });
         std::vector<row_type>& rows = access::rows(into);
         rows.clear();
         for (const std::uint32_t index : state.kept)
@@ -76,10 +65,7 @@ public:
     }
 
 private:
-    std::vector<row_type> fetch(const position& at, batch_state& state) {
-        detail::stop_if(wanted_.options.cancel);
-        ++engine_.counts().requests;
-        detail::notify(wanted_.options, {.kind = event_kind::request, .report = engine_.counts()});
+    std::vector<row_type> fetch(const position& at, const options& settings, batch_state& state) {
         page<row_type> got;
         if constexpr (fetched_by<Function>::has_facts)
             got = (*fetch_)(at);
@@ -97,7 +83,7 @@ private:
             row_id& id = bytes.ids.emplace_back(detail::identify(each, bytes.keys));
             if (!keyed_row<row_type> || !id.key.empty())
                 continue;
-            if (!wanted_.options.set_aside_bad_rows)
+            if (!settings.set_aside_bad_rows)
                 fail(error_kind::bad_row, {"row ", bytes.ids.size() - 1, " of a page has an empty key"});
             id = bytes.unusable_row(detail::digest(id) | 1U, "a row has an empty key");
         }
@@ -106,9 +92,7 @@ private:
 
     std::shared_ptr<Function> fetch_;
     bool fixed_size_;
-    std::shared_ptr<const walk_plan> plan_;
-    walk_request wanted_;
-    walk_engine engine_;
+    function_walk walk_;
 };
 
 } // namespace detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/detail/views/walk_view.hpp>
+#include <pagewalk/detail/walk/passed_rows.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -2,6 +2,7 @@
 
 #include <pagewalk/core/options.hpp>
 #include <pagewalk/detail/base/call_scope.hpp>
+#include <pagewalk/detail/http/credential.hpp>
 #include <pagewalk/detail/http/secrets.hpp>
 #include <pagewalk/detail/http/trace.hpp>
 #include <pagewalk/detail/time/http_date.hpp>

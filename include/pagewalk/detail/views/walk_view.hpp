@@ -50,21 +50,31 @@ struct walk_state {
     }
 
 private:
-    void fetch() {
-        if (!walk)
-            walk = detail::open(source, wanted);
-        try {
-            walk->next(current);
-        } catch (const error& caught) {
-            counts = caught.details().report;
-            throw;
-        }
-        const batch_state& page = access::state(current);
-        counts = page.report;
-        resume = page.after;
-        last = page.last;
-    }
+    void fetch();
 };
+
+template <class Row>
+void walk_state<Row>::fetch() {
+    if (!walk)
+        walk = detail::open(source, wanted);
+    try {
+        walk->next(current);
+    } catch (const error& caught) {
+        counts = caught.details().report;
+        throw;
+    }
+    const batch_state& page = access::state(current);
+    counts = page.report;
+    resume = page.after;
+    last = page.last;
+}
+
+template <class Row>
+std::shared_ptr<walk_state<Row>> new_walk(any_source<Row>&& source, walk_request&& wanted) {
+    auto made = std::make_shared<walk_state<Row>>(walk_state<Row>{std::move(source), std::move(wanted)});
+    made->resume = made->wanted.options.from.value_or(position{});
+    return made;
+}
 
 /// What the three ranges over a source share. `Derived` gives `measure(batch)` and `read(state)`.
 ///
@@ -133,10 +143,8 @@ public:
     void note_early_stop() const { state_->wanted.stops_early = true; }
 
 protected:
-    walk_view(any_source<Row> source, walk_request wanted)
-        : state_(std::make_shared<walk_state<Row>>(walk_state<Row>{std::move(source), std::move(wanted)})) {
-        state_->resume = state_->wanted.options.from.value_or(pagewalk::position{});
-    }
+    walk_view(any_source<Row>&& source, walk_request&& wanted)
+        : state_(detail::new_walk(std::move(source), std::move(wanted))) {}
 
     [[nodiscard]] const walk_state<Row>& walk() const { return *state_; }
 

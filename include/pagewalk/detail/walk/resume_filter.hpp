@@ -3,6 +3,7 @@
 // Drops the rows that the walk which this one resumes has handed over, and passes the latest on to the next.
 // Rows are known by key and version, so that those which differ on every read are not handed over for ever.
 
+#include <pagewalk/detail/walk/passed_rows.hpp>
 #include <pagewalk/detail/walk/row_filter.hpp>
 
 #include <algorithm>

@@ -139,27 +139,33 @@ struct walk_plan {
     bool fetches_by_id = false;     ///< A 404 for a key says that the list has no such row.
 
     template <class Cursor>
-    void set_cursor(Cursor given) {
-        require_fitting_cursor<Cursor>();
-        reads_ahead = detail::reads_ahead<Cursor>;
-        anchors = !suits_order<Cursor, order::other>;
-        bool repeats = detail::rereads<Cursor>;
-        if constexpr (requires { given.repeats_rows(); }) // Where a shipped cursor's settings decide.
-            repeats = given.repeats_rows();
-        cursor = std::make_shared<const cursor_of<Cursor>>(std::move(given));
-        rereads = repeats;
-    }
-
+    void set_cursor(Cursor given);
     template <class Policy>
-    void set_policy(Policy given) {
-        require_fitting_policy<Policy>();
-        policy = std::make_shared<const policy_of<Policy>>(std::move(given));
-        policy_name = Policy::name;
-        saves_midway = requires { requires Policy::saves_midway; };
-        marks_from_page = detail::marks_from_page<Policy>;
-        misses_no_change = needs_of<Policy>().durable || requires { requires Policy::misses_no_change; };
-    }
+    void set_policy(Policy given);
 };
+
+template <class Cursor>
+void walk_plan::set_cursor(Cursor given) {
+    require_fitting_cursor<Cursor>();
+    reads_ahead = detail::reads_ahead<Cursor>;
+    anchors = !suits_order<Cursor, order::other>;
+    bool repeats = detail::rereads<Cursor>;
+    if constexpr (requires { given.repeats_rows(); }) // Where a shipped cursor's settings decide.
+        repeats = given.repeats_rows();
+    cursor = std::make_shared<const cursor_of<Cursor>>(std::move(given));
+    rereads = repeats;
+}
+
+template <class Policy>
+void walk_plan::set_policy(Policy given) {
+    require_fitting_policy<Policy>();
+    policy = std::make_shared<const policy_of<Policy>>(std::move(given));
+    policy_name = Policy::name;
+    saves_midway = requires { requires std::bool_constant<Policy::saves_midway>::value; };
+    marks_from_page = detail::marks_from_page<Policy>;
+    misses_no_change = needs_of<Policy>().durable ||
+                       requires { requires std::bool_constant<Policy::misses_no_change>::value; };
+}
 
 /// What the reader of one walk wants.
 struct walk_request {

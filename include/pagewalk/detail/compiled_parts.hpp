@@ -1,0 +1,58 @@
+#pragma once
+
+// In the compiled mode, the templates that most programs instantiate alike are compiled with the library.
+
+#include <pagewalk/cursor/by_last_key.hpp>
+#include <pagewalk/cursor/by_link.hpp>
+#include <pagewalk/cursor/by_position.hpp>
+#include <pagewalk/cursor/by_token.hpp>
+#include <pagewalk/cursor/reanchor.hpp>
+#include <pagewalk/cursor/single_page.hpp>
+#include <pagewalk/detail/sync/erased_store.hpp>
+#include <pagewalk/detail/views/walk_view.hpp>
+#include <pagewalk/json/row.hpp>
+#include <pagewalk/source/changes.hpp>
+#include <pagewalk/store/memory.hpp>
+#include <pagewalk/watermark/durable_cursor.hpp>
+#include <pagewalk/watermark/highest_seen.hpp>
+#include <pagewalk/watermark/newest_seen.hpp>
+#include <pagewalk/watermark/server_mark.hpp>
+#include <pagewalk/watermark/sync_token.hpp>
+
+#include <memory>
+
+#ifdef PAGEWALK_SEPARATE_COMPILATION
+
+#if PAGEWALK_DEFINITIONS
+#define PAGEWALK_INSTANCE template
+#else
+#define PAGEWALK_INSTANCE extern template
+#endif
+
+namespace pagewalk::detail {
+
+PAGEWALK_INSTANCE void walk_plan::set_cursor(by_page);
+PAGEWALK_INSTANCE void walk_plan::set_cursor(by_offset);
+PAGEWALK_INSTANCE void walk_plan::set_cursor(by_token);
+PAGEWALK_INSTANCE void walk_plan::set_cursor(by_durable_token);
+PAGEWALK_INSTANCE void walk_plan::set_cursor(by_link);
+PAGEWALK_INSTANCE void walk_plan::set_cursor(by_last_key);
+PAGEWALK_INSTANCE void walk_plan::set_cursor(single_page);
+PAGEWALK_INSTANCE void walk_plan::set_cursor(reanchor<by_page>);
+PAGEWALK_INSTANCE void walk_plan::set_cursor(reanchor<by_offset>);
+
+PAGEWALK_INSTANCE std::shared_ptr<const walk_plan> with_policy(const walk_plan&, newest_seen);
+PAGEWALK_INSTANCE std::shared_ptr<const walk_plan> with_policy(const walk_plan&, highest_seen);
+PAGEWALK_INSTANCE std::shared_ptr<const walk_plan> with_policy(const walk_plan&, server_mark);
+PAGEWALK_INSTANCE std::shared_ptr<const walk_plan> with_policy(const walk_plan&, sync_token);
+PAGEWALK_INSTANCE std::shared_ptr<const walk_plan> with_policy(const walk_plan&, durable_cursor);
+
+PAGEWALK_INSTANCE std::shared_ptr<walk_state<row>> new_walk(any_source<row>&&, walk_request&&);
+PAGEWALK_INSTANCE void walk_state<row>::fetch();
+PAGEWALK_INSTANCE std::unique_ptr<erased_store<row>> erase_store<row>(memory_store<row>&);
+
+} // namespace pagewalk::detail
+
+#undef PAGEWALK_INSTANCE
+
+#endif
