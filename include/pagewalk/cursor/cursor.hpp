@@ -48,7 +48,7 @@ concept cursor = std::copy_constructible<T> && requires(T& steer, position& at, 
 /// A cursor that can put its position into an HTTP request.
 template <class T>
 concept http_cursor =
-    cursor<T> && requires(const T& steer, const position& at, request& into) { steer.write(at, into); };
+    cursor<T> && requires(T& steer, const position& at, request& into) { steer.write(at, into); };
 
 namespace detail {
 
