@@ -59,7 +59,7 @@ private:
             inner_.start(at);
     }
 
-    Inner inner_;
+    mutable Inner inner_; // Its `write` need not be const.
     detail::anchor_planner planner_;
 };
 
