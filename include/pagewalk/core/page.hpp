@@ -69,6 +69,12 @@ struct trust_settings {
     std::optional<duration> replica_lag{};
 };
 
+/// The most that one query of a list may take in. A walk then reads ranges of versions that stay within it.
+struct cap_settings {
+    std::uint64_t rows = 0; ///< Results past this many are refused, or left out. 0 is no cap.
+    duration span{};        ///< The longest time from `since` to `until`. 0 is no cap.
+};
+
 namespace detail {
 
 /// What the shipped cursors are told beside a reply's own facts.

@@ -47,13 +47,15 @@ public:
     }
 
     void write(const position& at, request& into) const {
-        settings_.param.write(into, Numbered ? at.page - (settings_.from_zero ? 1 : 0) : at.offset);
+        param_access::write(settings_.param, into,
+                            Numbered ? at.page - (settings_.from_zero ? 1 : 0) : at.offset,
+                            {Numbered ? (at.page - 1) * at.size : at.offset, at.size});
         settings_.size_param.write(into, at.size);
     }
 
     void read(const reply& answer, page_facts& facts) const {
         facts.size = answer.count(settings_.size_echo);
-        facts.fixed_size = !settings_.size_param;
+        facts.fixed_size = !settings_.size_param && !param_access::carries_size(settings_.param);
     }
 
     std::optional<step> recover(position& at, const error_details& fault) {

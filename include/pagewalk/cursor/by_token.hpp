@@ -35,8 +35,7 @@ public:
 
     explicit token_cursor(token_settings settings = {})
         : settings_(std::move(settings)),
-          chain_(settings_.until_empty ? ending::empty_page : usual_ending, settings_.size,
-                 static_cast<bool>(settings_.size_param)) {}
+          chain_(ending_of(settings_), settings_.size, static_cast<bool>(settings_.size_param)) {}
 
     void start(position& at) {
         if (settings_.scroll && (Durable || at.token))
@@ -77,7 +76,12 @@ public:
 
 private:
     using ending = token_chain::ending;
-    static constexpr ending usual_ending = Durable ? ending::same_token : ending::no_token;
+
+    static ending ending_of(const token_settings& settings) {
+        if (settings.scroll || settings.until_empty)
+            return settings.scroll ? ending::scroll : ending::empty_page;
+        return Durable ? ending::same_token : ending::no_token;
+    }
 
     token_settings settings_;
     token_chain chain_;

@@ -75,6 +75,7 @@ struct endpoint {
     marker last{};
     /// A reply may lack an end signal, such as a flag that is left out when false. It then says nothing.
     bool signals_optional = false;
+    cap_settings cap{};
 };
 
 } // namespace pagewalk

@@ -79,9 +79,11 @@ private:
         const auto as_given = value;
         if (!value)
             detail::fail_at(error_kind::bad_reply, place, {detail::describe_time(text, settings_.format)});
-        // `Date` is in whole seconds, and may be taken a little before the mark is.
-        if (*value > now.started - settings_.margin + std::chrono::seconds(2))
-            value = now.started - settings_.margin;
+        // `Date` is in whole seconds, and may be taken a little before the mark is. Without one, the mark
+        // itself tells the server's time.
+        const instant started = page.time ? now.started : std::min(*value, now.local_start);
+        if (*value > started - settings_.margin + std::chrono::seconds(2))
+            value = started - settings_.margin;
         value = std::min(*value, settings_.until.value_or(*value));
         if (settings_.param && value == as_given)
             given_text_ = text;

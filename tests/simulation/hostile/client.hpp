@@ -1,6 +1,6 @@
 #pragma once
 
-#include "habits.hpp"
+#include "table.hpp"
 
 #include <pagewalk/pagewalk.hpp>
 
@@ -35,7 +35,13 @@ inline sources describe(pagewalk::any_transport http, const habits& bent, bool w
     pagewalk::endpoint where{.rows = "/rows", .stable_order = bent.sorting == sorting::by_id};
     if (!bent.is(stamping::none)) {
         where.since = "since";
-        where.until = with_until ? "until" : "";
+        where.until = with_until || bent.declares_cap() ? "until" : "";
+    }
+    if (bent.is(capping::declared_span)) {
+        where.cap.span = longest_span;
+        where.bounds.earliest = pagewalk::parse_instant("2031-03-03T00:00:00Z");
+    } else if (bent.declares_cap()) {
+        where.cap.rows = bent.cap;
     }
     if (bent.is(signal::flag))
         where.more = "/more";

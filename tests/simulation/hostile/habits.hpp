@@ -48,7 +48,16 @@ enum class sizing : std::uint8_t {
     rounds_offset,
     refuses_offset
 };
-enum class capping : std::uint8_t { none, refused, silent, size_bounds_all, next_mistyped };
+enum class capping : std::uint8_t {
+    none,
+    refused,
+    silent,
+    size_bounds_all,
+    next_mistyped,
+    declared_refusal,
+    declared_cut,
+    declared_span
+};
 enum class content : std::uint8_t { stable, all_differ, later_differ };
 enum class stamping : std::uint8_t { exact, whole_seconds, shown_in_minutes, rounded, stale_index, none };
 enum class filtering : std::uint8_t { instants, text_with_space, text_with_millis, exclusive };
@@ -71,7 +80,8 @@ struct habits {
         {"", "end_400", "end_404", "end_416", "end_last_page", "end_first_page"},
         {"", "size_cut", "size_echo", "size_fixed", "size_refused", "size_menu", "menu_refused",
          "rounds_offset", "refuses_offset"},
-        {"", "cap_refused", "cap_silent", "size_bounds_all", "next_mistyped"},
+        {"", "cap_refused", "cap_silent", "size_bounds_all", "next_mistyped", "declared_refusal",
+         "declared_cut", "declared_span"},
         {"", "all_differ", "later_differ"},
         {"", "whole_seconds", "minutes", "rounded", "stale_index", "no_version"},
         {"", "text_space", "text_millis", "exclusive"},
@@ -92,6 +102,9 @@ struct habits {
     [[nodiscard]] bool is(replicas value) const { return has(9, value); }
     [[nodiscard]] bool is(dating value) const { return has(10, value); }
 
+    [[nodiscard]] bool declares_cap() const {
+        return quirks[4] >= static_cast<std::uint64_t>(capping::declared_refusal);
+    }
     [[nodiscard]] bool anchors() const { return paging >= paging::anchor_offset; }
     [[nodiscard]] bool numbered() const { return paging == paging::page || paging == paging::anchor_page; }
     [[nodiscard]] bool by_position() const {
@@ -109,6 +122,10 @@ struct habits {
     void settle() {
         if (is(stamping::none) && anchors())
             quirks[6] = 0;
+        if (is(capping::declared_span) && (is(filtering::text_with_space) || is(filtering::text_with_millis)))
+            quirks[7] = 0; // To measure a range, a server must parse its bounds.
+        if (declares_cap() && is(stamping::none))
+            quirks[4] = 0;
         if (is(capping::size_bounds_all) || is(capping::next_mistyped))
             quirks[4] = paging == paging::token || paging == paging::link ? quirks[4] : 0;
     }

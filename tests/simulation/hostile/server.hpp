@@ -85,7 +85,9 @@ private:
             return bound ? pagewalk::parse_instant(*bound, {.zone = 0min}) : usual;
         };
         const instant low = parsed(since, instant::min());
-        const instant high = parsed(until, instant::max());
+        instant high = parsed(until, instant::max());
+        if (bent_->is(capping::declared_span))
+            high = std::min(high, low + longest_span);
         const bool lags = bent_->is(replicas::lagging) && clock_.below(3) > 0;
 
         std::vector<entry> all;
@@ -139,10 +141,13 @@ private:
             offset = static_cast<std::uint64_t>(
                 std::count_if(all.begin(), all.end(), [&](const entry& each) { return each.key <= last; }));
         }
-        if (bent_->is(capping::refused) && offset + size > bent_->cap)
+        if ((bent_->is(capping::refused) || bent_->is(capping::declared_refusal)) &&
+            offset + size > bent_->cap)
             return refusal(400, "too far");
         if (bent_->is(capping::silent) || bent_->is(capping::size_bounds_all))
             length = std::min(length, bent_->is(capping::silent) ? bent_->cap : asked);
+        if (bent_->is(capping::declared_cut))
+            length = std::min(length, bent_->cap);
         if (offset > 0 && offset >= length && bent_->by_position()) {
             if (bent_->is(past_end::last_page) || bent_->is(past_end::first_page))
                 offset = bent_->is(past_end::last_page) && length > 0 ? (length - 1) / size * size : 0;
@@ -226,6 +231,8 @@ private:
         if (more && signs_are_all && given * 2 <= size &&
             (!exact_total || (given == 0 && !bent_->by_position())))
             undetectable = "half a page is filtered out, and no flag or total says more";
+        if (length < all.size() && bent_->is(capping::declared_cut) && bent_->is(hiding::whole_page))
+            undetectable = "half of the rows under a declared cap are filtered out";
         if (length < all.size() && bent_->is(capping::silent) &&
             !(exact_total && all.size() > length + (3 * bent_->size)))
             undetectable = "a cap in silence, and no total that is well above it";

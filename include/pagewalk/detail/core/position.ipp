@@ -37,6 +37,8 @@ std::string position::to_string() const {
         out.add("unproven", "1");
     if (notes.spelling != detail::bound_spelling())
         out.add("bounds", notes.spelling.to_string());
+    if (notes.rest)
+        out.add("rest", notes.rest.to_string());
     std::string earlier;
     for (const version& each : notes.earlier)
         earlier += each.to_string() + ',';
@@ -67,6 +69,7 @@ position position::parse(std::string_view text, std::size_t longest) {
     at.notes.paging = detail::read_hex_list(in, in.find("paging").value_or(""));
     at.notes.spelling =
         detail::bound_spelling::parse(in.find("bounds").value_or("")).value_or(detail::bound_spelling());
+    at.notes.rest = detail::read_version(in.find("rest").value_or(""));
     const std::string earlier = in.find("earlier").value_or("");
     for (std::string_view rest = earlier; !rest.empty();)
         at.notes.earlier.push_back(detail::read_version(detail::take_until(rest, ',')));

@@ -59,6 +59,15 @@ void position_planner::aim_on(position& at, std::uint64_t leap) {
     ask(at, geometry_.after(last), phase::beyond);
 }
 
+/// A window that was read ahead is of no use. Only a request that is made in turn shows why.
+step position_planner::drop_plan(position& at) {
+    walk_.planned.clear();
+    walk_.pages_to_rest = walk_.next_rest;
+    walk_.next_rest = std::min(walk_.next_rest * 2, 1024U);
+    aim_on(at, 0);
+    return {.discard = true};
+}
+
 /// The server refused an overlapping window, or gave another in its place.
 step position_planner::try_stricter_grid(position& at) {
     stall();
@@ -80,12 +89,10 @@ step position_planner::step_back(position& at, const reading& now) {
         suspect_print_ = now.rows.exact[now.join.row];
     }
     const std::uint64_t size = geometry_.size();
-    if (walk_.in_hand && !now.rows.empty() && !walk_.in_hand->missed) {
+    if (walk_.in_hand) {
         // It stays valid, so only the gap before it is read.
         walk_.planned.push_front({walk_.in_hand->place, walk_.in_hand->ticket, true});
         widened_ahead_ += 2;
-    } else if (walk_.in_hand) {
-        walk_.planned.clear();
     } else if (walk_.why == phase::advance) {
         widened_ = std::min(wanted_overlap() * 3, size);
         if (++tries.misses % 3 == 0)
@@ -114,7 +121,8 @@ void position_planner::ahead(const position& at, std::size_t count, std::vector<
                          last.signs.count == count_says::more ||
                          (last.place.offset > 0 && !last.signs.is_short);
     const bool on_course = (walk_.why == phase::advance || !planned.empty()) && last.place.rows > 0 &&
-                           walk_.tries.rung <= geometry_.takes && geometry_.takes < grid::fixed;
+                           walk_.tries.rung <= geometry_.takes && geometry_.takes < grid::fixed &&
+                           walk_.pages_to_rest == 0;
     // Windows that are read side by side lie further apart in time, and in either order.
     const std::uint64_t overlap = std::min(
         std::max<std::uint64_t>(wanted_overlap(), (count / 8) + 2) + widened_ahead_, geometry_.size() / 2);

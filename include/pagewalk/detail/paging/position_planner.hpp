@@ -90,6 +90,8 @@ private:
         attempts tries{};
         std::deque<planned_window> planned{};
         std::optional<planned_window> in_hand{}; ///< The request in flight, if it was read ahead.
+        unsigned pages_to_rest = 0;              ///< Nothing is read ahead for so many new pages...
+        unsigned next_rest = 1;                  ///< ...and for this many, if it fails again.
         version first_newest{};
         unsigned restarts = 0;     ///< Times that the list began with rows never seen.
         bool placed_blind = false; ///< It starts at an offset that the user chose.
@@ -110,6 +112,7 @@ private:
     PAGEWALK_DECL bool take_in(reading& now);
     PAGEWALK_DECL step go_past_gap(position& at, bool joined);
     PAGEWALK_DECL step step_back(position& at, const reading& now);
+    PAGEWALK_DECL step drop_plan(position& at);
     PAGEWALK_DECL step try_stricter_grid(position& at);
     PAGEWALK_DECL step finish(position& at, ending how, const reading& now, bool discard);
     [[noreturn]] PAGEWALK_DECL void refuse_end() const;

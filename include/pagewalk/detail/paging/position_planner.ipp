@@ -140,7 +140,14 @@ step position_planner::after_overlap(position& at, reading& now) {
         aim_on(at, 0);
         return {.discard = true};
     }
-    if (now.refused && walk_.why == phase::advance && !walk_.in_hand)
+    const bool is_full = now.place.rows == now.place.size;
+    if (walk_.in_hand && !now.passes) {
+        const bool leaves_gap = !now.joins && !now.rows.empty() && !walk_.in_hand->missed;
+        const bool lags = now.joins && is_full && now.join.start > 0 && !now.echoes;
+        if (!(leaves_gap || lags) || walk_.tries.stalls > 2)
+            return drop_plan(at);
+    }
+    if (now.refused && walk_.why == phase::advance)
         return try_stricter_grid(at);
     if (!now.joins)
         return step_back(at, now);
@@ -148,7 +155,7 @@ step position_planner::after_overlap(position& at, reading& now) {
         return accept(at, now);
 
     // It got no further. Either the list slid forward, or the server took the request for another.
-    const bool slid = now.place.rows == now.place.size && now.join.start > 0 && !walk_.tries.jumped;
+    const bool slid = is_full && now.join.start > 0 && !walk_.tries.jumped;
     if (now.echoes || !(now.signs.adds_nothing || slid))
         return try_stricter_grid(at);
     if (now.signs.adds_nothing)
@@ -163,7 +170,8 @@ step position_planner::after_overlap(position& at, reading& now) {
 step position_planner::after_beyond(position& at, reading& now) {
     if (now.passes)
         return accept(at, now);
-    walk_.total_beyond = now.page->total;
+    walk_.total_beyond =
+        now.rows.empty() || now.page->total >= now.place.end() ? now.page->total : std::nullopt;
     if (!now.joins && !now.rows.empty()) {
         walk_.held = {now.place, now.rows, 0, now.signs, now.page->total};
         walk_.held_number = walk_.covered.add_waiting(std::move(now.rows));
@@ -212,7 +220,7 @@ step position_planner::after_recheck(position& at, reading& now) {
     const bool same = now.rows.identities == last.rows.identities;
     // A list that was shorter for the page beyond than before and after it has slid back and forth.
     const bool dipped = walk_.count.total && walk_.total_beyond && walk_.total_beyond < now.page->total &&
-                        walk_.total_beyond < last.total;
+                        walk_.total_beyond < last.total && walk_.tries.stalls < 3;
     const bool unmoved = (same || (now.signs.adds_nothing && !walk_.tries.skipped)) && !dipped;
 
     // The same request gives fewer rows than it did, and more follow: the server has lowered its limit.
@@ -237,6 +245,10 @@ step position_planner::after_recheck(position& at, reading& now) {
     now.signs.adds_nothing = unmoved;
     now.signs.beyond = beyond;
     now.signs.read_after = true;
+    // A server that refused the usual size here may have a size of its own for the one that it took.
+    if (beyond == page_beyond::refused && now.signs.count == count_says::more &&
+        walk_.tries.rung > geometry_.takes && now.place.asked != geometry_.usual && !geometry_.numbered)
+        now.signs.is_short = now.signs.mostly_empty = false;
     if (now.signs.count == count_says::more && now.page->total &&
         !stops_short(now.place, now.page->total, geometry_.numbered))
         now.signs.count = count_says::nothing;
@@ -262,6 +274,8 @@ step position_planner::go_past_gap(position& at, bool joined) {
         note_progress();
     else
         stall();
+    if (held.total && held.place.end() > *held.total)
+        walk_.count.drop_total();
     walk_.covered.extend(held.rows, start, needed());
     walk_.last = std::move(held);
 
@@ -352,11 +366,15 @@ step position_planner::accept(position& at, reading& now, std::uint64_t leap) {
     const bool may_be_cut = geometry_.numbered && geometry_.takes != grid::fixed && !now.page->size &&
                             geometry_.size() < geometry_.usual &&
                             (geometry_.size() < 20 || !looks_like_page_size(geometry_.size()));
-    if (how != ending::open) { // It was read ahead, and the end must be read last.
+    const bool seems_last = signs.mostly_empty && signs.more != true && signs.count != count_says::more &&
+                            !(hides_rows_ && now.passes);
+    if (walk_.in_hand && (how != ending::open || seems_last)) { // The end must be read last.
         walk_.planned.clear();
-        ask(at, now.place, phase::rejoin);
-    } else if (signs.mostly_empty && !walk_.in_hand && signs.more != true &&
-               signs.count != count_says::more && !(hides_rows_ && now.passes)) {
+        if (how != ending::open)
+            ask(at, now.place, phase::rejoin);
+        else
+            aim_on(at, 0);
+    } else if (seems_last) {
         ask(at, geometry_.after(now.place), phase::beyond);
     } else if (may_be_cut && progress && now.place.offset > 0 && now.place.rows == now.place.size &&
                !std::exchange(measured_, true)) {
@@ -469,6 +487,8 @@ void position_planner::note_progress() {
         walk_.tries.stalls > 0 && !walk_.tries.skipped)
         geometry_.takes = std::max(geometry_.takes, rung);
     walk_.tries = {};
+    walk_.pages_to_rest -= walk_.pages_to_rest > 0 ? 1U : 0U;
+    walk_.next_rest = walk_.in_hand ? std::max(walk_.next_rest, 2U) - 1 : walk_.next_rest;
 }
 
 void position_planner::stall() {

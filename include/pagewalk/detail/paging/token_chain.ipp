@@ -10,7 +10,7 @@
 namespace pagewalk::detail {
 
 void token_chain::start(position& at) {
-    at.size = size_;
+    at.size = at.token && at.size > 0 ? std::min(at.size, size_) : size_;
     tokens_.clear();
     keys_.clear();
     count_ = {.from_top = at.offset == 0 && !at.token && !at.mark};

@@ -80,14 +80,17 @@ public:
                 .trust = where_.trust,
                 .partial = where_.partial,
                 .times = layout_.version.format,
-                .version_text = [at = layout_.version.at](std::string_view row) {
-                    for (const std::string& place : at.places()) {
-                        if (const std::string_view value = find_value(row, place);
-                            !value.empty() && value != "null")
-                            return value.starts_with('"') ? decoded_name(value) : std::string(value);
-                    }
-                    return std::string();
-                }};
+                .version_text =
+                    [at = layout_.version.at](std::string_view row) {
+                        for (const std::string& place : at.places()) {
+                            if (const std::string_view value = find_value(row, place);
+                                !value.empty() && value != "null")
+                                return value.starts_with('"') ? decoded_name(value) : std::string(value);
+                        }
+                        return std::string();
+                    },
+                .cap = where_.cap,
+                .earliest = where_.bounds.earliest};
     }
 
     /// The request, before the cursor and the policy have their say.

@@ -7,6 +7,7 @@
 
 #include <pagewalk/core/batch.hpp>
 #include <pagewalk/detail/paging/fingerprint_set.hpp>
+#include <pagewalk/detail/walk/caps.hpp>
 #include <pagewalk/detail/walk/filter_test.hpp>
 #include <pagewalk/detail/walk/gate.hpp>
 #include <pagewalk/detail/walk/read_order.hpp>
@@ -66,7 +67,9 @@ private:
         std::uint64_t ticket = 0;
         slice range{};
         version previous_oldest{};
-        bool missing = false; // The cursor's latest word.
+        capped_query read{};
+        bool missing = false;   // The cursor's latest word.
+        bool fits_span = false; // It has been cut to `cap.span`. Until then it makes no request.
     };
 
     PAGEWALK_DECL void begin();
@@ -77,6 +80,7 @@ private:
     PAGEWALK_DECL std::size_t pick_rows(batch_state& page, const read_span& when);
     PAGEWALK_DECL void set_aside(batch_state& page);
     PAGEWALK_DECL void note_resume_point(lane& which, batch_state& page, const step& made, bool discarded);
+    [[nodiscard]] PAGEWALK_DECL position start_of_lowest() const;
     PAGEWALK_DECL void count_idle(bool idle);
     PAGEWALK_DECL void pin_after_stalls(lane& which, bool stalled);
     PAGEWALK_DECL void hand_over(batch_state& page);
@@ -89,6 +93,10 @@ private:
     PAGEWALK_DECL void split_lanes();
     PAGEWALK_DECL void split(std::list<lane>::iterator which, const std::vector<version>& cuts);
     PAGEWALK_DECL lane new_lane(const version& from, const version& to);
+    PAGEWALK_DECL void fit_span(std::list<lane>::iterator which);
+    [[nodiscard]] PAGEWALK_DECL std::vector<slice> slices_past_cap(const lane& which, const batch_state& page,
+                                                                   const step& made) const;
+    PAGEWALK_DECL void replace_lane(const lane& which, const std::vector<slice>& parts);
     PAGEWALK_DECL void end_lane(const lane& which);
 
     const walk_plan* plan_;
@@ -105,10 +113,12 @@ private:
     std::optional<lane> probe_;
     std::vector<position> ahead_;
     std::vector<page_call> calls_;
+    unsigned probe_pages_ = 0;
     std::uint64_t tickets_ = 0;
     std::uint64_t first_ticket_ = 0; // Of this beginning, so that no reply from before a restart is taken.
     std::uint64_t splits_ = 0;
     bool may_slice_ = false;
+    bool tail_begun_ = false;
     bool tail_owed_ = false; // A slice has ended after the highest, so the end must be read again.
 
     std::optional<latest_reads> memory_;

@@ -14,7 +14,8 @@ inline bool needs_filter_test(const walk_plan& plan, const walk_request& wanted)
     // Rows that are only read rely on the filter too, but it is text that servers compare wrongly.
     const bool is_text = plan.traits.versions == version_kind::time && plan.times.unit == time_unit::rfc3339;
     return plan.filters_since && plan.traits.versions != version_kind::none && !plan.misses_no_change &&
-           !plan.trust.since && (is_text || wanted.as_batches || wanted.options.concurrency > 1) &&
+           !plan.trust.since &&
+           (is_text || wanted.as_batches || wanted.options.concurrency > 1 || plan.capped()) &&
            applies(rule::test_since);
 }
 
@@ -54,7 +55,8 @@ walk_engine::walk_engine(const walk_plan& plan, const walk_request& wanted, std:
         may_slice_ = report_.serial_because.empty();
     }
     // Without content, equal versions may hide a change. Each slice gets a share of the memory.
-    if (wanted.dedupe || plan.rereads || may_slice_ || (wanted.as_batches && plan.has_content))
+    if (wanted.dedupe || plan.rereads || may_slice_ || plan.capped() ||
+        (wanted.as_batches && plan.has_content))
         memory_.emplace(may_slice_ ? std::min(settings.remember, SIZE_MAX / width) * width
                                    : settings.remember);
     if (wanted.whole_rows && plan.partial)
@@ -74,16 +76,32 @@ void walk_engine::begin() {
         policy_ = plan_->policy->clone();
         policy_->start(mark_, first_);
     }
+    if (plan_->cap.span != duration::zero() && !first_.since)
+        first_.since = plan_->earliest;
+    if (plan_->capped())
+        require_means_for_caps(*plan_, first_);
     bounds_ = version_bounds(*plan_, first_);
     lanes_.clear();
+    tail_begun_ = tail_owed_ = false;
     lane& only = lanes_.emplace_back(lane{plan_->cursor->clone(), first_, 0, {.from = first_.since}});
     if (resumed_ && pages_ == 0) {
         only.at = *wanted_->options.from;
+        only.at.since = plan_->capped() && !only.at.since ? first_.since : only.at.since;
         resume_ = resume_filter(wanted_->options.from->notes, plan_->rereads);
+        const version rest = std::exchange(only.at.notes.rest, {});
+        if (rest || plan_->capped())
+            only.range = {.from = only.at.since, .to = rest};
+        if (plan_->capped() && plan_->traits.order == order::newest_first && only.at.until != first_.until)
+            only.range.to = only.at.until;
+        if (rest) {
+            lanes_.push_back(new_lane(rest, {}));
+            splits_ = 1;
+        }
         if (only.at.notes.unproven)
             gate_.weaken(completeness::unproven, "the walk that this one resumes was unproven");
     }
     after_ = only.at;
+    after_.notes.rest = lanes_.size() > 1 ? lanes_.back().range.from : version();
     only.cursor->start(only.at);
     first_ticket_ = ++tickets_;
     give_ticket(only);
@@ -91,8 +109,6 @@ void walk_engine::begin() {
 
 bool walk_engine::take(std::uint64_t ticket, batch_state& page, const read_span& when) {
     clock_.note_date(page.facts.time, pages_++ == 0);
-    if (probe_)
-        return after_probe(page, false);
     lane& which = lane_of(ticket);
     page_notes& notes = page.facts.notes;
     notes.stable_order = plan_->stable_order;
@@ -100,16 +116,24 @@ bool walk_engine::take(std::uint64_t ticket, batch_state& page, const read_span&
     notes.trust.missing_next = notes.trust.missing_next || splits_ > 0; // The first slice has shown a token.
     notes.started = clock_.about();
     const page_info info{page.facts, page.bytes->ids};
+    if (probe_) {
+        // Rows that are filtered out after paging can leave whole pages empty.
+        if (!info.rows.empty() || ++probe_pages_ > 10 || which.cursor->advance(which.at, info).last)
+            return after_probe(page, false);
+        give_ticket(which);
+        return false;
+    }
 
+    const bool cuts = may_slice_ || plan_->capped();
     version_range versions;
     if (plan_->traits.order != order::other)
         versions = check_order(info.rows, plan_->traits.order == order::oldest_first, clock_.about());
     else if (plan_->traits.versions != version_kind::none &&
-             (which.at.since || may_slice_ || (policy_ && !clock_.has_date())))
+             (which.at.since || cuts || (policy_ && !clock_.has_date())))
         versions = range_of(info.rows);
     check_since(versions, *plan_, which.at);
     clock_.note_newest(versions.newest);
-    if (policy_ || which.at.since || may_slice_ || plan_->anchors)
+    if (policy_ || which.at.since || cuts || plan_->anchors)
         filter_.observe(*page.bytes, which.at.since, clock_.about());
 
     page.before = which.at;
@@ -151,9 +175,18 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
     count_idle(fresh == 0);
     pages_with_rows_ += fresh > 0 || (!info.rows.empty() && page.before.offset > 0) ? 1U : 0U;
 
-    if (made.gap_free && !discarded) {
+    const bool extends = made.gap_free && !discarded;
+    if (extends)
+        which.read.note(versions);
+    const auto past_cap = extends || made.last ? slices_past_cap(which, page, made) : std::vector<slice>();
+    const bool at_cap = !past_cap.empty();
+    if (at_cap) { // What the cursor says of the end is about the cap.
+        made = {.known = made.last ? completeness::server_cursor : made.known, .reason = made.reason};
+        which.missing = false;
+    }
+    if (extends) {
         check_pages_rise(versions, *plan_, which.previous_oldest);
-        if (may_slice_)
+        if (may_slice_ || plan_->capped())
             which.range.note(info.rows, versions, plan_->traits.order, made.remaining);
         made.last = made.last || bounds_.passed_by(versions) ||
                     (splits_ > 0 && which.range.finished(plan_->traits.order));
@@ -188,10 +221,15 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
         if (wanted_->as_batches && safe && mark && mark != mark_)
             held_mark_ = std::move(mark);
     }
-    if (held_mark_ || (walk_ends && first_.since) || (may_slice_ && !made.last))
+    if (held_mark_ || (walk_ends && first_.since) || (may_slice_ && !made.last) || at_cap || splits_ > 0)
         begin_filter_test(which, walk_ends);
+    const bool is_lowest = &which == &lanes_.front();
     if (made.last)
         end_lane(which);
+    else if (at_cap)
+        replace_lane(which, past_cap);
+    if (is_lowest && (made.last || at_cap) && !lanes_.empty() && !wanted_->as_batches)
+        page.after = after_ = start_of_lowest();
     if (probe_)
         closing_facts_ = page.facts;
     hand_over(page);
@@ -274,14 +312,11 @@ void walk_engine::set_aside(batch_state& page) {
 /// Works out the positions from which another walk reads this page again, and goes on after it.
 void walk_engine::note_resume_point(lane& which, batch_state& page, const step& made, bool discarded) {
     const std::span<const row_id> rows = page.bytes->ids;
-    if (splits_ > 0) {
-        // Only the lowest slice of an oldest-first list has all that is unread after it.
-        if (plan_->traits.order != order::oldest_first)
-            after_ = {};
-        else if (&which == &lanes_.front() && made.gap_free && !made.last)
-            after_ = page.before;
-        page.before = after_;
-    } else if (made.last && (discarded || after_gap_)) {
+    if (&which != &lanes_.front()) { // Only the lowest slice has all that is unread after it.
+        page.before = page.after = after_;
+        return;
+    }
+    if (made.last && (discarded || after_gap_)) {
         // A last page that only checked the one before is not where the list ends.
     } else if (!made.gap_free || (made.last && which.at.token == page.before.token)) {
         after_ = page.before;
@@ -297,7 +332,18 @@ void walk_engine::note_resume_point(lane& which, batch_state& page, const step& 
     after_gap_ = !made.gap_free;
     page.before.notes.unproven = after_.notes.unproven = gate_.unproven();
     page.before.notes.ticket = after_.notes.ticket = 0;
+    page.before.notes.rest = after_.notes.rest =
+        lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version();
     page.after = after_;
+}
+
+position walk_engine::start_of_lowest() const {
+    const slice& range = lanes_.front().range;
+    return {.since = range.from,
+            .until = range.to && plan_->traits.order != order::oldest_first ? range.to : first_.until,
+            .notes = {.unproven = gate_.unproven(),
+                      .spelling = filter_.spelling(),
+                      .rest = lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version()}};
 }
 
 void walk_engine::count_idle(bool idle) {
@@ -329,6 +375,13 @@ void walk_engine::begin_filter_test(const lane& like, bool walk_ends) {
 
 void walk_engine::aim_probe() {
     probe_->at = {.since = filter_.since(), .until = first_.until};
+    if (plan_->cap.span != duration::zero()) {
+        const duration span = usable_span(*plan_);
+        if (!probe_->at.since)
+            probe_->at.since = clock_.about() - span;
+        probe_->at.until = probe_->at.since.time() + span;
+    }
+    probe_pages_ = 0;
     probe_->cursor->start(probe_->at);
     give_ticket(*probe_);
 }

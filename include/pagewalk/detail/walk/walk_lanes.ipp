@@ -35,9 +35,17 @@ const std::vector<page_call>& walk_engine::calls() {
     };
     if (probe_)
         add(probe_->ticket, probe_->at, true);
-    for (lane& each : lanes_) {
-        if (!probe_ || (width_ > 1 && !may_slice_))
-            add(each.ticket, each.at, !probe_);
+    std::size_t running = 0;
+    for (auto each = lanes_.begin(); each != lanes_.end() && (!probe_ || (width_ > 1 && plan_->reads_ahead));
+         ++each) {
+        if (plan_->cap.span != duration::zero() && !each->fits_span) {
+            // Until the filter has passed its test, a slice might have to be read again.
+            if (running >= (may_slice_ && filter_.allows_marks() ? width_ : 1))
+                continue;
+            fit_span(each);
+        }
+        add(each->ticket, each->at, !probe_);
+        ++running;
     }
     if (width_ > 1 && plan_->reads_ahead && !lanes_.empty()) {
         // A slow reply holds back those after it, so more may wait than can be in flight.
@@ -57,10 +65,8 @@ void walk_engine::write(const page_call& call, request& into) {
 }
 
 void walk_engine::read(std::uint64_t ticket, const reply& answer, page_facts& facts) {
-    if (probe_)
-        return;
     lane_of(ticket).cursor->read(answer, facts);
-    if (policy_)
+    if (policy_ && !probe_)
         policy_->read(answer, facts);
 }
 
@@ -139,16 +145,74 @@ walk_engine::lane walk_engine::new_lane(const version& from, const version& to) 
     return made;
 }
 
+/// Cuts off what lies beyond `cap.span`, as a slice for later. The highest reaches well past the present.
+void walk_engine::fit_span(std::list<lane>::iterator which) {
+    const duration span = usable_span(*plan_);
+    const version end = which->at.until && which->at.until != first_.until
+                            ? std::min<version>(which->at.until, which->at.since.time() + span)
+                            : which->at.since.time() + span;
+    version wanted = clock_.about() + std::min<duration>(span / 4, std::chrono::hours(1));
+    if (which->range.to || first_.until)
+        wanted = which->range.to ? which->range.to : first_.until;
+    if (end < wanted) {
+        lanes_.insert(std::next(which), new_lane(end, which->range.to));
+        which->range.to = end;
+        ++splits_;
+    }
+    which->at.until = first_.until ? std::min(first_.until, end) : end;
+    which->fits_span = true;
+}
+
+/// What is to be read in place of a query that comes to `cap.rows`; nothing if it goes on, or truly ends.
+std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_state& page,
+                                                const step& made) const {
+    const std::uint64_t cap = plan_->cap.rows;
+    if (cap == 0)
+        return {};
+    const order sorted = plan_->traits.order;
+    const position& asked = page.before;
+    const std::uint64_t read = asked.offset + page.bytes->ids.size();
+    const bool must = read >= cap || (!made.last && which.at.offset + which.at.size > cap && read * 2 >= cap);
+    // Rows that were filtered out count towards a cap too. In no order, the sooner a query is halved the
+    // better.
+    const bool should =
+        made.last ? std::max(asked.offset + asked.size, asked.page * asked.size) >= cap && read * 2 >= cap
+                  : sorted == order::other && which.read.varied() && made.remaining > cap - read;
+    if (!must && !should)
+        return {};
+    const version from =
+        sorted == order::oldest_first ? std::max(which.range.from, asked.since) : which.range.from;
+    std::vector<slice> rest = which.read.rest_of({.from = from, .to = which.range.to}, sorted);
+    if (rest.empty() && (must || made.last)) {
+        fail(error_kind::limit,
+             {"too many rows share the version ", which.read.newest().to_string(), " for a query of at most ",
+              cap, " results (`cap.rows`); narrow the endpoint by another filter"});
+    }
+    return rest;
+}
+
+void walk_engine::replace_lane(const lane& which, const std::vector<slice>& parts) {
+    const auto place =
+        std::find_if(lanes_.begin(), lanes_.end(), [&which](const lane& each) { return &each == &which; });
+    for (const slice& part : parts)
+        lanes_.insert(place, new_lane(part.from, part.to))->range.indivisible = which.range.indivisible;
+    splits_ += parts.size();
+    lanes_.erase(place);
+}
+
 /// An edit moves a row from a slice that has not read it to the highest. If that has ended, the rows which
 /// have changed since the walk began are read once more, after all others.
 void walk_engine::end_lane(const lane& which) {
     tail_owed_ =
         tail_owed_ || (lanes_.size() > 1 && (!which.range.to || plan_->traits.order != order::oldest_first));
+    // If that had to be cut at a cap too, rows may have moved between its slices in turn.
+    if (tail_begun_ && std::exchange(tail_owed_, false))
+        pinned_ = true;
     lanes_.remove_if([&which](const lane& each) { return &each == &which; });
     if (lanes_.empty() && std::exchange(tail_owed_, false) && caught_up_) {
         const version began = earlier(clock_.at_least().whole_seconds(), std::chrono::seconds(1), 0);
         lanes_.push_back(new_lane(std::max(began, first_.since), {}));
-        lanes_.back().range.indivisible = true;
+        lanes_.back().range.indivisible = tail_begun_ = true;
     }
 }
 

@@ -136,7 +136,11 @@ struct walk_plan {
     /// The text of the version in a row's JSON; empty if it has none. Null for rows that are not JSON.
     std::function<std::string(std::string_view)> version_text{};
     bool versions_may_lack = false; ///< Under `keep_missing`.
-    bool fetches_by_id = false;     ///< A 404 for a key says that the list has no such row.
+    cap_settings cap{};
+    version earliest{};         ///< As in `bound_rules`.
+    bool fetches_by_id = false; ///< A 404 for a key says that the list has no such row.
+
+    [[nodiscard]] bool capped() const { return cap.rows > 0 || cap.span != duration::zero(); }
 
     template <class Cursor>
     void set_cursor(Cursor given);
@@ -147,7 +151,7 @@ struct walk_plan {
 template <class Cursor>
 void walk_plan::set_cursor(Cursor given) {
     require_fitting_cursor<Cursor>();
-    reads_ahead = detail::reads_ahead<Cursor>;
+    reads_ahead = detail::reads_ahead<Cursor> && !capped();
     anchors = !suits_order<Cursor, order::other>;
     bool repeats = detail::rereads<Cursor>;
     if constexpr (requires { given.repeats_rows(); }) // Where a shipped cursor's settings decide.
