@@ -14,8 +14,10 @@ struct shop {
         return api.list({.path = "customers", .rows = "/rows"}, tokens());
     }
     [[nodiscard]] pagewalk::http_source orders_of(std::string_view customer) const {
-        const pagewalk::endpoint where{
-            .path = pagewalk::path("customers", customer, "orders"), .rows = "/rows", .since = "since"};
+        const pagewalk::endpoint where{.path = pagewalk::path("customers", customer, "orders"),
+                                       .rows = "/rows",
+                                       .since = "since",
+                                       .trust = {.since = true}};
         return pagewalk::changes(api.list(where, tokens(), pagewalk::sequence("/v")),
                                  pagewalk::highest_seen());
     }
@@ -94,8 +96,8 @@ TEST_CASE_FIXTURE(shop, "children: each parent has its own watermark") {
     pagewalk::memory_store<> store;
     for (int run = 0; run < 2; ++run) {
         // [sync]
-        for (const pagewalk::row& customer : pagewalk::rows(customers()))
-            pagewalk::sync(orders_of(customer.key()), store);
+        const auto orders = [this](const pagewalk::row& customer) { return orders_of(customer.key()); };
+        pagewalk::sync(customers(), orders, store);
         // [/sync]
     }
     CHECK(url(4) == "/customers/a/orders?since=90");

@@ -10,7 +10,7 @@ using pagewalk::param;
 /// The request for the rows of `where` from 10:30:15.5 on 1 May 2024 to the same time a day later.
 pagewalk::request bounded(const endpoint& where, pagewalk::time_unit unit = pagewalk::time_unit::rfc3339) {
     const pagewalk::instant from = std::chrono::sys_days(2024y / 5 / 1) + 10h + 30min + 15500ms;
-    script http{ok("[]")};
+    script http{ok("[]"), ok("[]")}; // The second looks for a row to test the filter with.
     const pagewalk::api api(http, {.base_url = base_url});
     const auto list = api.list(where, pagewalk::single_page(), pagewalk::timestamp("/at", {.unit = unit}));
     keys(pagewalk::rows(pagewalk::changes(list, pagewalk::newest_seen({.from = from, .until = from + 24h}))));

@@ -44,7 +44,7 @@ struct tracker {
             issues.front().minute = 50;
             std::ranges::rotate(issues, issues.begin() + 1);
         }
-        return ok('[' + rows + ']');
+        return ok('[' + rows + ']', {{"Date", "Wed, 01 May 2024 12:00:00 GMT"}});
     }
 
     std::vector<issue> issues;
@@ -78,8 +78,10 @@ TEST_CASE("github: changes lose no issue to edits, inside a long tie either, and
         CHECK(contains(server.urls.front(), "/repos/a/b/issues?state=all&sort=updated&direction=asc"));
 
         server.issues = {{300, 55}};
+        server.urls.clear();
+        server.edits = 0;
         CHECK(pagewalk::sync(issues, store, on_virtual_time()).written == 1);
-        CHECK(contains(server.urls.back(), "since=2024-05-01T09%3A50"));
+        CHECK(contains(server.urls.front(), "since=2024-05-01T09%3A50"));
     }
 }
 

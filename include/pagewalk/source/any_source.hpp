@@ -79,7 +79,7 @@ const auto& parts_of(const any_source<Row>& source) {
 
 template <class Row>
 std::unique_ptr<walker<Row>> open(const any_source<Row>& source, walk_request wanted) {
-    return parts_of(source).open(parts_of(source).plan, std::move(wanted));
+    return detail::parts_of(source).open(detail::parts_of(source).plan, std::move(wanted));
 }
 
 /// A source whose type still says what it promises, so that `changes` can check a policy against it.

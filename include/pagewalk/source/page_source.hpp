@@ -29,13 +29,14 @@ namespace detail {
 template <class Source>
 auto erased(Source&& given) {
     if constexpr (page_function<std::decay_t<Source>>)
-        return erased(source(std::decay_t<Source>(std::forward<Source>(given)), by_token()));
+        return detail::erased(
+            pagewalk::source(std::decay_t<Source>(std::forward<Source>(given)), by_token()));
     else
         return any_source<typename std::remove_cvref_t<Source>::row_type>(std::forward<Source>(given));
 }
 
 template <class Source>
-using row_of = typename decltype(erased(std::declval<Source>()))::row_type;
+using row_of = typename decltype(detail::erased(std::declval<Source>()))::row_type;
 
 } // namespace detail
 } // namespace pagewalk
