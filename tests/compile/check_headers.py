@@ -16,7 +16,7 @@ from pathlib import Path
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
 FLAGS = ["-std=c++20", f"-I{INCLUDE}", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion",
          "-Wsign-conversion", "-Werror", "-fpch-instantiate-templates"]
-PRECOMPILED = 24
+PRECOMPILED = 14
 # Other headers take about as long to parse as so many bytes of ours.
 COSTS = {"chrono": 60_000, "simdjson.h": 90_000, "ranges": 20_000, "string": 20_000, "memory": 15_000}
 

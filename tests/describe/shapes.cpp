@@ -1,5 +1,7 @@
 #include "shop.hpp"
 
+#include <pagewalk/describe/check.hpp>
+
 // Lists with their own ways of spelling a position, ending, or handing out tokens. Each is described in a
 // file, which tests the C++ setting of the same name too.
 namespace shapes_test {
@@ -46,7 +48,7 @@ TEST_CASE("shape: offsets from 1") {
         });
 }
 
-TEST_CASE("shape: a position and a size inside a query's text" * doctest::skip()) {
+TEST_CASE("shape: a position and a size inside a query's text") {
     reads_all(R"("endpoint": {"query": {"query": "select * from Customer"}}, "cursor": {"by_offset": {"param":
                  {"query": "query", "spelled": "startposition {+1} maxresults {size}", "joiner": " "}}})",
               [](const request& question) {
@@ -67,7 +69,7 @@ TEST_CASE("shape: a last key inside a query's text") {
         });
 }
 
-TEST_CASE("shape: Range, with a total in Content-Range or none" * doctest::skip()) {
+TEST_CASE("shape: Range, with a total in Content-Range or none") {
     for (const std::string total : {"250", "*"}) {
         const auto serve = [&total](const request& question) {
             const std::string range = *question.headers.find("Range");
@@ -164,6 +166,56 @@ std::string token_list(const std::string& signals) {
            signals + '}';
 }
 
+/// Requires every row of the shop, and no claim that fails.
+void passes_cap(const std::string& endpoint, const std::string& sorted, const pagewalk::any_transport& http) {
+    const pagewalk::description described(
+        with_list(
+            R"("endpoint": {"rows": "/items", "total": "/total", "since": "since", "until": "until", )" +
+            endpoint +
+            R"(}, "cursor": {"by_offset": {"size_param": "limit", "size": 40}},
+                  "version": {"timestamp": {"at": "/updated"}, "order": ")" +
+            sorted + R"("})"),
+        http);
+    pagewalk::options settings = on_virtual_time();
+    settings.runtime.now = [] { return pagewalk::parse_instant("2030-01-01T12:00:00Z"); };
+    pagewalk::memory_store store;
+    CHECK(pagewalk::sync(described.source("items"), store, settings).completeness ==
+          pagewalk::completeness::proven);
+    CHECK(store.size(described.source("items").stream()) == 600);
+    for (const pagewalk::finding& each : pagewalk::check(described, "items", settings)) {
+        CHECK_MESSAGE(each.verdict != pagewalk::verdict::fails, each.text);
+        CHECK((each.claim != "rows" || each.verdict == pagewalk::verdict::holds));
+    }
+}
+
+TEST_CASE("shape: a cap on results, which refuses or cuts in silence") {
+    for (const bool refuses : {true, false}) {
+        shop server(600);
+        const auto serve = [&](const request& question) {
+            if (number(question, "offset", 0) + number(question, "limit", 0) <= 200)
+                return server(question);
+            return refuses ? pagewalk::response{400, {}, "{}"} : ok(R"({"total":600,"items":[]})");
+        };
+        passes_cap(R"("query": {"sort": "updated"}, "cap": {"rows": 200})", "oldest_first", serve);
+        passes_cap(R"("cap": {"rows": 200})", "other", serve);
+    }
+}
+
+TEST_CASE("shape: a cap on the length of a date range") {
+    shop server(600);
+    passes_cap(R"("bounds": {"earliest": "2029-12-31T20:00:00Z"}, "cap": {"span": "3h"})", "other",
+               [&](const request& question) {
+                   const auto since = param_of(question, "since");
+                   const auto until = param_of(question, "until");
+                   if (!since || !until ||
+                       pagewalk::parse_instant(*until) - pagewalk::parse_instant(*since) > 3h)
+                       return pagewalk::response{400, {}, "{}"};
+                   pagewalk::response answer = server(question);
+                   answer.headers.set("Date", "Tue, 01 Jan 2030 12:00:00 GMT");
+                   return answer;
+               });
+}
+
 TEST_CASE("shape: a flag that says last") {
     for (const std::string quote : {"", "\""}) {
         const auto serve = by_tokens([&quote](std::size_t end) {
@@ -204,7 +256,7 @@ TEST_CASE("shape: an inclusive last key, and a flag that is left out when false"
                   serve);
 }
 
-TEST_CASE("shape: one scroll token for every page, whose request is never repeated" * doctest::skip()) {
+TEST_CASE("shape: one scroll token for every page, whose request is never repeated") {
     const std::string list =
         R"("endpoint": {"rows": "/rows"}, "cursor": {"by_token": {"next": "/scroll", "param": "scroll", "scroll": true}})";
     std::size_t start = 0;

@@ -72,7 +72,7 @@ inline void check_total_by_position(survey& on) {
         const sample last = on.server.fetch(survey::numbered(before, size));
         if (!last.refusal.empty() && last.status != 404 && last.status != 416) {
             on.untested("total", "the last page was refused");
-            on.note(cat({"the server may have a cap on results: ", last.refusal}));
+            on.note(cat({"the server may have a cap on results (`cap.rows`): ", last.refusal}));
             return;
         }
         const std::uint64_t stated =
@@ -153,6 +153,13 @@ inline void check_page_count(survey& on) {
 inline void check_total(survey& on) {
     if (!on.list.where.total && !on.list.where.pages)
         return;
+    const std::uint64_t cap = on.list.where.cap.rows;
+    const std::uint64_t stated =
+        on.first.facts.total.value_or(on.first.facts.pages.value_or(0) * on.first.rows.size());
+    if (cap > 0 && stated + on.first.rows.size() > cap) {
+        on.untested("total", "the end of the list lies beyond `cap.rows`");
+        return;
+    }
     if (on.first.facts.pages)
         check_page_count(on);
     if (!on.first.facts.total) {

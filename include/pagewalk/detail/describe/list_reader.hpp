@@ -62,6 +62,11 @@ inline void read_setting(const node& from, trust_settings& into) {
                        {"replica_lag", into.replica_lag}});
 }
 
+template <>
+inline void read_setting(const node& from, cap_settings& into) {
+    read_object(from, {{"rows", into.rows}, {"span", into.span}});
+}
+
 inline body_decoder read_decoder(const node& from, const std::string& rows,
                                  const description_settings& given) {
     const node kind = chosen(from, {"xml", "csv", "keyed_rows", "lone_row"});
@@ -119,7 +124,8 @@ inline endpoint read_endpoint(const node& from, const description_settings& give
                        {"decoder", decoder},
                        {"trust", made.trust},
                        {"last", made.last},
-                       {"signals_optional", made.signals_optional}});
+                       {"signals_optional", made.signals_optional},
+                       {"cap", made.cap}});
     // The body is part of the stream's name, which must not change when the file is indented anew.
     made.body = body.is_text() ? body.text() : minified(body.json());
     if (decoder)

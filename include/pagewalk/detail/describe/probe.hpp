@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/detail/http/reply_reader.hpp>
+#include <pagewalk/detail/walk/caps.hpp>
 #include <pagewalk/detail/walk/http_list.hpp>
 #include <pagewalk/source/api.hpp>
 
@@ -56,6 +57,7 @@ public:
         : list_(access::state(source)),
           plan_(parts_of(source).plan),
           settings_(&settings),
+          began_(settings.runtime.now()),
           exchange_(list_->via().api, settings, counts_),
           reader_(list_->via().api, list_->layout(), true) {}
     probe(const probe&) = delete;
@@ -71,7 +73,7 @@ public:
     sample fetch(const position& at, const std::vector<name_value>& query = {}) {
         sample got{.at = at};
         try {
-            request question = list_->ask(at, settings_->cancel);
+            request question = list_->ask(within_span(at), settings_->cancel);
             plan_->cursor->write(at, question);
             for (const name_value& each : query)
                 question.url = with_query(question.url, each.name, each.value);
@@ -93,6 +95,18 @@ public:
     }
 
 private:
+    /// Under `cap.span` a request needs both bounds. One that has neither asks for the latest range.
+    [[nodiscard]] position within_span(position at) const {
+        if (plan_->cap.span == duration::zero() || plan_->traits.versions != version_kind::time)
+            return at;
+        const duration span = usable_span(*plan_);
+        if (!at.until)
+            at.until = at.since ? at.since.time() + span : began_;
+        if (!at.since)
+            at.since = at.until.time() - span;
+        return at;
+    }
+
     /// Returns whether there is a reply. A server's error is tried twice only, as the request may be its
     /// cause.
     bool attempt(sample& into, bool& failed_before) {
@@ -163,6 +177,7 @@ private:
     std::shared_ptr<const http_list> list_;
     std::shared_ptr<const walk_plan> plan_;
     const options* settings_;
+    instant began_;
     report counts_;
     exchange exchange_;
     reply_reader reader_;
