@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/core/version.hpp>
 #include <pagewalk/detail/describe/node.hpp>
 #include <pagewalk/detail/time/http_date.hpp>
 #include <pagewalk/http/param.hpp>
