@@ -47,7 +47,15 @@ TEST_CASE_TEMPLATE("every length, size and end signal gives each row once", Curs
                     paged_list list{paged_list::numbered(length), {.past_end = beyond}};
                     const auto seen = attempt(api_of(list).list(signals[signal], sized<Cursor>(size)));
                     CHECK(seen.keys == run_of(1, length));
-                    CHECK(std::string(seen.problem ? seen.problem->what() : "") == "");
+                    // So a refusal after full pages looks like a cap, where no size leaves the last one
+                    // short.
+                    const bool counts_rows = signal != 0 && !signals[signal].pages;
+                    const bool always_full =
+                        size == 1 || (std::same_as<Cursor, by_page> && size < 4 && length % 2 == 0);
+                    if (seen.problem && beyond == past_end::not_found && !counts_rows && always_full)
+                        fails(seen, error_kind::refused, "a cap on results");
+                    else
+                        CHECK(std::string(seen.problem ? seen.problem->what() : "") == "");
                 }
             }
         }
@@ -101,7 +109,7 @@ TEST_CASE_TEMPLATE("a size that the server cuts is learned, with or without an e
                 walk(api_of(list).list(where, Cursor({.size_param = "size", .size = 50, .size_echo = echo})));
             CHECK(seen.keys == run_of(1, 40));
             CHECK(seen.proven());
-            CHECK(seen.report.requests <= 10);
+            CHECK(seen.report.requests <= 12);
         }
     }
 }
@@ -139,7 +147,8 @@ TEST_CASE("pages of a fixed size are checked by reading the one before again, an
     paged_list list{paged_list::numbered(7), {.most = 3, .fixed = true}};
     const auto seen = walk(api_of(list).list(counted, by_page()));
     CHECK(seen.keys == run_of(1, 7));
-    CHECK(list.queries == std::vector<std::string>{"page=1", "page=2", "page=1", "page=3", "page=2"});
+    CHECK(list.queries ==
+          std::vector<std::string>{"page=1", "page=2", "page=1", "page=3", "page=2", "page=3"});
     CHECK(seen.unproven());
     CHECK(contains(seen.report.reason, "reading the page before again"));
 }
@@ -159,15 +168,15 @@ TEST_CASE("an edge that no size straddles leaves the walk unproven") {
     CHECK(seen.unproven());
 }
 
-TEST_CASE("with no total, a first reply of under two rows is the end") {
-    paged_list list{paged_list::numbered(1)};
-    CHECK(walk(api_of(list).list(bare, sized<by_offset>(5))).report.requests == 1);
-}
-
-TEST_CASE("with no total, a window shorter than an earlier one is the end") {
+TEST_CASE("with no total, a short page costs one request more, unless it is trusted") {
+    const endpoint trusted{.rows = "/rows", .trust = {.short_page = true}};
+    paged_list one{paged_list::numbered(1)};
+    CHECK(walk(api_of(one).list(bare, sized<by_offset>(5))).report.requests == 2);
+    CHECK(walk(api_of(one).list(trusted, sized<by_offset>(5))).report.requests == 1);
     paged_list list{paged_list::numbered(7)};
+    CHECK(walk(api_of(list).list(trusted, sized<by_offset>(5))).report.requests == 2);
     const auto seen = walk(api_of(list).list(bare, sized<by_offset>(5)));
-    CHECK(seen.report.requests == 2);
+    CHECK(seen.report.requests == 3);
     CHECK(seen.proven());
 }
 
@@ -275,7 +284,7 @@ TEST_CASE("the same rows at a later offset prove nothing when the list slid by j
     const auto seen = walk(api_of(list).list(counted, sized<by_offset>(5), dated()));
     for (int key = 1; key <= 12; ++key)
         CHECK(seen.has(std::to_string(key)));
-    CHECK(list.queries.at(2) == "offset=0&size=5");
+    CHECK(seen.proven());
 }
 
 TEST_CASE_TEMPLATE("inserts that outpace the reader are pinned by until, or are an error", Cursor, by_offset,
@@ -395,7 +404,7 @@ TEST_CASE("a last page that is repeated past the end of a list that shrank is th
 
 TEST_CASE("a total that the rows go past is not believed") {
     script http{rows_reply("A B C", R"("total":4)"), rows_reply("C D E", R"("total":4)"),
-                rows_reply("E F", R"("total":4)")};
+                rows_reply("E F", R"("total":4)"), rows_reply("F", R"("total":4)")};
     CHECK(walk(api_of(http).list(counted, sized<by_offset>(3))).keys == "A B C D E F");
 }
 

@@ -1,7 +1,8 @@
 #include <pagewalk/apis/earhiva.hpp>
 #include <pagewalk/apis/locco.hpp>
 
-#include <support/check.hpp>
+#include <support/bent_list.hpp>
+#include <support/vendors.hpp>
 
 // What the proof of completeness may cost.
 namespace request_budgets_test {
@@ -33,6 +34,32 @@ TEST_CASE("5,000 quiet eArhiva rows take at most 12 requests, and an idle poll o
     CHECK(pagewalk::sync(source, store, vendor.options()).requests <= 12);
     CHECK(vendor.lost(store.snapshot(source.stream())) == 0);
     CHECK(pagewalk::sync(source, store, vendor.options()).requests == 1);
+}
+
+TEST_CASE("an idle poll of Afflux takes one request") {
+    server vendor({.vendor = pagewalk::testing::vendor::afflux, .rows = 500});
+    pagewalk::memory_store store;
+    const auto source = afflux_at(vendor).changes("fornecedores");
+    CHECK(pagewalk::sync(source, store, vendor.options()).written == 500);
+    CHECK(pagewalk::sync(source, store, vendor.options()).requests == 1);
+}
+
+TEST_CASE("10,000 quiet rows take a few requests more than their pages, with any cursor") {
+    bent_list list{bent_list::numbered(10'000)};
+    const pagewalk::position_settings sized{.size_param = "size"};
+    for (const pagewalk::field& total : {pagewalk::field("/total"), pagewalk::field()}) {
+        const auto requests = [&](const auto& cursor) {
+            const auto all = api_of(list).list({.rows = "/rows", .total = total, .since = "since"}, cursor,
+                                               oldest_first(stamped()));
+            const auto seen = walk(changes(all, pagewalk::newest_seen()));
+            CHECK(seen.report.rows == 10'000);
+            return seen.report.requests;
+        };
+        CHECK(requests(pagewalk::by_token({.next = "/next", .param = "token", .size_param = "size"})) <= 101);
+        CHECK(requests(pagewalk::by_offset(sized)) <= 105);
+        CHECK(requests(pagewalk::by_page(sized)) <= 117);
+        CHECK(requests(pagewalk::reanchor(pagewalk::by_offset(sized))) <= 104);
+    }
 }
 
 TEST_CASE("a tie of 2,000 rows under three edits a request takes at most 40") {

@@ -14,17 +14,30 @@ std::vector<pagewalk::http_source> with_each_cursor(script& http, const endpoint
             api.list(where, pagewalk::by_last_key({.param = "after"}))};
 }
 
-TEST_CASE("every end signal ends every chain without a further request") {
+TEST_CASE("a flag ends every chain without a further request") {
     for (const endpoint& where :
-         {endpoint{.rows = "/rows", .more = "/more"}, endpoint{.rows = "/rows", .total = "/total"},
-          endpoint{.rows = "/rows", .pages = "/pages"}, endpoint{.rows = "/rows", .remaining = "/left"}}) {
+         {endpoint{.rows = "/rows", .more = "/more"}, endpoint{.rows = "/rows", .remaining = "/left"}}) {
         script http;
         for (const auto& source : with_each_cursor(http, where)) {
-            http.then(rows_reply("A B", R"("next":"p","more":true,"total":3,"pages":2,"left":1)"));
-            http.then(rows_reply("C", R"("next":"q","more":false,"total":3,"pages":2,"left":0)"));
+            http.then(rows_reply("A B", R"("next":"p","more":true,"left":1)"));
+            http.then(rows_reply("C", R"("next":"q","more":false,"left":0)"));
             const auto seen = walk(source);
             CHECK(seen.keys == "A B C");
             CHECK(seen.report.requests == 2);
+        }
+    }
+}
+
+TEST_CASE("a full page that meets the total ends no chain") {
+    for (const endpoint& where :
+         {endpoint{.rows = "/rows", .total = "/total"}, endpoint{.rows = "/rows", .pages = "/pages"}}) {
+        script http;
+        for (const auto& source : with_each_cursor(http, where)) {
+            http.then(rows_reply("A B", R"("next":"p","total":4,"pages":2)"));
+            http.then(rows_reply("C D", R"("next":"q","total":4,"pages":2)"));
+            http.then(rows_reply("E F", R"("next":"r","total":4,"pages":2)"));
+            http.then(rows_reply("", R"("total":4,"pages":2)"));
+            CHECK(walk(source).keys == "A B C D E F");
         }
     }
 }
@@ -84,21 +97,25 @@ TEST_CASE("a row that comes twice counts once towards the total") {
     CHECK(walk(with_each_cursor(http, {.rows = "/rows", .total = "/total"}).front()).unproven());
 }
 
-TEST_CASE("a full first page with no sign of a next one is unproven, as when `next` is misspelled") {
+TEST_CASE("a full first page with no next one is read again with half the size, unless that is trusted") {
     script http;
     const auto api = api_of(http);
+    const pagewalk::by_token tokens({.next = "/next", .param = "c", .size_param = "n", .size = 2});
     const std::vector<pagewalk::http_source> lists{
-        api.list({.rows = "/rows"},
-                 pagewalk::by_token({.next = "/next", .param = "c", .size_param = "n", .size = 2})),
+        api.list({.rows = "/rows"}, tokens),
         api.list({.rows = "/rows"}, pagewalk::by_link({.next = "/next", .size_param = "n", .size = 2}))};
     for (const auto& list : lists) {
-        http.then(rows_reply("A B", R"("nextCursor":"p")"))
-            .then(rows_reply("A B", R"("next":null)"))
-            .then(rows_reply("A"));
-        CHECK(contains(walk(list).report.reason, "`next`"));
-        CHECK_FALSE(walk(list).unproven());
-        CHECK_FALSE(walk(list).unproven());
+        http.then(rows_reply("A B", R"("nextCursor":"p")")).then(rows_reply("A", R"("nextCursor":"q")"));
+        fails(attempt(list), error_kind::broken_contract, "`next`");
+        CHECK(query_of(http.requests().back()) == "n=1");
+        http.then(rows_reply("A B")).then(rows_reply("A", R"("next":"q")")).then(rows_reply("A"));
+        const auto tested = walk(list);
+        CHECK(tested.keys == "A B");
+        CHECK_FALSE(tested.unproven());
+        CHECK(walk(list).report.requests == 1);
     }
+    http.then(rows_reply("A B"));
+    CHECK_FALSE(walk(api.list({.rows = "/rows", .trust = {.missing_next = true}}, tokens)).unproven());
 }
 
 } // namespace

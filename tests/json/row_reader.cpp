@@ -59,10 +59,11 @@ TEST_CASE("a missing version falls back, is kept on request, or is an error") {
 
 TEST_CASE("a row without a version never becomes the mark") {
     script http{ok(R"([{"id":1,"at":5},{"id":2}])"), ok(R"([{"id":3}])"), ok("[]")};
-    const auto feed = pagewalk::changes(pagewalk::api(http, {.base_url = base_url})
-                                            .list({.since = "since"}, pagewalk::single_page(),
-                                                  pagewalk::sequence("/at", {.keep_missing = true})),
-                                        pagewalk::highest_seen());
+    const auto feed =
+        pagewalk::changes(pagewalk::api(http, {.base_url = base_url})
+                              .list({.since = "since", .trust = {.since = true}}, pagewalk::single_page(),
+                                    pagewalk::sequence("/at", {.keep_missing = true})),
+                          pagewalk::highest_seen());
     pagewalk::memory_store store;
     for (int run = 0; run < 3; ++run)
         pagewalk::sync(feed, store, on_virtual_time());

@@ -3,7 +3,7 @@
 #include <vector>
 
 // What a walk makes of its cursor's doubts.
-namespace steering_test {
+namespace walk_engine_test {
 namespace {
 using namespace check;
 using pagewalk::completeness;
@@ -19,7 +19,7 @@ struct scripted_cursor {
 };
 
 outcome three_pages(std::vector<pagewalk::step> steps) {
-    script http{rows_reply("A@1"), rows_reply("B@2"), rows_reply("C@3")};
+    script http{rows_reply("Z@0 A@1"), rows_reply("B@2"), rows_reply("C@3")};
     const auto list =
         api_of(http).list({.rows = "/rows"}, scripted_cursor{std::move(steps)}, oldest_first(dated()));
     return walk(changes(list, pagewalk::newest_seen()));
@@ -27,20 +27,20 @@ outcome three_pages(std::vector<pagewalk::step> steps) {
 
 TEST_CASE("missing rows hold every later checkpoint back, and leave the walk unproven") {
     const auto seen = three_pages({{}, {.missing = true}, {.last = true}});
-    CHECK(seen.trail == "A [1] B C");
+    CHECK(seen.trail == "Z A [0] B C");
     CHECK(seen.unproven());
     CHECK(seen.report.reason == "rows were passed over. The checkpoint was held back");
 }
 
 TEST_CASE("a cursor can deny that rows are missing") {
     const auto seen = three_pages({{.missing = true}, {}, {.last = true, .missing = false}});
-    CHECK(seen.trail == "A B C [4]");
+    CHECK(seen.trail == "Z A B C [4]");
     CHECK_FALSE(seen.unproven());
 }
 
 TEST_CASE("a checkpoint passes a doubt only with the report that tells of it") {
     const auto seen = three_pages({{}, {.known = completeness::unproven, .reason = "why"}, {.last = true}});
-    CHECK(seen.trail == "A [1] B C [4]");
+    CHECK(seen.trail == "Z A [0] B C [4]");
     CHECK(seen.unproven());
 }
 
@@ -55,4 +55,4 @@ TEST_CASE("a walk that a bound ends is not proven while rows are missing") {
 }
 
 } // namespace
-} // namespace steering_test
+} // namespace walk_engine_test

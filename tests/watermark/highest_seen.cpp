@@ -24,7 +24,7 @@ TEST_CASE("a mark of zero is a value") {
 
 TEST_CASE("an oldest-first list is saved after every page") {
     paged_list list{paged_list::numbered(5)};
-    CHECK(walk(rising(list)).trail == "1 2 3 [3] 4 5 [5]");
+    CHECK(walk(rising(list)).trail == "1 2 3 [2] 4 5 [4] [5]");
 }
 
 TEST_CASE("a slow commit within the margin arrives") {
@@ -89,7 +89,7 @@ TEST_CASE("writers that outrun the walk leave the rest to the next one") {
     for (const auto& batch : walked)
         mark = batch.checkpoint().value().mark();
     CHECK(walked.report().rows >= 3000);
-    CHECK(mark.starts_with(std::to_string(walked.report().rows - 1) + ';'));
+    CHECK(mark.starts_with(std::to_string(walked.report().rows - 2) + ';'));
     CHECK_FALSE(walked.report().caught_up);
 }
 

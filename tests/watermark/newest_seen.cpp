@@ -7,6 +7,9 @@ using pagewalk::newest_seen;
 using pagewalk::order;
 
 const pagewalk::endpoint filtered{.rows = "/rows", .total = "/total", .since = "since"};
+/// For scripted replies, which cannot answer a test of the filter.
+const pagewalk::endpoint trusted{
+    .rows = "/rows", .total = "/total", .since = "since", .trust = {.since = true}};
 const pagewalk::endpoint unfiltered{.rows = "/rows", .total = "/total"};
 const pagewalk::by_offset threes({.size_param = "size", .size = 3});
 
@@ -45,13 +48,13 @@ TEST_CASE("a slow commit within the margin arrives") {
 
 TEST_CASE("the margin is counted from the server's Date, not from the reader's clock") {
     script http{rows_reply("A@100", R"("total":1)", {{"Date", "Thu, 01 Jan 1970 00:01:40 GMT"}})};
-    CHECK(walk(rising(http), {}, 5000).mark() == "95");
+    CHECK(walk(rising(http, {.margin = 5s}, trusted), {}, 5000).mark() == "95");
 }
 
 TEST_CASE("only the true end steps past the newest version") {
     paged_list list{paged_list::numbered(5), {.order = order::oldest_first}};
     const auto first = walk(rising(list));
-    CHECK(first.trail == "1 2 3 [3] 4 5 [6]");
+    CHECK(first.trail == "1 2 3 [2] 4 5 [4] [6]");
     const auto idle = walk(rising(list), first.saved);
     CHECK(idle.trail.empty());
     CHECK(idle.report.requests == 1);
@@ -104,14 +107,14 @@ TEST_CASE("a date in the future neither moves the mark nor outranks its correcti
 
 TEST_CASE("a mark never moves back") {
     paged_list list{paged_list::parse("A@200"), {.order = order::oldest_first}};
-    CHECK(walk(rising(list), mark_at(rising(list), 150), 100).trail == "A");
+    CHECK(walk(rising(list), mark_at(rising(list), 150), 100).mark() == "150");
 }
 
 TEST_CASE("a missing version never becomes the mark") {
     script http{ok(R"({"rows":[{"id":"A","v":7},{"id":"B","v":null}],"total":2})")};
     const auto versions =
         pagewalk::timestamp("/v", {.unit = pagewalk::time_unit::epoch_seconds, .keep_missing = true});
-    CHECK(walk(changes(api_of(http).list(filtered, threes, versions), newest_seen())).trail == "A B [8]");
+    CHECK(walk(changes(api_of(http).list(trusted, threes, versions), newest_seen())).trail == "A B [8]");
 }
 
 TEST_CASE("a tie far larger than the memory of keys loses nothing, and the checkpoint stays short") {
@@ -138,7 +141,7 @@ TEST_CASE("from and until bound a sync, with or without the server's help") {
         const auto seen = walk(rising(list, {.from = at(4), .until = at(8)}, where));
         CHECK(seen.keys == run_of(4, 8));
         CHECK(seen.mark() == "8");
-        CHECK(seen.report.requests <= 4);
+        CHECK(seen.report.requests <= 5);
         CHECK(walk(rising(list, {.from = at(4), .until = at(11)}, where), seen.saved).keys == run_of(8, 11));
     }
 }
@@ -160,7 +163,7 @@ TEST_CASE("moving from past the mark and back again leaves no hole") {
 TEST_CASE("the bound is spelled in the rows' unit") {
     script http{ok(R"({"rows":[{"id":"A","v":"12500"}],"total":1})")};
     const auto source =
-        changes(api_of(http).list(filtered, threes,
+        changes(api_of(http).list(trusted, threes,
                                   pagewalk::timestamp("/v", {.unit = pagewalk::time_unit::epoch_millis})),
                 newest_seen());
     CHECK(walk(source, mark_at(source, 12)).saved.value().mark() == (at(13) + 500ms).to_string());
@@ -176,8 +179,9 @@ TEST_CASE("a bound is spelled in the zone of versions that name none") {
                                       {600min, "2026-04-29T09:00:01+10:00"},
                                       {0min, "2026-04-29T09:00:01Z"}}) {
         script http{ok(R"([{"id":1,"t":"2026-04-29 09:00:00"}])"), ok("[]")};
-        const auto list = api_of(http).list({.since = "since"}, pagewalk::single_page(),
-                                            pagewalk::timestamp("/t", {.zone = zone}));
+        const auto list =
+            api_of(http).list({.since = "since", .trust = {.since = true}}, pagewalk::single_page(),
+                              pagewalk::timestamp("/t", {.zone = zone}));
         const auto source = changes(list, pagewalk::newest_seen());
         walk(source, walk(source, {}, 2'000'000'000).saved);
         CHECK(pagewalk::testing::query_value(http.requests().back(), "since") == bound);

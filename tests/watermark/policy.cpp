@@ -6,7 +6,7 @@ namespace {
 using namespace check;
 using pagewalk::newest_seen;
 
-const pagewalk::endpoint filtered{.rows = "/rows", .since = "since"};
+const pagewalk::endpoint filtered{.rows = "/rows", .since = "since", .trust = {.since = true}};
 const pagewalk::by_token tokens({.next = "/next", .param = "c"});
 
 pagewalk::http_source of_tenant(script& http, const char* scope) {
@@ -34,7 +34,7 @@ TEST_CASE("two tenants in one store share neither rows nor checkpoint") {
     sync(of_tenant(http, "south"), store);
     CHECK(query_of(http.requests().at(1)).empty());
     CHECK(store.snapshot(of_tenant(http, "south").stream()).size() == 1);
-    CHECK(store.load(of_tenant(http, "north").stream()).value().mark() == at(91).to_string());
+    CHECK(store.load(of_tenant(http, "north").stream()).value().mark() == at(90 - 300).to_string());
 }
 
 TEST_CASE("each parent's list has its own mark") {
@@ -64,7 +64,7 @@ TEST_CASE("pages that go back on an oldest-first list are an error") {
 }
 
 TEST_CASE("a server that ignores the since filter is an error") {
-    script http{rows_reply("A@10 B@50"), rows_reply("A@10 B@50")};
+    script http{rows_reply("A@10 B@500"), rows_reply("A@10 B@500")};
     const auto source = of_tenant(http, "north");
     fails(attempt(source, walk(source).saved), error_kind::broken_contract, "ignores the `since` filter");
 }
@@ -81,7 +81,7 @@ struct after_every_page {
 TEST_CASE("a policy of your own is given no checkpoint while there is a gap") {
     paged_list list{paged_list::numbered(4), {.most = 2, .fixed = true}};
     const auto pages = api_of(list).list({.rows = "/rows", .total = "/total"}, pagewalk::by_page());
-    CHECK(walk(changes(pages, after_every_page())).trail == "1 2 [2] 3 4");
+    CHECK(walk(changes(pages, after_every_page())).trail == "1 2 [2] 3 4 [4]");
 }
 
 } // namespace

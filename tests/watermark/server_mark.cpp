@@ -5,7 +5,7 @@ namespace {
 using namespace check;
 
 pagewalk::http_source feed(script& http, pagewalk::duration margin = {}) {
-    return changes(api_of(http).list({.rows = "/rows", .since = "since"},
+    return changes(api_of(http).list({.rows = "/rows", .since = "since", .trust = {.since = true}},
                                      pagewalk::by_token({.next = "/next", .param = "c"}), dated()),
                    pagewalk::server_mark(
                        {.at = "/from", .format = {pagewalk::time_unit::epoch_seconds}, .margin = margin}));
@@ -35,6 +35,18 @@ TEST_CASE("a value that goes back is not saved") {
 TEST_CASE("a value inside the margin is moved back") {
     script http{rows_reply("A", R"("from":999)")};
     CHECK(walk(feed(http, 100s), {}, 1000).mark() == "900");
+}
+
+TEST_CASE("with no Date, the value is the server's time, and the client's clock can only lower it") {
+    script http;
+    http.then(rows_reply("", R"("from":999)"), 2);
+    const auto source =
+        changes(pagewalk::api(http, {.base_url = base_url})
+                    .list({.rows = "/rows", .since = "since"}, pagewalk::single_page()),
+                pagewalk::server_mark(
+                    {.at = "/from", .format = {pagewalk::time_unit::epoch_seconds}, .margin = 100s}));
+    CHECK(walk(source, {}, 5000).mark() == "899");
+    CHECK(walk(source, {}, 500).mark() == "400");
 }
 
 TEST_CASE("a missing or unreadable value is an error, unless there are no rows") {

@@ -54,12 +54,13 @@ TEST_CASE("tombstones delete, and the later of two changes to a key wins") {
 
 TEST_CASE("an expired token is an error, or on request a fresh start") {
     script http{rows_reply("A B C", R"("sync":"s1")"), {.status = 410}, {.status = 410}};
-    http.then(rows_reply("B C", R"("sync":"s2")")).then(rows_reply("", R"("sync":"s2")"));
+    http.then(rows_reply("B C", R"("sync":"s2")")).then(rows_reply("B C", R"("sync":"s2")"), 2);
     pagewalk::memory_store store;
     const auto source = in_param(http);
     sync(source, store);
     is_error(failure([&] { return sync(source, store); }), error_kind::expired);
-    CHECK(sync(source, store, {.restart_when_expired = true}).removed == 1);
+    CHECK(sync(source, store, {.restart_when_expired = true, .runtime = on_virtual_time().runtime}).removed ==
+          1);
     CHECK(store.load(source.stream()).value().mark() == "s2");
 }
 

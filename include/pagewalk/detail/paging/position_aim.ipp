@@ -52,7 +52,7 @@ void position_planner::aim_on(position& at, std::uint64_t leap) {
         if (rung == grid::none || last.rows < 2)
             break;
         const window next = geometry_.holding(last.end() + leap - overlap, rung);
-        if (next.reach() > last.reach() && next.offset > last.offset)
+        if (next.reach() > last.reach() && (next.offset > last.offset || next.size > 2 * last.size))
             return ask(at, next, phase::advance);
     }
     rung = grid::none;

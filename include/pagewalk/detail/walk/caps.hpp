@@ -1,13 +1,14 @@
 #pragma once
 
 // Gets past a declared cap on results. A query is left before it reaches the cap, and narrower ones read the
-// rest: on a sorted list one from the last version read, and on any other two halves.
+// rest: on a sorted list one from the last version read, and on any other all of it in parts.
 
 #include <pagewalk/detail/walk/slices.hpp>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace pagewalk::detail {
@@ -15,48 +16,64 @@ namespace pagewalk::detail {
 class capped_query {
 public:
     /// Takes a page that has no gap before it.
-    void note(const version_range& page) {
+    void note(std::span<const row_id> rows, const version_range& page) {
         if (!page.newest)
             return;
         seen_.oldest = seen_.oldest ? std::min(seen_.oldest, page.oldest) : page.oldest;
         seen_.newest = std::max(seen_.newest, page.newest);
         seen_.reached = page.reached;
         rounding_ = std::min({rounding_, possible_rounding(page.oldest), possible_rounding(page.newest)});
+        rises_ = rises_ && rows.front().version == page.oldest && rows.back().version == page.newest;
+        falls_ = falls_ && rows.front().version == page.newest && rows.back().version == page.oldest;
+        rows_ += rows.size();
     }
 
     /// The slices that hold what a query for `part` has not read, rising; none if it cannot be narrowed.
-    [[nodiscard]] PAGEWALK_COLD std::vector<slice> rest_of(const slice& part, order sorted) const {
+    /// `total` is a guess at its rows.
+    [[nodiscard]] PAGEWALK_COLD std::vector<slice> rest_of(const slice& part, order sorted,
+                                                           std::uint64_t total, std::uint64_t cap) const {
+        const bool timed = seen_.newest.kind() == version_kind::time;
         if (!seen_.newest)
             return {};
-        const auto inside = [&part](const version& cut) {
-            return cut > part.from && (!part.to || cut < part.to);
-        };
-        const bool timed = seen_.newest.kind() == version_kind::time;
         if (sorted == order::oldest_first) {
-            if (const version cut = earlier(seen_.reached, rounding_, 0); cut > part.from)
-                return {{.from = cut, .to = part.to}};
-        } else if (sorted == order::newest_first) {
-            if (const version cut = timed ? seen_.oldest.time() + rounding_ : seen_.oldest;
-                !part.to || cut < part.to)
-                return {{.from = part.from, .to = cut}};
-        } else if (timed) {
-            const instant middle = seen_.oldest.time() + ((seen_.newest.time() - seen_.oldest.time()) / 2);
-            for (const instant cut : {instant(middle.whole_seconds()), middle + std::chrono::seconds(1)}) {
-                if (inside(cut))
-                    return {{.from = part.from, .to = cut}, {.from = cut, .to = part.to}};
+            const version cut = earlier(seen_.reached, rounding_, 0);
+            return std::vector<slice>(cut > part.from ? 1 : 0, {.from = cut, .to = part.to});
+        }
+        if (sorted == order::newest_first) {
+            const version cut = timed ? seen_.oldest.time() + rounding_ : seen_.oldest;
+            return std::vector<slice>(!part.to || cut < part.to ? 1 : 0, {.from = part.from, .to = cut});
+        }
+        // Rows that look sorted are no fair sample, so the others are thought to follow at their pace.
+        const auto parts = static_cast<std::int64_t>(std::clamp<std::uint64_t>(total / cap * 2, 2, 32));
+        const auto stretch = static_cast<std::int64_t>(
+            rises_ || falls_ ? std::clamp<std::uint64_t>(total / rows_, 1, 1000) : 1);
+        const duration step = std::min<duration>((seen_.newest.time() - seen_.oldest.time()) / parts,
+                                                 std::chrono::years(100) / stretch) *
+                              stretch;
+        const instant low = falls_ ? seen_.newest.time() - (step * parts) : seen_.oldest.time();
+        std::vector<slice> rest{{.from = part.from, .to = part.to}};
+        for (std::int64_t i = 1; i <= parts; ++i) {
+            // If no cut has fitted, the last resort is to part the oldest second from the others.
+            const instant cut = (i < parts ? low + (step * i) : seen_.oldest.time() + std::chrono::seconds(1))
+                                    .whole_seconds();
+            if (cut > rest.back().from && (!part.to || cut < part.to) && (i < parts || rest.size() == 1)) {
+                rest.back().to = cut;
+                rest.push_back({.from = cut, .to = part.to});
             }
         }
-        return {};
+        rest.resize(rest.size() > 1 ? rest.size() : 0);
+        return rest;
     }
 
     [[nodiscard]] const version& newest() const { return seen_.newest; }
-
-    /// Whether the rows that were read span more than one version, so that a cut can be placed among them.
     [[nodiscard]] bool varied() const { return seen_.oldest != seen_.newest; }
 
 private:
     version_range seen_;
     duration rounding_ = duration::max(); // How far the versions that are shown may lie from the truth.
+    std::uint64_t rows_ = 0;
+    bool rises_ = true;
+    bool falls_ = true;
 };
 
 /// The longest range to ask for: bounds are rounded outwards, and may be widened by a minute each.

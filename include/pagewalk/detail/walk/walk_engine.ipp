@@ -176,8 +176,8 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
     pages_with_rows_ += fresh > 0 || (!info.rows.empty() && page.before.offset > 0) ? 1U : 0U;
 
     const bool extends = made.gap_free && !discarded;
-    if (extends)
-        which.read.note(versions);
+    if (extends && plan_->cap.rows > 0)
+        which.read.note(info.rows, versions);
     const auto past_cap = extends || made.last ? slices_past_cap(which, page, made) : std::vector<slice>();
     const bool at_cap = !past_cap.empty();
     if (at_cap) { // What the cursor says of the end is about the cap.

@@ -173,7 +173,7 @@ std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_s
     const position& asked = page.before;
     const std::uint64_t read = asked.offset + page.bytes->ids.size();
     const bool must = read >= cap || (!made.last && which.at.offset + which.at.size > cap && read * 2 >= cap);
-    // Rows that were filtered out count towards a cap too. In no order, the sooner a query is halved the
+    // Rows that were filtered out count towards a cap too. In no order, the sooner a query is cut the
     // better.
     const bool should =
         made.last ? std::max(asked.offset + asked.size, asked.page * asked.size) >= cap && read * 2 >= cap
@@ -182,7 +182,9 @@ std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_s
         return {};
     const version from =
         sorted == order::oldest_first ? std::max(which.range.from, asked.since) : which.range.from;
-    std::vector<slice> rest = which.read.rest_of({.from = from, .to = which.range.to}, sorted);
+    std::vector<slice> rest =
+        which.read.rest_of({.from = from, .to = which.range.to}, sorted,
+                           made.remaining > 0U ? read + *made.remaining : 2 * read, cap);
     if (rest.empty() && (must || made.last)) {
         fail(error_kind::limit,
              {"too many rows share the version ", which.read.newest().to_string(), " for a query of at most ",

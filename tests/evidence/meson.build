@@ -1,0 +1,1 @@
+paging_tests += files('coverage.cpp', 'gate.cpp')

@@ -1,0 +1,92 @@
+#include <support/bent_list.hpp>
+
+#include <algorithm>
+
+// A declared cap, on results or on the length of a range, is met by slices of versions.
+namespace caps_test {
+namespace {
+using namespace check;
+using pagewalk::endpoint;
+using pagewalk::newest_seen;
+
+endpoint capped(pagewalk::cap_settings cap) {
+    return {.rows = "/rows", .total = "/total", .since = "since", .until = "until", .cap = cap};
+}
+
+template <class Versions>
+std::vector<pagewalk::http_source> feeds(bent_list& list, const endpoint& where, const Versions& versions) {
+    const auto api = api_of(list);
+    return {
+        changes(api.list(where, pagewalk::by_offset({.size_param = "size"}), versions), newest_seen()),
+        changes(api.list(where, pagewalk::by_token({.next = "/next", .param = "token", .size_param = "size"}),
+                         versions),
+                newest_seen())};
+}
+
+void reads_all(const std::vector<pagewalk::http_source>& sources, std::size_t rows,
+               std::uint64_t most_requests) {
+    for (const auto& source : sources) {
+        const auto seen = walk(source);
+        CHECK(distinct(seen) == rows);
+        CHECK(seen.report.rows == rows);
+        CHECK(seen.report.caught_up);
+        CHECK_FALSE(seen.unproven());
+        CHECK(seen.report.requests <= most_requests);
+        CHECK(walk(source, seen.saved).keys.empty());
+    }
+}
+
+TEST_CASE("a cap on results is passed in any order, whether it refuses or cuts") {
+    for (const bool refuses : {false, true}) {
+        bent_list list{.rows = bent_list::numbered(1700, at(1001), 7s), .most_results = 500};
+        list.offset_for = [refuses](std::uint64_t offset, std::uint64_t size) {
+            return refuses && offset + size > 500 ? std::nullopt : std::optional(offset);
+        };
+        reads_all(feeds(list, capped({.rows = 500}), oldest_first(stamped())), 1700, 22);
+        std::reverse(list.rows.begin(), list.rows.end());
+        reads_all(feeds(list, capped({.rows = 500}), newest_first(stamped())), 1700, 22);
+        std::sort(list.rows.begin(), list.rows.end(),
+                  [](const bent_row& a, const bent_row& b) { return a.id * 997 % 1700 < b.id * 997 % 1700; });
+        reads_all(feeds(list, capped({.rows = 500}), stamped()), 1700, 32);
+    }
+}
+
+TEST_CASE("a list in no order that happens to be sorted is not cut a page at a time") {
+    bent_list list{.rows = bent_list::numbered(5000, at(1001), 7s), .most_results = 1000};
+    reads_all(feeds(list, capped({.rows = 1000}), stamped()), 5000, 90);
+}
+
+TEST_CASE("a tie that fills the cap is an error, and no checkpoint passes it") {
+    bent_list list{.rows = bent_list::numbered(900, at(1001), 0s), .most_results = 500};
+    for (const auto& sources : {feeds(list, capped({.rows = 500}), oldest_first(stamped())),
+                                feeds(list, capped({.rows = 500}), stamped())}) {
+        for (const auto& source : sources) {
+            const auto seen = attempt(source);
+            fails(seen, error_kind::limit, "`cap.rows`");
+            CHECK_FALSE(seen.saved);
+        }
+    }
+}
+
+TEST_CASE("a cap on the length of a range is met from the earliest bound, across empty ranges") {
+    bent_list list{.rows = bent_list::numbered(300, at(1001), 100s), .longest_span = 24h};
+    list.rows.push_back({301, at(900'001)});
+    endpoint where = capped({.span = 24h});
+    where.bounds.earliest = at(0);
+    reads_all(feeds(list, where, oldest_first(stamped())), 301, 20);
+    reads_all(feeds(list, where, stamped()), 301, 20);
+}
+
+TEST_CASE("a cap that the endpoint's filters cannot meet is refused before any request") {
+    bent_list list;
+    fails(attempt(feeds(list, capped({.span = 24h}), stamped()).front()), error_kind::bad_setting,
+          "`bounds.earliest`");
+    fails(attempt(feeds(list, {.since = "since", .cap = {.rows = 500}}, stamped()).front()),
+          error_kind::bad_setting, "`until`");
+    fails(attempt(api_of(list).list(capped({.rows = 500}), pagewalk::by_offset())), error_kind::bad_setting,
+          "versions");
+    CHECK(list.requests == 0);
+}
+
+} // namespace
+} // namespace caps_test
