@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = [ROOT / "include", ROOT / "tests", ROOT / "examples"]
 # These folders make programs of their own.
 APART = {"compile", "fuzz", "integration", "packaging", "postgres", "simulation", "support"}
+EVERYWHERE = {"simdjson.h", "doctest/doctest.h", "emmintrin.h", "arm_neon.h"}
 
 
 @functools.cache
@@ -19,7 +20,7 @@ def is_portable(file: Path) -> bool:
     text = re.sub(r"#ifndef _WIN32\n.*?#endif", "", file.read_text(encoding="utf-8"), flags=re.DOTALL)
     for name in re.findall(r'^#include [<"](.+?)[>"]', text, re.MULTILINE):
         own = [folder / name for folder in (file.parent, *FOLDERS) if (folder / name).is_file()]
-        if "detail/system/" in name or name in ("simdjson.h", "doctest/doctest.h", "emmintrin.h", "arm_neon.h"):
+        if "detail/system/" in name or name in EVERYWHERE:
             continue
         if not (is_portable(own[0]) if own else "." not in name):
             return False

@@ -9,16 +9,18 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parents[2] / "include" / "pagewalk"
 
-# A header may include those of its own layer and of earlier ones. A folder under detail/ goes by its own name.
-LAYERS = ["base system time rows core", "json", "http formats", "cursor paging watermark", "source walk", "views",
-          "store sqlite postgres", "sync send", "describe", "apis testing", "compiled_parts.hpp",
+# A header may include those of its own layer and of earlier ones. A folder under detail/ goes by its name.
+LAYERS = ["base system time rows core", "json", "http formats", "cursor paging watermark", "source walk",
+          "views", "store sqlite postgres", "sync send", "describe", "apis testing", "compiled_parts.hpp",
           "pagewalk.hpp", "src.hpp"]
 RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
 
 # The only headers that may pull in each library, directly or not.
 USERS = {
-    "simdjson": ["*json/*", "*http/*", "*formats/*", "*views/*", "*cursor/*", "*watermark/*", "*source/*", "detail/walk/*", "*sync/*", "*send/*", "*describe/*", "apis/*",
-                 "*testing/*", "detail/compiled_parts.hpp", "pagewalk.hpp", "src.hpp", "store/postgres*", "detail/postgres/*"],
+    "simdjson": ["*json/*", "*http/*", "*formats/*", "*views/*", "*cursor/*", "*watermark/*", "*source/*",
+                 "detail/walk/*", "*sync/*", "*send/*", "*describe/*", "apis/*", "*testing/*",
+                 "detail/compiled_parts.hpp", "pagewalk.hpp", "src.hpp", "store/postgres*",
+                 "detail/postgres/*"],
     "pugixml": ["*formats/xml*"],
     "curl": ["http/curl*", "detail/http/curl*"],
     "asio": ["sync/asio.hpp", "detail/sync/asio*"],
@@ -52,7 +54,7 @@ def faults(includes: dict[str, list[str]]) -> Iterator[str]:
         for library in sorted(libraries[header]):
             if not any(fnmatch(header, pattern) for pattern in USERS[library]):
                 yield f"{header} pulls in {library}"
-    # In the compiled mode a user's file sees no `.ipp`, so src.hpp must reach them all, and only they may be heavy.
+    # In the compiled mode a user's file sees no `.ipp`, so src.hpp must reach them all.
     for header in sorted(own.keys() - reached("src.hpp", own)):
         if header.endswith(".ipp"):
             yield f"src.hpp does not reach {header}"

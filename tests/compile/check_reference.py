@@ -24,7 +24,7 @@ def main() -> int:
     faults = [f"docs/reference.md lacks {name}" for name in sorted(public - listed)]
     faults += [f"docs/reference.md lists {name}, which is not public" for name in sorted(listed - public)]
     common = set(re.findall(r"`(\w+)", " ".join(re.findall(r"^\|[^|]*\|([^|]*)\|", opening, re.M))))
-    faults += [f"docs/reference.md opens with {name}, which is not public" for name in sorted(common - public)]
+    faults += [f"docs/reference.md opens with the unknown {name}" for name in sorted(common - public)]
     faults += [f"docs/reference.md names {header}, which does not exist"
                for header in re.findall(r"^\| `(\S+\.hpp)`", reference, re.M)
                if not (ROOT / "include/pagewalk" / header).exists()]

@@ -220,7 +220,8 @@ class Inspect(Described):
         said = self.output_of(self.words("check"))
         self.assertIn("notes: key holds", said)
         self.assertIn("staff: since holds", said)
-        done = subprocess.run([PROGRAM, *self.words("check --trace")], env=ENV, capture_output=True, text=True)
+        traced = [PROGRAM, *self.words("check --trace")]
+        done = subprocess.run(traced, env=ENV, capture_output=True, text=True)
         self.assertIn("modifiedSince=", done.stderr)
         self.assertIn("updatedAt", done.stderr)
         self.assertNotIn(TOKEN, done.stderr)
