@@ -11,7 +11,7 @@ using namespace check::samples;
 TEST_CASE("a checkpoint of format 1 resumes") {
     const folder home;
     pagewalk::checkpoint_file file(copy_of("checkpoint", home), [](const pagewalk::batch<>&) {});
-    script http{ok(locco_page("", 0))};
+    script http{ok(locco_page("", 0)), ok(locco_page("", 0))}; // The second is for the test of the filter.
     pagewalk::sync(locco_at(http).changes("employees"), file, on_virtual_time());
     CHECK(asked(http.requests().at(0), "modifiedSince") == "2026-03-01T10:00:01Z");
 }

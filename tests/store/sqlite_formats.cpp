@@ -11,7 +11,7 @@ using namespace check::samples;
 TEST_CASE("a SQLite mirror of format 1 resumes the stream of each vendor") {
     const folder home;
     pagewalk::sqlite_store db(copy_of("mirror.sqlite", home));
-    script http{ok(locco_page("cd", 2)),
+    script http{ok(locco_page("cd", 2)), ok(locco_page("cd", 2)), // The second is for the test of the filter.
                 ok(R"({"items":[],"totalCount":0,"nextFrom":"2026-04-01T00:00:00Z"})"),
                 ok(R"({"dados":[],"paginacao":{"proximoCursor":"c2","temMais":false}})")};
     const auto employees = locco_at(http).changes("employees");
@@ -20,8 +20,8 @@ TEST_CASE("a SQLite mirror of format 1 resumes the stream of each vendor") {
     pagewalk::sync(earhiva_at(http).changes("inbound"), db, on_virtual_time());
     pagewalk::sync(afflux_at(http).changes("fornecedores"), db, on_virtual_time());
     CHECK(asked(http.requests().at(0), "modifiedSince") == "2026-03-01T10:00:01Z");
-    CHECK(asked(http.requests().at(1), "dateFrom") == "2026-03-01T09:55:00Z");
-    CHECK(asked(http.requests().at(2), "cursor") == "q+w/e=");
+    CHECK(asked(http.requests().at(2), "dateFrom") == "2026-03-01T09:55:00Z");
+    CHECK(asked(http.requests().at(3), "cursor") == "q+w/e=");
 }
 
 TEST_CASE("a stream's lease keeps its name, so that two releases exclude each other") {

@@ -31,6 +31,9 @@ public:
         return *this;
     }
 
+    /// Queues a listing of one page twice, for a reconcile that needs its second witness.
+    feed& twice(const std::string& rows) { return last(rows).last(rows); }
+
     feed& status(int code) {
         http.then({.status = code, .body = "{}"});
         return *this;
@@ -57,6 +60,7 @@ private:
         where.path = "items";
         where.rows = "/rows";
         where.removed = {.at = "/gone"};
+        where.trust.replica_lag = where.trust.replica_lag.value_or(0s);
         return where;
     }
 

@@ -143,7 +143,7 @@ void commits(Store& db) {
             CHECK(stored.at(key) == body);
         CHECK(mark(db, stream) == "t \0'%\n"s);
 
-        const auto done = pw::reconcile(api.last(odd[1].second).list(), db, {.force = true});
+        const auto done = pw::reconcile(api.twice(odd[1].second).list(), db, {.force = true});
         CHECK(done.differing + done.missing == 0);
         CHECK(held(db, stream) == odd[1].first);
     }
@@ -232,13 +232,13 @@ void reconciles(Store& db) {
     SUBCASE("it repairs, removes and counts") {
         feed other("second");
         pw::sync(other.last(items("dz")).changes(), db);
-        const auto done = pw::reconcile(api.last(drifted, "t2").last("", "t2").changes(), db);
+        const auto done = pw::reconcile(api.last(drifted, "t2").last("", "t2").last(drifted).changes(), db);
         CHECK(done.missing == 1);
         CHECK(done.differing == 1);
         CHECK(done.surplus == 1);
         CHECK(done.walk.written == 2);
         CHECK(done.walk.removed == 1);
-        CHECK(done.walk.requests == 2);
+        CHECK(done.walk.requests == 3);
         CHECK(held(db, stream) == "abce");
         CHECK(db.snapshot(stream).at("c") == items("c", 2));
         CHECK(mark(db, stream) == "t2");
@@ -247,7 +247,7 @@ void reconciles(Store& db) {
     SUBCASE("a dry run counts the same, and changes nothing") {
         const auto before = db.snapshot(stream);
         const auto done =
-            pw::reconcile(api.last(drifted, "t2").last("", "t2").changes(), db, {.dry_run = true});
+            pw::reconcile(api.last(drifted, "t2").last("", "t2").last(drifted).changes(), db, {.dry_run = true});
         CHECK(done.missing == 1);
         CHECK(done.differing == 1);
         CHECK(done.surplus == 1);
@@ -257,20 +257,20 @@ void reconciles(Store& db) {
     }
     SUBCASE("one reconcile does not remember what the last one saw") {
         CHECK(pw::reconcile(api.last(items("abcd")).list(), db).surplus == 0);
-        CHECK(pw::reconcile(api.last(items("abc")).list(), db).walk.removed == 1);
+        CHECK(pw::reconcile(api.twice(items("abc")).list(), db).walk.removed == 1);
     }
     SUBCASE("a row that only the catch-up brings is not taken for deleted") {
         CHECK(pw::reconcile(api.last(items("abc")).last(items("d", 2)).changes(), db).surplus == 0);
         CHECK(db.snapshot(stream).at("d") == items("d", 2));
     }
     SUBCASE("half of a stream may go") {
-        CHECK(pw::reconcile(api.last(items("ab")).list(), db).walk.removed == 2);
+        CHECK(pw::reconcile(api.twice(items("ab")).list(), db).walk.removed == 2);
     }
     SUBCASE("more than half goes only by force") {
         const auto done = pw::reconcile(api.last(items("a")).list(), db);
         keeps_all(done, "3 of 4");
         CHECK(done.needs_force);
-        CHECK(pw::reconcile(api.last(items("a")).list(), db, {.force = true}).walk.removed == 3);
+        CHECK(pw::reconcile(api.twice(items("a")).list(), db, {.force = true}).walk.removed == 3);
     }
     SUBCASE("another account's listing does not pass for less than half") {
         CHECK(pw::reconcile(api.last(items("stuvwxyz")).list(), db).needs_force);
@@ -306,7 +306,7 @@ void reconciles(Store& db) {
         for (int i = 0; i < 2100; ++i)
             many += R"(,{"id":)" + std::to_string(i) + '}';
         pw::sync(api.last(many).list(), db);
-        CHECK(pw::reconcile(api.last(items("abcd")).list(), db, {.force = true}).walk.removed == 2100);
+        CHECK(pw::reconcile(api.twice(items("abcd")).list(), db, {.force = true}).walk.removed == 2100);
         CHECK(held(db, stream) == "abcd");
     }
     SUBCASE("an expired token is an error, and stays") {
@@ -314,17 +314,17 @@ void reconciles(Store& db) {
         CHECK(mark(db, stream) == "t1");
     }
     SUBCASE("on request, a sync starts again after an expired token and removes what is gone") {
-        api.status(410).last(drifted, "t7").last("", "t8");
+        api.status(410).last(drifted, "t7").last("", "t8").last(drifted);
         const auto done = pw::sync(api.changes(), db, {.restart_when_expired = true});
         CHECK(done.removed == 1);
-        CHECK(done.requests == 3);
+        CHECK(done.requests == 4);
         CHECK(held(db, stream) == "abce");
         CHECK(mark(db, stream) == "t8");
     }
     SUBCASE("so does a reconcile") {
-        api.last(drifted, "t7").status(410).last("", "t8");
+        api.last(drifted, "t7").status(410).last("", "t8").last(drifted);
         CHECK(pw::reconcile(api.changes(), db, {}, {.restart_when_expired = true}).walk.removed == 1);
-        CHECK(contains(api.http.requests().back().url, "since=t7"));
+        CHECK(contains(api.http.requests().at(3).url, "since=t7"));
         CHECK(mark(db, stream) == "t8");
     }
     SUBCASE("a restart that fails keeps the expired token, so the removals are not forgotten") {

@@ -98,6 +98,8 @@ TEST_CASE("a refresh and a sync that race leave the later read" * doctest::test_
         // The first reply is held up until the second caller has either finished or been made to wait.
         const auto slow = locco_at([&](const pagewalk::request& question) {
                               auto early = remote(question);
+                              if (remote.requests() > 1)
+                                  return early;
                               remote.table().edit(1);
                               read.set_value();
                               overtaken.get_future().wait();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/instant.hpp>
+#include <pagewalk/detail/http/task_thread.hpp>
 #include <pagewalk/http/headers.hpp>
 
 #include <concepts>
@@ -10,6 +11,10 @@
 #include <utility>
 
 namespace pagewalk {
+
+namespace detail {
+class budget_client;
+} // namespace detail
 
 /// A budget's answer.
 struct permit {
@@ -26,6 +31,9 @@ struct permit {
 ///
 /// `now` is on a steady clock (`runtime::steady`), which by default starts out as the system's time.
 ///
+/// A budget whose calls may wait, as for a database, declares `static constexpr bool blocks = true`.
+/// `http_sync`, `http_reconcile` and the Asio coroutines then call it on a thread of its own.
+///
 /// Shipped: `quota`, `postgres_quota`.
 template <class T>
 concept request_budget = requires(T& budget, instant now, duration time, const headers& lines) {
@@ -41,7 +49,12 @@ public:
 
     template <class Budget>
         requires(!std::same_as<Budget, any_budget> && request_budget<Budget>)
-    any_budget(Budget budget) : state_(std::make_shared<model<Budget>>(std::move(budget))) {}
+    any_budget(Budget budget) : state_(std::make_shared<model<Budget>>(std::move(budget))) {
+        static_assert(!requires { &Budget::blocks; } || requires { typename std::bool_constant<Budget::blocks>; },
+                      "pagewalk: a budget's `blocks` must be a static constexpr bool");
+        if constexpr (requires { requires Budget::blocks; })
+            thread_ = std::make_shared<detail::task_thread>();
+    }
 
     [[nodiscard]] permit acquire(instant now, duration timeout) const {
         return state_ ? state_->acquire(now, timeout) : permit{};
@@ -56,6 +69,8 @@ public:
     }
 
 private:
+    friend detail::budget_client;
+
     struct erased {
         virtual ~erased() = default;
         virtual permit acquire(instant, duration) = 0;
@@ -75,6 +90,7 @@ private:
     };
 
     std::shared_ptr<erased> state_;
+    std::shared_ptr<detail::task_thread> thread_; // Null unless the budget blocks.
 };
 
 } // namespace pagewalk

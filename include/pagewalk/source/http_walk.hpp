@@ -27,7 +27,7 @@ struct http_walk_state;
 /// - `need::reply`: wait for an answer, but no longer than `delay()`.
 ///
 /// Any call may throw, and the walk then stays failed. The hooks that you gave (observer, token refresh,
-/// budget) are called from inside it.
+/// budget) are called from inside it; `http_sync` has the last two run on other threads.
 class http_walk {
 public:
     PAGEWALK_DECL explicit http_walk(const http_source& source, std::optional<checkpoint> saved = {},
@@ -59,6 +59,11 @@ public:
     void fail(const error& problem) { fail(ticket(), problem); }
 
 private:
+    friend detail::access;
+
+    /// With `offloads`, a token refresh and a budget that blocks run on other threads.
+    PAGEWALK_DECL http_walk(const http_source& source, std::optional<checkpoint> saved, options settings, bool offloads);
+
     std::unique_ptr<detail::http_walk_state> state_;
 };
 

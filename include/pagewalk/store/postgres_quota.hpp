@@ -24,6 +24,8 @@ namespace pagewalk {
 /// time-out.
 class postgres_quota {
 public:
+    static constexpr bool blocks = true;
+
     postgres_quota(std::string url, std::string_view api_key, std::vector<quota_window> windows,
                    postgres_settings settings = {})
         : windows_(std::move(windows)), hash_(detail::sha256(api_key)) {

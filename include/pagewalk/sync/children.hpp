@@ -56,29 +56,29 @@ reconcile_report mirror_family(Source&& parents, Function& list, Store& target,
         const auto source = detail::erased(std::invoke(list, parent));
         return detail::parts_of(source);
     };
-    const auto remove_children = [&]([[maybe_unused]] const std::string& key) -> std::uint64_t {
-        if constexpr (family_store<Store, row_type>) {
+    family<row_type> members{detail::parts_of(feed), list_of,
+                             [&target] { return detail::erase_store<row_type>(target); }};
+    if constexpr (family_store<Store, row_type>) {
+        members.stored_list = [&](const std::string& key) -> std::optional<stream_id> {
             const auto stored = target.find(feed.stream(), key);
             if (!stored)
-                return 0;
+                return std::nullopt;
             if constexpr (std::same_as<row_type, row>) {
                 page_bytes bytes;
                 bytes.body = *stored;
                 bytes.texts = {bytes.body};
                 bytes.ids = {row_id{.key = key}};
                 bytes.make_room_to_decode();
-                return detail::empty_stream<row>(
-                    target, list_of(access::make<row>(row_place{&bytes, 0})).plan->stream, settings);
+                return list_of(access::make<row>(row_place{&bytes, 0})).plan->stream;
             } else {
-                return detail::empty_stream<row_type>(target, list_of(*stored).plan->stream, settings);
+                return list_of(*stored).plan->stream;
             }
-        }
-        return 0;
-    };
-    return detail::run_family_job<row_type>({detail::parts_of(feed), list_of,
-                                             [&target] { return detail::erase_store<row_type>(target); },
-                                             remove_children},
-                                            wanted, settings);
+        };
+        members.empty_list = [&](const stream_id& stream) {
+            return detail::empty_stream<row_type>(target, stream, settings);
+        };
+    }
+    return detail::run_family_job<row_type>(std::move(members), wanted, settings);
 }
 
 } // namespace detail

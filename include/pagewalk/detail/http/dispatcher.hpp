@@ -73,6 +73,11 @@ public:
     void wake_at(instant time) { alarm_ = std::min(time, alarm_.value_or(time)); }
 
     [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
+    [[nodiscard]] std::size_t most() const { return most_; }
+
+    /// Whether the requests in flight may be all that a budget allows. They should then land before the
+    /// reader's own code runs, which could otherwise wait for the same budget until they time out.
+    bool exhausts_budget() { return in_flight_ > 0 && paused_until_ > tick(); }
 
     /// How long until the earliest `wake_at` since the last call.
     std::optional<duration> take_alarm() {
@@ -87,8 +92,6 @@ protected:
     virtual void send(call& made) = 0;
     /// Once it returns, the call is no longer touched.
     virtual void cancel(call& unfinished) noexcept = 0;
-
-    [[nodiscard]] std::size_t most() const { return most_; }
 
 private:
     runtime runtime_;

@@ -2,6 +2,7 @@
 
 #include <pagewalk/core/options.hpp>
 #include <pagewalk/detail/base/call_scope.hpp>
+#include <pagewalk/detail/http/budget_client.hpp>
 #include <pagewalk/detail/http/credential.hpp>
 #include <pagewalk/detail/http/secrets.hpp>
 #include <pagewalk/detail/http/trace.hpp>
@@ -30,7 +31,8 @@ public:
           options_(&settings),
           report_(&counts),
           origin_(origin_of(api.base_url)),
-          credential_(access::state(api.auth).get()) {
+          credential_(access::state(api.auth).get()),
+ budget_(api.traffic.budget) {
         if (credential_ != nullptr)
             secrets_.add_credential(credential_->source());
         for (const name_value& line : api.headers)
@@ -41,6 +43,7 @@ public:
     PAGEWALK_NOINLINE void begin(request plain) {
         plain_ = std::move(plain);
         tries_ = {};
+        budget_.abandon();
         go_to(plain_.url);
     }
 
@@ -51,20 +54,22 @@ public:
     }
 
     /// How long to wait before asking again. Zero means that `wire` is to be sent now. With `offload`, a
-    /// token is fetched on another thread meanwhile.
+    /// token or a permit that takes time is fetched on another thread meanwhile.
     PAGEWALK_NOINLINE duration prepare(bool offload = false) {
+        constexpr duration look_again = std::chrono::milliseconds(2);
         stop_if(options_->cancel);
         if (offload && at_home_ && credential_ != nullptr && tries_.delay == duration::zero() &&
             credential_->fetching())
-            return std::chrono::milliseconds(5);
+            return look_again;
         while (tries_.delay == duration::zero() && !try_sign()) {
         }
         if (tries_.delay == duration::zero()) {
             const call_scope scope(options_->cancel);
             tries_.sent = steady_now(options_->runtime);
-            const permit granted = api_->traffic.budget.acquire(tries_.sent, wire_.timeout);
-            tries_.delay = granted.wait;
-            ticket_ = granted.ticket;
+            const std::optional<duration> wait = budget_.acquire(tries_.sent, wire_.timeout, offload);
+            if (!wait)
+                return look_again;
+            tries_.delay = *wait;
         }
         if (const duration delay = take_delay(); delay > duration::zero())
             return delay;
@@ -100,7 +105,7 @@ public:
     void landed(const headers& lines) {
         const call_scope scope(options_->cancel);
         tries_.wait_stated = lines.find("Retry-After").has_value();
-        api_->traffic.budget.release(ticket_, steady_now(options_->runtime), lines);
+        budget_.release(steady_now(options_->runtime), lines);
     }
 
     /// Takes up a redirect, or a 401 that a new token may cure. Returns whether it has.
@@ -192,7 +197,7 @@ private:
             trace(cat({"< no reply: ", secrets_.hide(fault.cause)}));
         if (was_sent && fault.kind == error_kind::throttled) {
             const call_scope scope(options_->cancel);
-            api_->traffic.budget.pause(now, std::min(delay, rules.max_retry_after));
+            budget_.pause(now, std::min(delay, rules.max_retry_after));
         }
         if (!fault.transient || (was_sent && !plain_.replayable))
             return false;
@@ -308,6 +313,7 @@ private:
     report* report_;
     std::string origin_;
     credential* credential_;
+    budget_client budget_;
     secrets secrets_;
     std::string secret_; // The one last sent.
     tracer tracer_;
@@ -316,7 +322,6 @@ private:
     request plain_;
     request wire_;
     attempts tries_;
-    std::uint64_t ticket_ = 0;
     bool at_home_ = true;
 };
 

@@ -55,6 +55,7 @@ public:
         const auto found = open_.find(ticket);
         if (found == open_.end() || ticket > current_)
             fail(error_kind::bad_setting, {"the walk has no request in flight under this ticket"});
+        promised_ = {}; // A late answer may have cut a wait short.
         if (call* const waiting = found->second.waiting) {
             if (given != nullptr) {
                 waiting->answer->status = given->status;

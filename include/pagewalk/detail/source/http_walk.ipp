@@ -6,8 +6,8 @@
 namespace pagewalk {
 
 struct detail::http_walk_state {
-    http_walk_state(const http_source& source, walk_request wanted)
-        : requests(wanted.options, false),
+    http_walk_state(const http_source& source, walk_request wanted, bool offloads)
+        : requests(wanted.options, offloads),
           machine(access::state(source), parts_of(source).plan, std::move(wanted)) {}
 
     manual_dispatcher requests;
@@ -17,9 +17,12 @@ struct detail::http_walk_state {
 };
 
 http_walk::http_walk(const http_source& source, std::optional<checkpoint> saved, options settings)
+    : http_walk(source, std::move(saved), std::move(settings), false) {}
+
+http_walk::http_walk(const http_source& source, std::optional<checkpoint> saved, options settings, bool offloads)
     : state_(std::make_unique<detail::http_walk_state>(
           source, detail::walk_request{
-                      .options = std::move(settings), .as_batches = true, .saved = std::move(saved)})) {}
+                      .options = std::move(settings), .as_batches = true, .saved = std::move(saved)}, offloads)) {}
 
 http_walk::http_walk(http_walk&&) noexcept = default;
 http_walk& http_walk::operator=(http_walk&&) noexcept = default;

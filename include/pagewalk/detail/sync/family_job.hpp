@@ -11,6 +11,7 @@
 #include <exception>
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -25,8 +26,10 @@ struct family {
     source_parts<Row> parents;
     std::function<source_parts<Row>(const Row&)> list_of;
     std::function<std::unique_ptr<erased_store<Row>>()> open_store;
-    /// Empties the list of the stored parent with this key, and returns how many rows that held.
-    std::function<std::uint64_t(const std::string&)> remove_children;
+    /// The list of the stored parent with this key. Null, like the next, if the store cannot do both.
+    std::function<std::optional<stream_id>(const std::string&)> stored_list{};
+    /// Returns how many rows the stream held.
+    std::function<std::uint64_t(const stream_id&)> empty_list{};
 };
 
 template <class Row>
@@ -39,8 +42,9 @@ public:
         settings_.cancel = settings.cancel.child();
         parents_.emplace(family_.parents, family_.open_store(), wanted, settings_);
         parents_->run().before_removal = [this](std::span<const std::string> keys) {
+            parents_->run().flush();
             for (const std::string& key : keys)
-                done_.walk.removed += family_.remove_children(key);
+                remove_children(key);
         };
         // The parents' own job lists them all, unless it follows a feed.
         if (wanted || !family_.parents.plan->policy) {
@@ -79,11 +83,12 @@ public:
 
 private:
     job_state step(dispatcher& via) {
-        bool moved = false;
-        // Parents are read only as fast as their lists are, which bounds the queue by a page.
-        if (waiting_.size() < 2 * width_) {
-            moved = read_roll(via);
-            const job_state state = parents_ ? parents_->poll(via) : job_state::waiting;
+        // Parents are read only as fast as their lists are, which bounds the queue by a page. A walk is set
+        // aside only just after such a page, when it has no request in flight.
+        const bool wants_lists = waiting_.size() <= 2 * width_;
+        bool moved = wants_lists && read_roll(via);
+        if (parents_ && (wants_lists || !parents_->run().on_page)) {
+            const job_state state = parents_->poll(via);
             if (state == job_state::done) {
                 add_to(done_, parents_->result());
                 parents_.reset();
@@ -100,7 +105,7 @@ private:
         if (parents_ || roll_ || !running_.empty() || !waiting_.empty())
             return moved ? job_state::working : job_state::waiting;
         // Where no list at all is found, it is the path that is wrong.
-        if (not_found_ && lists_found_ == 0 && enlisted_.size() > 1)
+        if (not_found_ && lists_found_ == 0 && lists_.size() > 1)
             std::rethrow_exception(not_found_);
         return job_state::done;
     }
@@ -121,9 +126,33 @@ private:
     void enlist(const batch<Row>& page) {
         for (const Row& parent : detail::all_rows(page)) {
             source_parts<Row> list = family_.list_of(parent);
-            if (enlisted_.insert(detail::hash_of(list.plan->stream)).second)
+            const auto [place, is_new] = lists_.insert(list.plan->stream);
+            if constexpr (keyed_row<Row>) {
+                if (!list_by_parent_.emplace(pagewalk::key_of(parent), &*place).second)
+                    continue;
+            }
+            if (is_new)
                 waiting_.push_back(std::move(list));
         }
+    }
+
+    /// The list may be waiting or under way, and its parent need never have reached the store.
+    void remove_children(const std::string& key) {
+        if (!family_.empty_list)
+            return;
+        const stream_id* const listed = std::exchange(list_by_parent_[key], nullptr);
+        const std::optional<stream_id> stream = listed != nullptr ? *listed : family_.stored_list(key);
+        if (!stream)
+            return;
+        std::erase_if(waiting_, [&](const source_parts<Row>& each) { return each.plan->stream == *stream; });
+        running_.remove_if([&](mirror_job<Row>& each) {
+            if (each.run().stream() != *stream)
+                return false;
+            each.run().flush();
+            done_.walk = detail::on_top_of(each.result().walk, done_.walk);
+            return true;
+        });
+        done_.walk.removed += family_.empty_list(*stream);
     }
 
     /// A 404 is a parent that has gone since it was listed. Its rows go when it does.
@@ -168,7 +197,8 @@ private:
     std::optional<mirror_job<Row>> parents_;
     std::unique_ptr<walker<Row>> roll_; // Lists the parents, where their own job does not.
     batch<Row> page_;
-    std::set<std::uint64_t> enlisted_;
+    std::set<stream_id> lists_;
+    std::map<std::string, const stream_id*> list_by_parent_; // Null for a parent that was removed.
     std::deque<source_parts<Row>> waiting_;
     std::list<mirror_job<Row>> running_;
     reconcile_report done_;

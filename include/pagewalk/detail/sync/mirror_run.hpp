@@ -66,6 +66,7 @@ public:
     ~mirror_run() = default;
 
     [[nodiscard]] erased_store<Row>& target() const { return *store_; }
+    [[nodiscard]] const stream_id& stream() const { return stream_; }
     [[nodiscard]] const options& settings() const { return settings_; }
     [[nodiscard]] report counts() const { return detail::on_top_of(done_, walking_); }
 

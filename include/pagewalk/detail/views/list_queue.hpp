@@ -41,7 +41,7 @@ public:
     /// The next page of the first list. Returns false at that list's end, and drops it.
     bool next(batch<Row>& into) {
         list& first = lists_.front();
-        for (poll_all(); first.pages.empty() && first.walk; poll_all())
+        for (poll_all(); (first.pages.empty() && first.walk) || via_.exhausts_budget(); poll_all())
             via_.wait();
         via_.nudge();
         if (first.pages.empty() && first.failure)

@@ -47,6 +47,10 @@ public:
         while (!poll(into, *own_))
             own_->wait();
         own_->nudge();
+        while (own_->exhausts_budget() && !stop_.cancelled()) {
+            own_->wait();
+            receive(into);
+        }
     }
 
     /// Every call must be given the same dispatcher, which must outlive the walk.
@@ -250,7 +254,7 @@ private:
 
     void wait_to_retry(fetch& which, bool holds_all) {
         which.now = stage::unsent;
-        if (width_ == 1)
+        if (via_->most() == 1)
             return; // The wait begins when the reader next asks.
         which.not_before = via_->tick() + which.attempts.take_delay();
         if (holds_all)

@@ -47,6 +47,10 @@ const std::vector<page_call>& walk_engine::calls() {
         add(each->ticket, each->at, !probe_);
         ++running;
     }
+    // A slice's first page tells whether it must be split, which is best known early.
+    if (splits_ > 0 && plan_->traits.order == order::other && !probe_)
+        std::stable_partition(calls_.begin(), calls_.end(),
+                              [this](const page_call& each) { return lane_of(each.ticket).range.pages == 0; });
     if (width_ > 1 && plan_->reads_ahead && !lanes_.empty()) {
         // A slow reply holds back those after it, so more may wait than can be in flight.
         ahead_.clear();
@@ -88,10 +92,12 @@ std::string_view walk_engine::why_no_slices() const {
 void walk_engine::split_lanes() {
     const order sorted = plan_->traits.order;
     const instant now = first_.until ? std::min(first_.until.time(), clock_.about()) : clock_.about();
-    // A bound on what slices of a list in no order can waste.
-    while (lanes_.size() < width_ && !(sorted == order::other && splits_ > 8 * width_)) {
+    const double fewest = fewest_pages_to_split(sorted);
+    // In no order there is no second chance, so a slice is split though no request is idle, up to a bound on
+    // what that can waste.
+    while (sorted == order::other ? splits_ <= 8 * width_ : lanes_.size() < width_) {
         auto slowest = lanes_.end();
-        double most = fewest_pages_to_split;
+        double most = fewest;
         double second = 0;
         for (auto each = lanes_.begin(); each != lanes_.end(); ++each) {
             const double left = work_left(each->range, sorted, now, width_);
@@ -103,12 +109,11 @@ void walk_engine::split_lanes() {
         }
         if (slowest == lanes_.end())
             return;
-        // In no order there is no second chance, so then there are more slices than can run at once.
-        const auto idle =
-            static_cast<double>(sorted == order::other ? 3 * width_ : width_ - lanes_.size() + 1);
-        const double parts =
-            std::clamp(std::floor(most / std::max(second, fewest_pages_to_split)), 2.0, idle);
-        const auto cuts = cut_points(slowest->range, sorted, now, most, static_cast<std::size_t>(parts));
+        const auto room =
+            static_cast<double>(sorted == order::other ? 2 * width_ : width_ - lanes_.size() + 1);
+        const double each_part = sorted == order::other ? fewest / 2 : std::max(second, fewest);
+        const double parts = std::clamp(std::floor(most / each_part), 2.0, room);
+        const auto cuts = cut_points(slowest->range, now, most, static_cast<std::size_t>(parts));
         slowest->range.seconds_a_page *= cuts.empty() ? 0 : 1; // Until its next page.
         slowest->range.sample.clear();
         if (!cuts.empty())

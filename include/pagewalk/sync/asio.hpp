@@ -1,0 +1,109 @@
+#pragma once
+
+// A walk, a sync or a reconcile as one `co_await`, for standalone Asio 1.22 or later. Await them on a strand, or
+// on a context that one thread runs. A terminal cancellation, like `options::cancel`, ends them with
+// `error_kind::cancelled`, once the requests in flight have ended.
+
+#include <pagewalk/detail/sync/asio_driver.hpp>
+#include <pagewalk/source/http_walk.hpp>
+#include <pagewalk/sync/http_sync.hpp>
+
+#include <concepts>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+namespace pagewalk {
+
+/// A `transport` as a coroutine, of which several may be under way. The request lives until it has ended. A
+/// `std::system_error` that it throws is a transient fault.
+template <class T>
+concept async_transport = std::move_constructible<T> && requires(T& http, const request& question) {
+    { http(question) } -> std::same_as<asio::awaitable<response>>;
+};
+
+/// Applies a batch and saves its checkpoint, as a plain function or as a coroutine.
+template <class T>
+concept batch_handler = std::move_constructible<T> && std::invocable<T&, batch<row>&> &&
+                        (std::is_void_v<std::invoke_result_t<T&, batch<row>&>> ||
+                         std::same_as<std::invoke_result_t<T&, batch<row>&>, asio::awaitable<void>>);
+
+namespace detail {
+
+struct threaded_transport {
+    asio::any_io_executor threads;
+    any_transport http;
+
+    /// It has copies, since the caller's context may be destroyed meanwhile.
+    static asio::awaitable<response> perform(any_transport http, request question) {
+        response answer;
+        http(question, answer);
+        co_return answer;
+    }
+
+    asio::awaitable<response> operator()(const request& question) const {
+        // No slot: the request's own `cancel` ends it, and is safe to trigger from another thread.
+        return asio::co_spawn(threads, perform(http, question),
+                              asio::bind_cancellation_slot(asio::cancellation_slot(), asio::use_awaitable));
+    }
+};
+
+/// `make(settings)` gives the machine, and `take` is given its batches.
+template <class Result, class Make, class Http, class Take>
+asio::awaitable<Result> run_on_asio(Make make, Http http, Take take, options settings) {
+    settings.cancel = settings.cancel.child();
+    auto machine = make(settings);
+    auto take_batch = [&]() -> asio::awaitable<void> {
+        if constexpr (std::same_as<decltype(machine), http_walk>) {
+            if constexpr (std::is_void_v<decltype(take(machine.batch()))>)
+                take(machine.batch());
+            else
+                co_await take(machine.batch());
+        }
+        co_return;
+    };
+    const asio::any_io_executor executor = co_await asio::this_coro::executor;
+    asio_driver<decltype(machine), Http> driver(executor, machine, http, settings.cancel);
+    co_await asio::co_spawn(executor, driver.run(take_batch), asio::use_awaitable);
+    co_return machine.report();
+}
+
+} // namespace detail
+
+/// Makes an `async_transport` of a blocking one, such as `curl_transport`. Each request in flight takes one of
+/// the executor's threads, such as those of an `asio::thread_pool`.
+[[nodiscard]] inline detail::threaded_transport on_threads(asio::any_io_executor threads, any_transport http) {
+    return {std::move(threads), std::move(http)};
+}
+
+/// Gives `take` each batch since `saved`, as `batches` would.
+template <async_transport Http, batch_handler Take>
+[[nodiscard]] asio::awaitable<report> async_walk(const http_source& source, Http http, Take take,
+                                                 const std::optional<checkpoint>& saved = std::nullopt,
+                                                 const options& settings = options()) {
+    auto make = [source, saved](const options& given) {
+        return detail::access::make<http_walk>(source, saved, given, true);
+    };
+    return detail::run_on_asio<report>(std::move(make), std::move(http), std::move(take), settings);
+}
+
+/// `sync`, with its lease. The store must outlive it, and is called on the coroutine's executor.
+template <async_transport Http, store Store>
+[[nodiscard]] asio::awaitable<report> async_sync(const http_source& source, Http http, Store& target,
+                                                 const options& settings = options()) {
+    auto make = [source, &target](const options& given) { return http_sync(source, target, given); };
+    return detail::run_on_asio<report>(std::move(make), std::move(http), nullptr, settings);
+}
+
+/// The same for `reconcile`.
+template <async_transport Http, auditable_store Store>
+[[nodiscard]] asio::awaitable<reconcile_report>
+async_reconcile(const http_source& source, Http http, Store& target,
+                const reconcile_settings& wanted = reconcile_settings(), const options& settings = options()) {
+    auto make = [source, &target, wanted](const options& given) {
+        return http_reconcile(source, target, wanted, given);
+    };
+    return detail::run_on_asio<reconcile_report>(std::move(make), std::move(http), nullptr, settings);
+}
+
+} // namespace pagewalk
