@@ -45,7 +45,7 @@ public:
             curl_multi_poll(multi_.get(), nullptr, 0, 10, nullptr);
             curl_multi_perform(multi_.get(), &count);
             while (const CURLMsg* done = curl_multi_info_read(multi_.get(), &count))
-                land(*sending_.extract(done->easy_handle).mapped(), done->data.result);
+                complete_request(*sending_.extract(done->easy_handle).mapped(), done->data.result);
         }
     }
 
@@ -69,7 +69,7 @@ private:
     }
 
     /// Feeds a finished transfer back to its walk.
-    void land(tenant& one, CURLcode result) {
+    void complete_request(tenant& one, CURLcode result) {
         curl_multi_remove_handle(multi_.get(), one.transfer.handle());
         try {
             one.transfer.finish(result);

@@ -20,6 +20,7 @@ test('demo', executable('pagewalk-demo', 'demo/main.cpp', dependencies: [pagewal
 
 # Each runs against a stand-in, and fails if it does not get what it shows. Unoptimised, they build in half the time.
 foreach name : [
+  'asio',
   'crash_proof_sink',
   'described',
   'event_loop',
