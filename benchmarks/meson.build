@@ -14,4 +14,7 @@ executable('end_to_end', 'end_to_end.cpp',
   cpp_args: '-DMIRROR_PROGRAM="@0@"'.format(mirror.full_path()),
   dependencies: [pagewalk_dep, google_benchmark, loopback])
 
+executable('concurrency', 'concurrency.cpp', include_directories: '../tests',
+  dependencies: [pagewalk_dep, curl, sqlite, loopback])
+
 subdir('stores')

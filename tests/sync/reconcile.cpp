@@ -62,9 +62,9 @@ TEST_CASE("a listing that an `until` filter has pinned removes no row that was e
     std::size_t pinned = 0;
     for (const std::size_t inserts : {0U, 5U, 30U, 60U}) {
         paged_list list{paged_list::numbered(300), {.order = pagewalk::order::newest_first}};
-        const auto source = api_of(list).list({.rows = "/rows", .total = "/total", .until = "until"},
-                                              pagewalk::by_offset({.size_param = "size", .size = 20}),
-                                              newest_first(dated()));
+        const auto source =
+            api_of(list).list({.rows = "/rows", .total = "/total", .until = "until"},
+                              pagewalk::by_offset({.size_param = "size", .size = 20}), newest_first(dated()));
         pagewalk::memory_store db;
         pagewalk::sync(source, db);
         std::int64_t now = 2000;
@@ -84,9 +84,10 @@ TEST_CASE("a listing that an `until` filter has pinned removes no row that was e
 }
 
 TEST_CASE("edits between pages of a fixed size cost no live row") {
-    paged_list list{paged_list::numbered(4), {.order = pagewalk::order::oldest_first, .most = 2, .fixed = true}};
-    const auto source = api_of(list).list({.rows = "/rows", .total = "/total"}, pagewalk::by_page({.size = 2}),
-                                          oldest_first(dated()));
+    paged_list list{paged_list::numbered(4),
+                    {.order = pagewalk::order::oldest_first, .most = 2, .fixed = true}};
+    const auto source = api_of(list).list({.rows = "/rows", .total = "/total"},
+                                          pagewalk::by_page({.size = 2}), oldest_first(dated()));
     pagewalk::memory_store db;
     pagewalk::sync(source, db);
     list.queries.clear();
@@ -115,7 +116,7 @@ TEST_CASE("a new row that a lagging replica lacks is not removed, and a deleted 
     const auto source = api_of(replica).list(where, pagewalk::single_page(), dated());
     pagewalk::memory_store db;
     pagewalk::sync(source, db);
-    caught_up += lag;
+    caught_up = caught_up + lag;
     rows = "A@1 C@3 D@4";
     const auto done = pagewalk::reconcile(source, db, {}, {.runtime = clock.runtime()});
     CHECK(held(db, source.stream()) == "ACDN");
@@ -130,8 +131,9 @@ TEST_CASE("one doomed row that is alive by its id stops all removal") {
     for (const std::uint64_t id : {1U, 2U, 3U})
         remote.table().remove(id);
     remote.before_request([](const pagewalk::request& question) {
-        return question.url.ends_with(key_for(2)) ? std::optional(ok(R"({"id":")" + key_for(2) + R"(","updatedAt":"2026-01-01T00:00:00Z"})"))
-                                                  : std::nullopt;
+        return question.url.ends_with(key_for(2))
+                   ? std::optional(ok(R"({"id":")" + key_for(2) + R"(","updatedAt":"2026-01-01T00:00:00Z"})"))
+                   : std::nullopt;
     });
     const auto done = pagewalk::reconcile(source, db, {.force = true}, remote.options());
     CHECK(contains(done.kept_because, key_for(2)));
@@ -145,12 +147,14 @@ TEST_CASE("one doomed row that is alive by its id stops all removal") {
 
 TEST_CASE("a function source is reconciled with no wait") {
     std::vector<int> ids{1, 2, 3};
-    const auto source = pagewalk::source([&ids](const pagewalk::position&) {
-        std::vector<numbered> rows;
-        for (const int id : ids)
-            rows.push_back({id});
-        return rows;
-    }, pagewalk::single_page(), {.stream = {.api = "own", .resource = "numbers"}});
+    const auto source = pagewalk::source(
+        [&ids](const pagewalk::position&) {
+            std::vector<numbered> rows;
+            for (const int id : ids)
+                rows.push_back({id});
+            return rows;
+        },
+        pagewalk::single_page(), {.stream = {.api = "own", .resource = "numbers"}});
     pagewalk::memory_store<numbered> db;
     pagewalk::sync(source, db);
     ids.pop_back();

@@ -1,7 +1,7 @@
 #pragma once
 
-// A walk, a sync or a reconcile as one `co_await`, for standalone Asio 1.22 or later. Await them on a strand, or
-// on a context that one thread runs. A terminal cancellation, like `options::cancel`, ends them with
+// A walk, a sync or a reconcile as one `co_await`, for standalone Asio 1.22 or later. Await them on a strand,
+// or on a context that one thread runs. A terminal cancellation, like `options::cancel`, ends them with
 // `error_kind::cancelled`, once the requests in flight have ended.
 
 #include <pagewalk/detail/sync/asio_driver.hpp>
@@ -9,6 +9,8 @@
 #include <pagewalk/sync/http_sync.hpp>
 
 #include <concepts>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -48,31 +50,47 @@ struct threaded_transport {
     }
 };
 
-/// `make(settings)` gives the machine, and `take` is given its batches.
-template <class Result, class Make, class Http, class Take>
-asio::awaitable<Result> run_on_asio(Make make, Http http, Take take, options settings) {
-    settings.cancel = settings.cancel.child();
-    auto machine = make(settings);
-    auto take_batch = [&]() -> asio::awaitable<void> {
-        if constexpr (std::same_as<decltype(machine), http_walk>) {
-            if constexpr (std::is_void_v<decltype(take(machine.batch()))>)
-                take(machine.batch());
-            else
-                co_await take(machine.batch());
-        }
-        co_return;
+template <class Function>
+auto copyable(Function function) {
+    return [shared = std::make_shared<Function>(std::move(function))](auto& argument) {
+        return (*shared)(argument);
     };
+}
+
+inline asio::awaitable<void> do_nothing() {
+    co_return;
+}
+
+template <class Take>
+async_handler erase_handler(Take take) {
+    return [call = detail::copyable(std::move(take))](batch<row>& page) {
+        if constexpr (std::is_void_v<decltype(call(page))>) {
+            call(page);
+            return detail::do_nothing();
+        } else {
+            return call(page);
+        }
+    };
+}
+
+/// `make(settings)` gives the machine, and `take` is given its batches.
+template <class Result, class Machine>
+asio::awaitable<Result> run_on_asio(std::function<Machine(const options&)> make, async_call http,
+                                    async_handler take, options settings) {
+    settings.cancel = settings.cancel.child();
+    Machine machine = make(settings);
     const asio::any_io_executor executor = co_await asio::this_coro::executor;
-    asio_driver<decltype(machine), Http> driver(executor, machine, http, settings.cancel);
-    co_await asio::co_spawn(executor, driver.run(take_batch), asio::use_awaitable);
+    asio_driver<Machine> driver(executor, machine, http, settings.cancel);
+    co_await asio::co_spawn(executor, driver.run(take), asio::use_awaitable);
     co_return machine.report();
 }
 
 } // namespace detail
 
-/// Makes an `async_transport` of a blocking one, such as `curl_transport`. Each request in flight takes one of
-/// the executor's threads, such as those of an `asio::thread_pool`.
-[[nodiscard]] inline detail::threaded_transport on_threads(asio::any_io_executor threads, any_transport http) {
+/// Makes an `async_transport` of a blocking one, such as `curl_transport`. Each request in flight takes one
+/// of the executor's threads, such as those of an `asio::thread_pool`.
+[[nodiscard]] inline detail::threaded_transport on_threads(asio::any_io_executor threads,
+                                                           any_transport http) {
     return {std::move(threads), std::move(http)};
 }
 
@@ -84,7 +102,8 @@ template <async_transport Http, batch_handler Take>
     auto make = [source, saved](const options& given) {
         return detail::access::make<http_walk>(source, saved, given, true);
     };
-    return detail::run_on_asio<report>(std::move(make), std::move(http), std::move(take), settings);
+    return detail::run_on_asio<report, http_walk>(std::move(make), detail::copyable(std::move(http)),
+                                                  detail::erase_handler(std::move(take)), settings);
 }
 
 /// `sync`, with its lease. The store must outlive it, and is called on the coroutine's executor.
@@ -92,18 +111,21 @@ template <async_transport Http, store Store>
 [[nodiscard]] asio::awaitable<report> async_sync(const http_source& source, Http http, Store& target,
                                                  const options& settings = options()) {
     auto make = [source, &target](const options& given) { return http_sync(source, target, given); };
-    return detail::run_on_asio<report>(std::move(make), std::move(http), nullptr, settings);
+    return detail::run_on_asio<report, http_sync>(std::move(make), detail::copyable(std::move(http)), nullptr,
+                                                  settings);
 }
 
 /// The same for `reconcile`.
 template <async_transport Http, auditable_store Store>
 [[nodiscard]] asio::awaitable<reconcile_report>
 async_reconcile(const http_source& source, Http http, Store& target,
-                const reconcile_settings& wanted = reconcile_settings(), const options& settings = options()) {
+                const reconcile_settings& wanted = reconcile_settings(),
+                const options& settings = options()) {
     auto make = [source, &target, wanted](const options& given) {
         return http_reconcile(source, target, wanted, given);
     };
-    return detail::run_on_asio<reconcile_report>(std::move(make), std::move(http), nullptr, settings);
+    return detail::run_on_asio<reconcile_report, http_reconcile>(
+        std::move(make), detail::copyable(std::move(http)), nullptr, settings);
 }
 
 } // namespace pagewalk

@@ -1,16 +1,19 @@
 #pragma once
 
-// Drives an `http_walk`, `http_sync` or `http_reconcile` from an Asio coroutine. Each request is a coroutine of
-// its own on the same executor, and none outlives the driver's `run`.
+// Drives an `http_walk`, `http_sync` or `http_reconcile` from an Asio coroutine. Each request is a coroutine
+// of its own on the same executor, and none outlives the driver's `run`.
 
+#include <pagewalk/core/batch.hpp>
 #include <pagewalk/core/cancellation.hpp>
 #include <pagewalk/http/request.hpp>
+#include <pagewalk/json/row.hpp>
 #include <pagewalk/source/need.hpp>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <list>
 #include <memory>
 #include <system_error>
@@ -27,23 +30,27 @@
 
 namespace pagewalk::detail {
 
-template <class Machine, class Http>
+// These are erased, since GCC warns of a coroutine that holds a user's type without linkage.
+using async_call = std::function<asio::awaitable<response>(const request&)>;
+using async_handler = std::function<asio::awaitable<void>(batch<row>&)>;
+
+template <class Machine>
 class asio_driver {
 public:
     /// `machine` and `http` must outlive it, and `stop` must be the machine's `options::cancel`.
-    asio_driver(const asio::any_io_executor& executor, Machine& machine, Http& http, const cancellation& stop)
+    asio_driver(const asio::any_io_executor& executor, Machine& machine, const async_call& http,
+                const cancellation& stop)
         : machine_(&machine), http_(&http), stop_(stop), alarm_(executor) {}
 
-    /// Spawn it, since it changes how its coroutine takes a cancellation. `take()` is awaited for each batch.
-    template <class Take>
-    asio::awaitable<void> run(Take& take) {
+    /// Spawn it, since it changes how its coroutine takes a cancellation. `take` is awaited for each batch.
+    asio::awaitable<void> run(const async_handler& take) {
         co_await asio::this_coro::throw_if_cancelled(false);
         cancelled_ = co_await asio::this_coro::cancellation_state;
         std::exception_ptr failure;
         try {
             for (need wanted = next(); wanted != need::nothing; wanted = next()) {
                 if (wanted == need::batch)
-                    co_await take();
+                    co_await hand_over(take);
                 else if (wanted == need::request && machine_->ticket() != newest_)
                     send();
                 else
@@ -73,6 +80,12 @@ private:
         bool landed = false;
     };
 
+    asio::awaitable<void> hand_over(const async_handler& take) {
+        if constexpr (requires { machine_->batch(); })
+            co_await take(machine_->batch());
+        co_return;
+    }
+
     static bool has_landed(const std::shared_ptr<flight>& one) { return one->landed; }
 
     /// Asio's cancellation becomes the machine's, which so ends with its own error and report.
@@ -100,23 +113,27 @@ private:
         } catch (const error& problem) {
             machine_->fail(done.ticket, problem);
         } catch (const std::system_error& problem) {
-            machine_->fail(done.ticket,
-                           error({.kind = error_kind::transport, .cause = problem.what(), .transient = true}));
+            machine_->fail(
+                done.ticket,
+                error({.kind = error_kind::transport, .cause = problem.what(), .transient = true}));
         }
     }
 
-    static asio::awaitable<void> fly(Http& http, flight& one) { one.answer = co_await http(std::as_const(one.question)); }
+    static asio::awaitable<void> fly(const async_call& http, flight& one) {
+        one.answer = co_await http(std::as_const(one.question));
+    }
 
     void send() {
         const auto made = std::make_shared<flight>();
         made->ticket = newest_ = machine_->ticket();
         made->question = machine_->request();
-        asio::co_spawn(alarm_.get_executor(), fly(*http_, *made),
-                       asio::bind_cancellation_slot(made->abort.slot(), [this, made](std::exception_ptr failure) {
-                           made->failure = std::move(failure);
-                           made->landed = true;
-                           alarm_.cancel();
-                       }));
+        asio::co_spawn(
+            alarm_.get_executor(), fly(*http_, *made),
+            asio::bind_cancellation_slot(made->abort.slot(), [this, made](std::exception_ptr failure) {
+                made->failure = std::move(failure);
+                made->landed = true;
+                alarm_.cancel();
+            }));
         flights_.push_back(made);
     }
 
@@ -135,7 +152,7 @@ private:
     }
 
     Machine* machine_;
-    Http* http_;
+    const async_call* http_;
     cancellation stop_;
     asio::cancellation_state cancelled_;
     asio::steady_timer alarm_;

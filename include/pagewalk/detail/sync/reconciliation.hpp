@@ -46,7 +46,7 @@ public:
     void start() {
         held_before_ = run_->target().totals().stored;
         began_ = detail::steady_now(run_->settings().runtime);
-        walk(*listing_, {.whole_rows = restart_}, [this](const walk_result& listed) {
+        walk(*listing_, {.whole_rows = true}, [this](const walk_result& listed) {
             listed_ = listed;
             after_listing_ = feed_->listing ? std::nullopt : latest_;
             catch_up();
