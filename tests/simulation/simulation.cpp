@@ -1,4 +1,5 @@
-// Seeded runs against a model. PAGEWALK_SEEDS and PAGEWALK_FIRST_SEED choose the seeds.
+// Seeded runs against a model. PAGEWALK_SEEDS and PAGEWALK_FIRST_SEED choose the seeds, and a single
+// one is traced.
 
 #include "readers.hpp"
 
@@ -11,9 +12,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <exception>
-#include <stdexcept>
 #include <string>
 
 #include <doctest/doctest.h>
@@ -21,18 +20,11 @@
 namespace simulation {
 namespace {
 
+using check::from_environment;
 using pagewalk::order;
 using pagewalk::testing::vendor;
 
 const std::string base_url = "https://api.example"; // Only in-process transports are given it.
-
-std::uint64_t from_environment(const char* name, std::uint64_t usual) {
-    const char* text = std::getenv(name); // NOLINT(concurrency-mt-unsafe): there is one thread.
-    const auto value = text != nullptr ? pagewalk::detail::to_integer<std::uint64_t>(text) : usual;
-    if (!value)
-        throw std::invalid_argument(std::string(name) + " is not a whole number");
-    return *value;
-}
 
 void for_each_seed(void (*run)(std::uint64_t, dice&, tally&)) {
     const std::uint64_t first = from_environment("PAGEWALK_FIRST_SEED", 1);
@@ -53,6 +45,7 @@ void for_each_seed(void (*run)(std::uint64_t, dice&, tally&)) {
         CHECK(seen.unproven * 2 < seen.walks);
         CHECK(seen.owned_up * 100 <= seen.unproven);
         CHECK(seen.outpaced * 20 < seen.walks);
+        CHECK(seen.refused * 50 < count);
     }
 }
 
@@ -174,10 +167,18 @@ void run_positional(std::uint64_t seed, dice& roll, tally& seen) {
             std::reverse(list.items.begin(), list.items.end());
         return list(question);
     };
-    if (numbered)
-        read_described(place, roll, where, list.habits.order, pagewalk::by_page(paging), seen);
-    else
-        read_described(place, roll, where, list.habits.order, pagewalk::by_offset(paging), seen);
+    try {
+        if (numbered)
+            read_described(place, roll, where, list.habits.order, pagewalk::by_page(paging), seen);
+        else
+            read_described(place, roll, where, list.habits.order, pagewalk::by_offset(paging), seen);
+    } catch (const pagewalk::error& problem) {
+        // Where no page can overlap the end, a 404 after full pages may be a cap on results.
+        const bool has_signal = where.more || where.pages || where.remaining || where.total;
+        if (has_signal || problem.details().status != 404)
+            throw;
+        ++seen.refused;
+    }
 }
 
 /// What most guides show: the next page number, until the total is reached.

@@ -2,11 +2,14 @@
 
 #include <pagewalk/testing/server.hpp>
 
+#include <support/environment.hpp>
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <iostream>
 #include <iterator>
 #include <optional>
 #include <stdexcept>
@@ -69,7 +72,10 @@ public:
             if (server.requests() > 20'000)
                 throw std::runtime_error("the walks do not end");
             write();
-            return serve ? std::optional(serve(question)) : std::nullopt;
+            auto answer = serve ? std::optional(serve(question)) : std::nullopt;
+            if (traced_)
+                std::cout << question.url << ' ' << (answer ? answer->body : "") << '\n';
+            return answer;
         });
     }
     world(const world&) = delete;
@@ -131,6 +137,7 @@ private:
     std::uint64_t pause_ = 1;
     std::uint64_t writes_left_ = 60; // Writers that never tired could outrun any reader.
     bool bursts_ = false;
+    bool traced_ = check::from_environment("PAGEWALK_SEEDS", 0) == 1;
 };
 
 } // namespace simulation

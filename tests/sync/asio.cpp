@@ -82,7 +82,8 @@ TEST_CASE_FIXTURE(service, "async_walk gives its batches to a function or a coro
     CHECK(run(pw::async_walk(source, http(), take_slowly, saved, {.concurrency = 4})).rows == 300);
     CHECK(rows == 300);
     REQUIRE(saved);
-    CHECK(run(pw::async_walk(source, http(), take, saved)).rows == rows - 300);
+    const pw::report again = run(pw::async_walk(source, http(), take, saved));
+    CHECK(again.rows == rows - 300);
     CHECK(rows < 400);
 }
 

@@ -23,7 +23,7 @@ void print(const std::string& line) {
 void sum_up(const tally& seen) {
     std::ostringstream text;
     text << seen.histories << " histories, " << seen.walks << " walks: " << seen.unproven << " unproven, "
-         << seen.failed << " failed; " << seen.removed << " rows removed";
+         << seen.failed << " failed (" << seen.quiet_errors.size() << " on a quiet list with no cap); " << seen.removed << " rows removed";
     std::uint64_t excused = 0;
     for (const auto& [why, count] : seen.excused) {
         text << "\n  " << count << " lost a row because " << why;
@@ -37,16 +37,17 @@ void sum_up(const tally& seen) {
     if (seen.histories >= 1000) {
         CHECK(seen.unproven * 4 < seen.walks);
         CHECK(seen.failed * 8 < seen.walks);
+        CHECK(seen.quiet_errors.size() * 20 < seen.histories);
         CHECK(excused * 15 < seen.histories);
     }
 }
 
 /// Returns the first broken promise, if `stop`. Otherwise each is a failure of the test.
-std::optional<std::string> run_large(std::uint64_t first, std::uint64_t count, tally& seen, bool stop) {
+std::optional<std::string> run_large(std::uint64_t first, std::uint64_t count, tally& seen, bool stop, const tracer& trace) {
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
         std::string about;
         try {
-            large_world(seed, seen, about, count == 1 ? print : tracer());
+            large_world(seed, seen, about, trace);
         } catch (const broken_promise& problem) {
             const std::string what = cat({"seed ", seed, ": ", about, ": ", problem.what()});
             if (stop)
@@ -94,19 +95,21 @@ TEST_CASE("tiny worlds with two writes") {
 
 TEST_CASE("large worlds") {
     tally seen;
-    run_large(from_environment("PAGEWALK_FIRST_SEED", 1), from_environment("PAGEWALK_HISTORIES", 3000), seen,
-              false);
+    const std::uint64_t count = from_environment("PAGEWALK_HISTORIES", 3000);
+    run_large(from_environment("PAGEWALK_FIRST_SEED", 1), count, seen, false, count == 1 ? print : tracer());
     sum_up(seen);
+    CHECK(seen.removed >= count / 10);
 }
 
 TEST_CASE("without any one rule of evidence, the oracle finds a fault") {
     for (int i = 0; i < static_cast<int>(rule::none); ++i) {
         tally seen;
         pagewalk::detail::waived_rule = static_cast<rule>(i);
-        const auto found = run_large(1, 20'000, seen, true);
+        const auto found = run_large(1, 20'000, seen, true, {});
         pagewalk::detail::waived_rule = rule::none;
         MESSAGE("rule ", i, ": ", found.value_or("no fault"));
         CHECK(found.has_value());
+        CHECK(!run_large(seen.histories, 1, seen, true, {})); // With the rule, that history holds.
     }
 }
 

@@ -73,6 +73,7 @@ private:
         unsigned misses = 0;          ///< Of those, advances that did not join...
         unsigned steps_back = 0;      ///< ...and steps back in a row.
         bool jumped = false;          ///< The list slid forward, and the walk has leapt after it.
+        bool doubted_end = false;     ///< An end that nothing explains has been met once.
         bool skipped = false;         ///< Empty pages lie between the last window and the page beyond.
     };
 
@@ -87,6 +88,7 @@ private:
         std::uint64_t held_number = 0;
         std::optional<std::uint64_t> total_beyond{};
         page_beyond beyond = page_beyond::not_asked;
+        bool may_have_slid = false; ///< The page beyond had old rows, but not those of the last window.
         attempts tries{};
         std::deque<planned_window> planned{};
         std::optional<planned_window> in_hand{}; ///< The request in flight, if it was read ahead.

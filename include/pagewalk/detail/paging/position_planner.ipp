@@ -63,6 +63,9 @@ position_planner::reading position_planner::read(const position& at, const page_
     now.join = walk_.covered.meet(now.rows);
     now.joins = now.place.offset == 0 || now.join.strength >= needed() ||
                 (!now.rows.empty() && (walk_.placed_blind || !applies(rule::shared_row)));
+    // The list has shrunk past this window, so it may be another page that is given in its place.
+    if (walk_.why == phase::advance && page.total && page.total < last.total && *page.total <= now.place.offset)
+        now.joins = false;
     if (now.join.strength < needed())
         now.join.start = now.place.offset == 0 ? 0 : last.end;
     now.end = now.join.start + static_cast<std::int64_t>(now.rows.size());
@@ -105,6 +108,8 @@ void position_planner::weigh(reading& now, const page_info& page) const {
             signs.count = count_says::more;
     } else if (page.pages && geometry_.numbered && got.page <= std::max<std::uint64_t>(*page.pages, 1)) {
         signs.count = got.page < *page.pages ? count_says::more : count_says::met;
+    } else if (page.pages && !geometry_.numbered && got.end() == *page.pages * got.size) {
+        signs.count = count_says::met;
     }
     // No row at all, where rows would begin, is both a short page and an empty one.
     if (got.offset == 0 && got.rows == 0 && !signs.more && signs.count != count_says::more)
@@ -195,6 +200,7 @@ step position_planner::after_beyond(position& at, reading& now) {
     walk_.beyond = now.rows.empty() ? page_beyond::empty : page_beyond::repeated;
     if (now.refused)
         walk_.beyond = page_beyond::refused;
+    walk_.may_have_slid = !now.rows.empty() && !now.echoes && !now.signs.adds_nothing;
     // A server that aligns offsets to the size that was asked may have hidden rows of every page so far.
     const window& last = walk_.last.place;
     if (walk_.beyond != page_beyond::empty && !geometry_.numbered &&
@@ -359,7 +365,18 @@ step position_planner::accept(position& at, reading& now, std::uint64_t leap) {
     if (signs.count == count_says::met && signs.beyond == page_beyond::not_asked && !now.passes &&
         walk_.count.accounted < now.place.end())
         signs.count = count_says::nothing;
-    const ending how = judge(signs);
+    ending how = judge(signs);
+    // The total was dropped for a page past the end, which was the last one again with new rows.
+    if (how == ending::unexplained && signs.beyond == page_beyond::repeated && signs.more != true &&
+        now.place.offset > 0 && now.page->total == now.place.end())
+        how = ending::unproven;
+    // Rows that moved between the requests can look the same, so it is an error only the second time. And old
+    // rows beyond may have been pushed there, while a server that repeats a page gives it twice running.
+    if (const bool slid = std::exchange(walk_.may_have_slid, false);
+        how == ending::unexplained && (!std::exchange(walk_.tries.doubted_end, true) || slid)) {
+        ask(at, slid ? geometry_.after(now.place) : now.place, phase::rejoin);
+        return {.stalled = slid};
+    }
     if (how != ending::open && !walk_.in_hand)
         return finish(at, how, now, false);
 

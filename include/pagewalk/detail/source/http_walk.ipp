@@ -1,6 +1,6 @@
 // Defines what source/http_walk.hpp declares.
 
-#include <pagewalk/detail/http/manual_dispatcher.hpp>
+#include <pagewalk/detail/source/manual_dispatcher.hpp>
 #include <pagewalk/detail/walk/http_machine.hpp>
 
 namespace pagewalk {

@@ -1,6 +1,6 @@
 // Defines what sync/http_sync.hpp declares.
 
-#include <pagewalk/detail/http/manual_dispatcher.hpp>
+#include <pagewalk/detail/source/manual_dispatcher.hpp>
 #include <pagewalk/detail/sync/mirror_job.hpp>
 
 namespace pagewalk::detail {

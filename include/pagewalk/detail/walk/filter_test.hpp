@@ -4,7 +4,8 @@
 // and must come back. Many servers compare text, so that `09:00:00.000Z` lies before `09:00:00Z`. If it does
 // not come back the bound is spelled as the rows spell theirs, and then moved out a little.
 //
-// The row may only have gone. So the first failure is checked with another, from the top of the whole list.
+// The row may only have gone. So a failure counts only if the top of the whole list has the row both before
+// and after it.
 
 #include <pagewalk/core/batch.hpp>
 #include <pagewalk/detail/walk/walk_plan.hpp>
@@ -39,9 +40,7 @@ public:
         if (phase_ != phase::untested && phase_ != phase::postponed)
             return;
         pick_witness(page, page.ids.size(), started);
-        if (since && since == bound_for(since) &&
-            std::any_of(page.ids.begin(), page.ids.end(),
-                        [&since](const row_id& id) { return id.version == since; }))
+        if (since && since == bound_for(since) && has_version(page, since))
             phase_ = phase::passed;
     }
 
@@ -73,7 +72,7 @@ public:
             phase_ = phase::passed;
         } else if (page == nullptr && may_postpone_) {
             phase_ = phase::postponed; // Some filters take only recent times.
-        } else if (page != nullptr && !sampled_) {
+        } else if (page != nullptr && !top_refused_) {
             phase_ = phase::sampling;
         } else {
             only_refused_ = only_refused_ && page == nullptr;
@@ -83,6 +82,8 @@ public:
 
 private:
     enum class phase : std::uint8_t { not_needed, untested, postponed, sampling, asking, passed };
+
+    static constexpr unsigned most_samples = 12;
 
     /// A whole second is the shape that a comparison of text is likeliest to get wrong.
     [[nodiscard]] version bound_for(const version& of_row) const {
@@ -116,15 +117,27 @@ private:
 
     /// A row near the top of the list stays on the first page when the filter takes others away.
     void take_sample(const page_bytes* page, instant started) {
-        sampled_ = true;
-        const version before = std::exchange(witness_, version());
-        if (page != nullptr)
+        phase_ = phase::asking;
+        top_refused_ = page == nullptr;
+        if (top_refused_) {
+            phase_ = witness_ ? phase::asking : phase::not_needed;
+        } else if (samples_ > 0 && witness_ && has_version(*page, witness_)) {
+            only_refused_ = false;
+            try_next_spelling();
+        } else if (++samples_ > most_samples) {
+            fail(error_kind::no_progress, {"the `since` filter cannot be tested: each row that is asked for by "
+                                           "its own version has changed by then; see `trust.since`"});
+        } else {
+            witness_ = {};
             pick_witness(*page, (page->ids.size() + 1) / 2, started);
-        witness_ = witness_ || page != nullptr ? witness_ : before;
-        if (witness_)
-            phase_ = phase::asking;
-        else
-            phase_ = page == nullptr || !page->ids.empty() ? phase::not_needed : phase::untested;
+            if (!witness_)
+                phase_ = page->ids.empty() ? phase::untested : phase::not_needed;
+        }
+    }
+
+    static bool has_version(const page_bytes& page, const version& wanted) {
+        return std::any_of(page.ids.begin(), page.ids.end(),
+                           [&wanted](const row_id& id) { return id.version == wanted; });
     }
 
     void try_next_spelling() {
@@ -151,7 +164,8 @@ private:
     version witness_;
     std::string text_; // As its row spells it.
     bool saw_rows_ = false;
-    bool sampled_ = false;
+    unsigned samples_ = 0; // Witnesses taken from the top of the list.
+    bool top_refused_ = false;
     bool may_postpone_ = false;
     bool only_refused_ = true;
 };

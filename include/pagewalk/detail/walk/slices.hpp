@@ -120,8 +120,11 @@ inline double work_left(const slice& part, order sorted, instant now, std::size_
 PAGEWALK_NOINLINE inline std::vector<version> cut_points(const slice& part, instant now, double pages,
                                                          std::size_t parts) {
     const bool rising = part.trend == order::oldest_first;
-    const instant high = part.trend == order::newest_first ? part.reached.time() : (part.to ? part.to.time() : now);
-    const version& floor = rising ? part.reached : part.from;
+    // A bound that is sent wider brings rows from outside the slice. Cuts must lie inside it.
+    instant high = part.to ? part.to.time() : now;
+    if (part.trend == order::newest_first && (!part.to || part.reached < part.to))
+        high = part.reached.time();
+    const version& floor = rising ? std::max(part.reached, part.from) : part.from;
     const double seconds = floor ? distance(floor, high)
                                  : std::min(part.seconds_a_page * pages, distance(instant(), part.reached));
     std::vector<version> cuts;

@@ -118,6 +118,7 @@ private:
     std::uint64_t first_ticket_ = 0; // Of this beginning, so that no reply from before a restart is taken.
     std::uint64_t splits_ = 0;
     bool may_slice_ = false;
+    bool has_read_ahead_ = false;
     bool tail_begun_ = false;
     bool tail_owed_ = false; // A slice has ended after the highest, so the end must be read again.
 

@@ -91,7 +91,7 @@ void walk_engine::begin() {
         const version rest = std::exchange(only.at.notes.rest, {});
         if (rest || plan_->capped())
             only.range = {.from = only.at.since, .to = rest};
-        if (plan_->capped() && plan_->traits.order == order::newest_first && only.at.until != first_.until)
+        if (plan_->capped() && plan_->traits.order != order::oldest_first && only.at.until != first_.until)
             only.range.to = only.at.until;
         if (rest) {
             lanes_.push_back(new_lane(rest, {}));

@@ -36,6 +36,7 @@ const std::vector<page_call>& walk_engine::calls() {
     if (probe_)
         add(probe_->ticket, probe_->at, true);
     std::size_t running = 0;
+    std::ptrdiff_t urgent = 0;
     for (auto each = lanes_.begin(); each != lanes_.end() && (!probe_ || (width_ > 1 && plan_->reads_ahead));
          ++each) {
         if (plan_->cap.span != duration::zero() && !each->fits_span) {
@@ -46,11 +47,10 @@ const std::vector<page_call>& walk_engine::calls() {
         }
         add(each->ticket, each->at, !probe_);
         ++running;
+        // A slice's first page tells whether it must be split, which is best known early.
+        if (plan_->traits.order == order::other && !probe_ && each->range.pages == 0)
+            std::rotate(calls_.begin() + urgent++, calls_.end() - 1, calls_.end());
     }
-    // A slice's first page tells whether it must be split, which is best known early.
-    if (splits_ > 0 && plan_->traits.order == order::other && !probe_)
-        std::stable_partition(calls_.begin(), calls_.end(),
-                              [this](const page_call& each) { return lane_of(each.ticket).range.pages == 0; });
     if (width_ > 1 && plan_->reads_ahead && !lanes_.empty()) {
         // A slow reply holds back those after it, so more may wait than can be in flight.
         ahead_.clear();
@@ -58,6 +58,10 @@ const std::vector<page_call>& walk_engine::calls() {
                                      ahead_);
         for (position& each : ahead_)
             add(ticket_ahead(first_ticket_, each.notes.ticket), each, false);
+        has_read_ahead_ = has_read_ahead_ || !ahead_.empty();
+        report_.serial_because = has_read_ahead_ || pages_with_rows_ < 3
+                                     ? ""
+                                     : "no window can overlap the one before: the page size is fixed, `overlap` is 0, or the rows have no key";
     }
     return calls_;
 }
@@ -80,9 +84,9 @@ std::string_view walk_engine::why_no_slices() const {
     if (plan_->misses_no_change)
         return "the checkpoint is the server's own token, which cannot be split";
     if (plan_->traits.versions != version_kind::time || plan_->versions_may_lack)
-        return "each page names the next, and slices need a timestamp in every row";
+        return "its pages cannot be read ahead, and slices need a timestamp in every row";
     if (!plan_->filters_since || (plan_->traits.order != order::oldest_first && !plan_->filters_until))
-        return "each page names the next, and slices need `since` and `until`, or `since` on an oldest-first "
+        return "its pages cannot be read ahead, and slices need `since` and `until`, or `since` on an oldest-first "
                "list";
     if (wanted_->stops_early || resumed_)
         return "slices come in no order, so a range that is limited or resumed has none";
