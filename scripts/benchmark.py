@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Runs the benchmarks in build/, prints the tables of docs/performance.md, and draws its chart.
+"""Builds and runs the benchmarks, prints the tables of docs/performance.md, and draws its chart.
 
-Usage: scripts/benchmark.py [parse] [end-to-end] [compile-time]
+Usage: scripts/benchmark.py [parse] [cursors] [concurrency] [stores] [end-to-end] [compile-time]
 """
 
 import json
+import os
 import resource
-import statistics
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -20,13 +20,29 @@ OTHERS = ["pages_of_100", "one_50mb_page", "integer_keys", "million_keys"]
 Times = dict[str, dict[str, float]]
 
 
-def medians(program: str, repetitions: int, *flags: str) -> dict[str, dict[str, Any]]:
-    command = [str(ROOT / "build/benchmarks" / program), "--benchmark_format=json", *flags]
-    command += [f"--benchmark_repetitions={repetitions}", "--benchmark_enable_random_interleaving=true"]
+def built(target: str, compiler: str = "g++") -> Path:
+    """The optimised program, from build-release/ or from a folder of another compiler's."""
+    subprocess.run(["scripts/configure", "release"], check=True, cwd=ROOT, stdout=sys.stderr)
+    folder = ROOT / ("build-release" if compiler == "g++" else f"build-{compiler}")
+    if not (folder / "build.ninja").exists():
+        subprocess.run(["meson", "setup", folder], check=True, cwd=ROOT, stdout=sys.stderr,
+                       env={**os.environ, "CXX": compiler})
+    subprocess.run(["ninja", "-C", folder, target], check=True, stdout=sys.stderr)
+    return folder / target
+
+
+def fastest(program: Path, repetitions: int, *flags: str) -> dict[str, dict[str, Any]]:
+    """Each case's best run. The cases take turns, so that they meet the same load on the machine."""
+    command = [str(program), "--benchmark_format=json", "--benchmark_enable_random_interleaving=true", *flags]
+    command.append(f"--benchmark_repetitions={repetitions}")
     runs = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["benchmarks"]
-    runs.sort(key=lambda run: (run["family_index"], run["per_family_instance_index"]))
-    middle = [run for run in runs if repetitions == 1 or run.get("aggregate_name") == "median"]
-    return {run["run_name"].split("/iterations")[0]: run for run in middle}
+    runs.sort(key=lambda run: -run["cpu_time"])
+    return {run["run_name"].split("/iterations")[0]: run for run in runs if run["run_type"] == "iteration"}
+
+
+def nanoseconds_a_row(program: Path, corpus: str, repetitions: int) -> dict[str, float]:
+    runs = fastest(program, repetitions, "--benchmark_min_time=0", f"--benchmark_filter=^{corpus}/")
+    return {name.split("/")[1]: 1e9 / run["items_per_second"] for name, run in runs.items()}
 
 
 def table(head: list[str], rows: Iterable[list[str]]) -> None:
@@ -60,12 +76,9 @@ def chart(times: Times) -> str:
 
 
 def parse() -> None:
-    times: Times = {}
-    # A corpus at a time, in many short turns, so that its contenders meet the same load on the machine.
-    for corpus in [*CHARTED, "eight_fields", *OTHERS]:
-        flags = ["--benchmark_min_time=0", f"--benchmark_filter=^{corpus}/"]
-        runs = medians("parse_dedupe", 11 if corpus in OTHERS else 51, *flags)
-        times[corpus] = {name.split("/")[1]: 1e9 / run["items_per_second"] for name, run in runs.items()}
+    program = built("benchmarks/parse_dedupe")
+    times = {corpus: nanoseconds_a_row(program, corpus, 11 if corpus in OTHERS else 25)
+             for corpus in [*CHARTED, "eight_fields", *OTHERS]}
 
     def cells(row: dict[str, float]) -> list[str]:
         others = [f"{row[name] / row['pagewalk']:.2f}" if name in row else "" for name in CONTENDERS[2:]]
@@ -77,8 +90,35 @@ def parse() -> None:
     (ROOT / "docs/parse_dedupe.svg").write_text(chart(times), encoding="utf-8")
 
 
+def cursors() -> None:
+    subprocess.run(["scripts/need-packages", "clang-19"], check=True, cwd=ROOT, stdout=sys.stderr)
+    names = ["by_token", "by_offset", "by_page"]
+    rows = []
+    for compiler in ("g++", "clang++-19"):
+        program = built("benchmarks/parse_dedupe", compiler)
+        for corpus in ("small", "business"):
+            times = nanoseconds_a_row(program, f"{corpus}_list", 51)
+            dom = times["simdjson_dom"]
+            rows.append([compiler, f"`{corpus}`", f"{dom:.0f}", *(f"{times[name] / dom:.2f}" for name in names)])
+    table(["Compiler", "Rows", "simdjson_dom, ns a row", *(f"`{name}`" for name in names)], rows)
+
+
+def concurrency() -> None:
+    subprocess.run([built("benchmarks/concurrency")], check=True, env={**os.environ, "no_proxy": "127.0.0.1"})
+
+
+def stores() -> None:
+    """Each fails if a ratio misses its bound, which is no reason to leave out the other."""
+    sqlite, postgres = (built(f"benchmarks/stores/{name}_benchmark") for name in ("sqlite", "postgres"))
+    results = [subprocess.run([sqlite], cwd=sqlite.parent),
+               subprocess.run([ROOT / "scripts/with-postgres", postgres], cwd=postgres.parent)]
+    for result in results:
+        result.check_returncode()
+
+
 def end_to_end() -> None:
-    runs = medians("end_to_end", 1)
+    built("examples/pagewalk-mirror")
+    runs = fastest(built("benchmarks/end_to_end"), 1)
     plain, ahead = (runs[f"walk/{name}"]["real_time"] for name in ("plain", "prefetch"))
     print(f"prefetch: {plain:.0f} ms / {ahead:.0f} ms = {plain / ahead:.2f}\n")
 
@@ -94,10 +134,10 @@ def end_to_end() -> None:
     table(head, ([f"`{case}`", *cells(case)] for case in cases))
 
 
-def seconds_to_compile(name: str, level: str) -> float:
+def seconds_to_compile(name: str, *flags: str) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     source = f"benchmarks/compile_time/with_{name}.cpp"
-    command = ["g++", "-std=c++20", level, "-Iinclude", "-c", source, "-o", "/dev/null"]
+    command = ["g++", "-std=c++20", *flags, "-Iinclude", "-c", source, "-o", "/dev/null"]
     subprocess.run(command, check=True, cwd=ROOT)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
@@ -105,15 +145,17 @@ def seconds_to_compile(name: str, level: str) -> float:
 
 def compile_time() -> None:
     rows = []
-    for level in ("-fsyntax-only", "-O0", "-O2"):
-        pairs = [[seconds_to_compile(name, level) for name in ("simdjson", "pagewalk")] for _ in range(3)]
-        alone, ours = (statistics.median(times) for times in zip(*pairs))
-        rows.append([f"`{level}`", f"{alone:.1f} s", f"{ours:.1f} s", f"{ours / alone:.1f}"])
-    table(["Flags", "simdjson alone", "pagewalk", "Ratio"], rows)
+    for level in ("-O0", "-O2"):
+        files = [["simdjson"], ["pagewalk"], ["pagewalk", "-DPAGEWALK_SEPARATE_COMPILATION"]]
+        rounds = [[seconds_to_compile(*file, level) for file in files] for _ in range(5)]
+        alone, *ours = (min(times) for times in zip(*rounds))
+        rows.append([f"`{level}`", f"{alone:.1f} s", *(f"{time:.1f} s | {time / alone:.1f}" for time in ours)])
+    table(["Flags", "simdjson alone", "Headers alone", "Ratio", "Compiled mode", "Ratio"], rows)
 
 
 if __name__ == "__main__":
-    parts = {"parse": parse, "end-to-end": end_to_end, "compile-time": compile_time}
+    parts = {"parse": parse, "cursors": cursors, "concurrency": concurrency, "stores": stores,
+             "end-to-end": end_to_end, "compile-time": compile_time}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for part in sys.argv[1:] or parts:

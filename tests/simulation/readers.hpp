@@ -20,7 +20,7 @@ struct tally {
     std::uint64_t unproven = 0;
     std::uint64_t owned_up = 0; ///< Unproven walks whose checkpoint did pass a row.
     std::uint64_t outpaced = 0;
-    std::uint64_t refused = 0; ///< Runs whose list had a 404 as the only sign of its end.
+    std::uint64_t refused = 0; ///< Runs that failed since the list's end had only one sign.
     std::uint64_t interrupted = 0;
     std::uint64_t checkpoints = 0;
 };

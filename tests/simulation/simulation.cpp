@@ -173,9 +173,12 @@ void run_positional(std::uint64_t seed, dice& roll, tally& seen) {
         else
             read_described(place, roll, where, list.habits.order, pagewalk::by_offset(paging), seen);
     } catch (const pagewalk::error& problem) {
-        // Where no page can overlap the end, a 404 after full pages may be a cap on results.
+        // Where no page can overlap the end, a 404 after full pages may be a cap on results. And a last page
+        // that is repeated with new rows in it disproves the total.
         const bool has_signal = where.more || where.pages || where.remaining || where.total;
-        if (has_signal || problem.details().status != 404)
+        const bool repeats = list.habits.past_end == check::past_end::last_page && where.total &&
+                             problem.kind() == pagewalk::error_kind::broken_contract;
+        if (!repeats && (has_signal || problem.details().status != 404))
             throw;
         ++seen.refused;
     }

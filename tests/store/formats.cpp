@@ -22,6 +22,26 @@ TEST_CASE("a position of format 1 resumes after the rows that were read") {
     CHECK(keys(pagewalk::rows(locco_at(http).list("employees"), resumed)) == "c");
 }
 
+TEST_CASE("a checkpoint of format 2 resumes with its spelling of the bound, and no test of the filter") {
+    script http{ok("[]")};
+    const auto orders = pagewalk::api(http, {.base_url = base_url, .name = "shop"})
+                            .list({.path = "orders", .since = "since"}, pagewalk::single_page(),
+                                  pagewalk::timestamp("/at", {.zone = 0min}));
+    const auto saved = pagewalk::checkpoint::parse(line_of("checkpoint", "2"));
+    for (const auto& batch : pagewalk::batches(pagewalk::changes(orders, pagewalk::newest_seen()), saved))
+        CHECK(batch.upserts().empty());
+    REQUIRE(http.requests().size() == 1);
+    CHECK(asked(http.requests().at(0), "since") == "2026-03-01 10:00:01");
+}
+
+TEST_CASE("a position of format 2 resumes inside its page, and is proven") {
+    script http{ok(locco_page("cde", 5))};
+    const pagewalk::options resumed{.from = pagewalk::position::parse(line_of("position", "2"))};
+    const auto rest = pagewalk::rows(locco_at(http, 3).list("employees"), resumed);
+    CHECK(keys(rest) == "e");
+    CHECK(rest.report().completeness == pagewalk::completeness::proven);
+}
+
 TEST_CASE("an idempotency key of format 1 is read") {
     const auto key = pagewalk::idempotency_key::parse(line_of("idempotency-key"));
     CHECK(key.value == "invoice 2026/17");

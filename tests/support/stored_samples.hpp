@@ -5,12 +5,12 @@
 #include <fstream>
 #include <string>
 
-// The files in data/format-1 stand for those that users hold, so they are never made anew.
+// The files in data/format-* stand for those that users hold, so they are never made anew.
 namespace check::samples {
 
-inline std::string line_of(const std::string& name) {
+inline std::string line_of(const std::string& name, const std::string& format = "1") {
     std::string line;
-    std::getline(std::ifstream("data/format-1/" + name), line);
+    std::getline(std::ifstream("data/format-" + format + "/" + name), line);
     return line;
 }
 

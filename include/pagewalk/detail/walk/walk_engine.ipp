@@ -147,7 +147,10 @@ std::optional<bool> walk_engine::recover(std::uint64_t ticket, batch_state& page
     lane& which = lane_of(ticket);
     page.before = which.at;
     const auto made = which.cursor->recover(which.at, fault);
-    if (!made)
+    // A refusal at a declared cap confirms no end, though most rows before it were filtered out.
+    const bool may_be_cap = plan_->cap.rows > 0 && page.before.page * page.before.size > plan_->cap.rows &&
+                            page.before.offset * 2 < plan_->cap.rows;
+    if (!made || (made->last && may_be_cap))
         return std::nullopt;
     page.reuse();
     page.facts = {};
