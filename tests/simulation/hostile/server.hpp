@@ -142,8 +142,12 @@ private:
                 std::count_if(all.begin(), all.end(), [&](const entry& each) { return each.key <= last; }));
         }
         if ((bent_->is(capping::refused) || bent_->is(capping::declared_refusal)) &&
-            offset + size > bent_->cap)
+            offset + size > bent_->cap) {
+            if (bent_->is(capping::refused) && offset < length && !bent_->is(signal::flag) &&
+                (!bent_->is(hiding::none) || size < asked || !bent_->is(signal::total)))
+                undetectable = "a refusal at a cap agrees with a short page or a wrong total";
             return refusal(400, "too far");
+        }
         if (bent_->is(capping::silent) || bent_->is(capping::size_bounds_all))
             length = std::min(length, bent_->is(capping::silent) ? bent_->cap : asked);
         if (bent_->is(capping::declared_cut))
@@ -236,9 +240,6 @@ private:
         if (length < all.size() && bent_->is(capping::silent) &&
             !(exact_total && all.size() > length + (3 * bent_->size)))
             undetectable = "a cap in silence, and no total that is well above it";
-        if (bent_->is(capping::refused) && all.size() > bent_->cap &&
-            (!bent_->is(hiding::none) || size < asked || !exact_total) && !bent_->is(signal::flag))
-            undetectable = "a refusal at a cap agrees with a short page or a wrong total";
         if (bent_->is(capping::next_mistyped) && more && !bent_->is(signal::flag) && given != asked &&
             (!round || size != given))
             undetectable = "`next` is mistyped, and the page is neither full nor round";

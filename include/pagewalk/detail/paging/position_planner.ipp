@@ -204,7 +204,7 @@ step position_planner::after_beyond(position& at, reading& now) {
     // A server that aligns offsets to the size that was asked may have hidden rows of every page so far.
     const window& last = walk_.last.place;
     if (walk_.beyond != page_beyond::empty && !geometry_.numbered &&
-        now.place.offset < last.offset + last.asked && last.rows == last.size) {
+        now.place.offset < last.offset + last.asked) {
         ask(at, {last.page + 1, last.asked, last.offset + last.asked, last.size}, phase::beyond);
         return {.discard = true};
     }
@@ -355,7 +355,7 @@ step position_planner::accept(position& at, reading& now, std::uint64_t leap) {
     const bool progress = take_in(now);
     if (progress)
         note_progress();
-    if ((!progress && !now.passes) || walk_.restarts > patience_)
+    if ((!progress && (!now.passes || walk_.count.reordered)) || walk_.restarts > patience_)
         stall();
 
     end_evidence signs = now.signs;

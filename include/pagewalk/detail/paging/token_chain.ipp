@@ -116,7 +116,7 @@ bool token_chain::ends(const position& at, const page_info& page) const {
     const bool all_counted =
         count_.from_top && !count_.moved && count_.again == 0 && count_.rows <= keys_.room();
     return always_token && count_.is_short &&
-           (page.notes.trust.short_page || (count_.met && all_counted && (page.total || page.pages)));
+           (page.notes.trust.short_page || (all_counted && page.total && count_.rows >= *page.total));
 }
 
 /// Whether the total shows rows that the chain did not bring, and that short pages do not explain.
@@ -154,7 +154,7 @@ step token_chain::finish(position& at, const page_info& page) {
     const bool may_be_bounded = sized_ && count_.rows == size_ && !(stated && count_.met);
     if (!may_be_misspelled && !may_be_bounded)
         return made;
-    test_ = {at, made, stated || next_seen_ || count_.met};
+    test_ = {at, made, stated || next_seen_ || (count_.met && !sized_)};
     if (!sized_) {
         made = end_test(at, false);
         made.discard = false;

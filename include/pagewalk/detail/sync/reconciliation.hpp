@@ -4,7 +4,7 @@
 // then the API's own "no such row" or a second such listing.
 
 #include <pagewalk/detail/sync/mirror_run.hpp>
-#include <pagewalk/detail/walk/contract.hpp>
+#include <pagewalk/detail/time/version_math.hpp>
 #include <pagewalk/detail/walk/gate.hpp>
 
 #include <algorithm>
@@ -45,9 +45,10 @@ public:
 
     void start() {
         held_before_ = run_->target().totals().stored;
-        began_ = detail::steady_now(run_->settings().runtime);
+        began_ = now();
         walk(*listing_, {.whole_rows = true}, [this](const walk_result& listed) {
             listed_ = listed;
+            listed_at_ = now();
             after_listing_ = feed_->listing ? std::nullopt : latest_;
             catch_up();
         });
@@ -79,8 +80,6 @@ private:
         const differences found = run_->target().see(listed);
         result_.missing += found.missing;
         result_.differing += found.differing;
-        if (const auto& bytes = access::state(listed).bytes)
-            newest_ = std::max(newest_, detail::range_of(bytes->ids).newest);
         if (auto given = std::exchange(access::state(listed).checkpoint, std::nullopt))
             latest_ = std::move(given);
         if (!wanted_.dry_run)
@@ -126,7 +125,7 @@ private:
         }
         if (result_.surplus == 0 || !result_.kept_because.empty() || !detail::applies(rule::two_witnesses))
             return finish();
-        run_->wait(time_to_settle(), [this] {
+        run_->wait(time_for_new_rows(), [this] {
             if (listing_->plan->fetches_by_id)
                 doomed_ = run_->target().unseen({}, most_fetched);
             all_denied_ = doomed_.size() == result_.surplus;
@@ -134,17 +133,26 @@ private:
         });
     }
 
-    /// How long until a replica has every row that the listing lacked.
-    duration time_to_settle() {
+    [[nodiscard]] instant now() const { return detail::steady_now(run_->settings().runtime); }
+
+    [[nodiscard]] duration replica_lag() const {
         const walk_plan& plan = *listing_->plan;
-        const duration lag =
-            plan.trust.replica_lag.value_or(std::chrono::seconds(plan.version_text ? 10 : 0));
+        return plan.trust.replica_lag.value_or(std::chrono::seconds(plan.version_text ? 10 : 0));
+    }
+
+    /// A row that is edited during a listing may have left its place on one replica, and not yet be at the
+    /// end on the next. This is how long until they agree.
+    [[nodiscard]] duration time_for_moved_rows() const {
+        const bool rows_move = !listing_->plan->stable_order && listed_.pages > 1;
+        return rows_move ? std::max(replica_lag() - (now() - listed_at_), duration::zero()) : duration::zero();
+    }
+
+    /// How long until a replica has every doomed row that may be new.
+    duration time_for_new_rows() {
+        const walk_plan& plan = *listing_->plan;
         const version recent =
-            detail::earlier(listed_.started, lag + std::chrono::minutes(5), 0); // `Date` may be off.
-        // A row that is edited meanwhile is at the end on one replica, and not yet on the next.
-        if (!plan.stable_order && listed_.pages > 1 && newest_ > recent)
-            return lag;
-        const duration left = lag - (detail::steady_now(run_->settings().runtime) - began_);
+            detail::earlier(listed_.started, replica_lag() + std::chrono::minutes(5), 0); // `Date` may be off.
+        const duration left = replica_lag() - (now() - began_);
         for (std::vector<std::string> keys; left > duration::zero();) {
             keys = run_->target().unseen(keys.empty() ? "" : keys.back(), keys_per_commit);
             if (keys.empty())
@@ -190,15 +198,17 @@ private:
 
     /// A listing that finds doomed rows alive shows that the one before missed some. It may have too.
     void list_again() {
-        walk(*listing_, {}, [this, reached = latest_, doomed = result_.surplus](const walk_result& again) {
+        const auto then = [this, reached = latest_, doomed = result_.surplus](const walk_result& again) {
             latest_ = reached;
+            listed_at_ = now();
             if (!accuses(again) || result_.surplus == doomed)
                 return finish();
             if (++listings_ < most_listings)
-                return run_->wait(time_to_settle(), [this] { list_again(); });
+                return list_again();
             result_.kept_because = "each listing finds rows that the one before it lacked";
             finish();
-        });
+        };
+        run_->wait(time_for_moved_rows(), [this, then] { walk(*listing_, {}, then); });
     }
 
     void finish() {
@@ -232,7 +242,7 @@ private:
     walk_result listed_;
     std::uint64_t held_before_ = 0;
     instant began_;  // On the steady clock.
-    version newest_; // That was listed.
+    instant listed_at_; // When the latest listing ended.
     std::optional<checkpoint> latest_;
     std::optional<checkpoint> after_listing_;
     std::vector<std::string> doomed_; // Those yet to be asked for by id.

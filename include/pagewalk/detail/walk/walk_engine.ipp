@@ -82,7 +82,8 @@ void walk_engine::begin() {
         require_means_for_caps(*plan_, first_);
     bounds_ = version_bounds(*plan_, first_);
     lanes_.clear();
-    tail_begun_ = tail_owed_ = false;
+    tail_owed_ = false;
+    tail_begun_ = resumed_; // A reader that pauses often would never get through it.
     lane& only = lanes_.emplace_back(lane{plan_->cursor->clone(), first_, 0, {.from = first_.since}});
     if (resumed_ && pages_ == 0) {
         only.at = *wanted_->options.from;
@@ -113,7 +114,11 @@ bool walk_engine::take(std::uint64_t ticket, batch_state& page, const read_span&
     page_notes& notes = page.facts.notes;
     notes.stable_order = plan_->stable_order;
     notes.trust = plan_->trust;
-    notes.trust.missing_next = notes.trust.missing_next || splits_ > 0; // The first slice has shown a token.
+    // The first slice has shown a token. And a page that fills the cap has none, but is no end.
+    const std::uint64_t cap = plan_->cap.rows;
+    const std::uint64_t rows = page.bytes->ids.size();
+    notes.trust.missing_next = notes.trust.missing_next || splits_ > 0 ||
+                               (cap > 0 && rows * 2 >= cap && std::max(rows, which.at.size) >= cap);
     notes.started = clock_.about();
     const page_info info{page.facts, page.bytes->ids};
     if (probe_) {
@@ -224,7 +229,7 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
         if (wanted_->as_batches && safe && mark && mark != mark_)
             held_mark_ = std::move(mark);
     }
-    if (held_mark_ || (walk_ends && first_.since) || (may_slice_ && !made.last) || at_cap || splits_ > 0)
+    if (held_mark_ || (walk_ends && relies_on_filter()) || (may_slice_ && !made.last) || at_cap || splits_ > 0)
         begin_filter_test(which, walk_ends);
     const bool is_lowest = &which == &lanes_.front();
     if (made.last)
@@ -366,10 +371,16 @@ void walk_engine::pin_after_stalls(lane& which, bool stalled) {
     }
 }
 
+/// Whether rows were asked for by `since` or `until` before any test: from the start, or in the slice that
+/// is resumed.
+bool walk_engine::relies_on_filter() const {
+    return first_.since || (resumed_ && (plan_->capped() || wanted_->options.from->notes.rest));
+}
+
 void walk_engine::begin_filter_test(const lane& like, bool walk_ends) {
     if (probe_)
         return;
-    filter_.begin(walk_ends, static_cast<bool>(first_.since));
+    filter_.begin(walk_ends, relies_on_filter());
     if (filter_.running()) {
         probe_.emplace(lane{like.cursor->clone(), {}}); // A copy knows the sizes that the server takes.
         aim_probe();
@@ -396,7 +407,7 @@ bool walk_engine::after_probe(batch_state& page, bool refused) {
         return false;
     }
     probe_.reset();
-    if (filter_.spelling() != bound_spelling() && first_.since) {
+    if (filter_.spelling() != bound_spelling() && relies_on_filter()) {
         begin();
         return false;
     }

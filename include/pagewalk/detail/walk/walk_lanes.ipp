@@ -187,14 +187,17 @@ std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_s
     const bool should =
         made.last ? std::max(asked.offset + asked.size, asked.page * asked.size) >= cap && read * 2 >= cap
                   : sorted == order::other && which.read.varied() && made.remaining > cap - read;
-    if (!must && !should)
+    // So do rows that were inserted behind the reader.
+    const bool may = made.last && read * 2 >= cap &&
+                     (sorted == order::newest_first || (sorted == order::other && page.facts.total >= cap));
+    if (!must && !should && !may)
         return {};
     const version from =
         sorted == order::oldest_first ? std::max(which.range.from, asked.since) : which.range.from;
     std::vector<slice> rest =
         which.read.rest_of({.from = from, .to = which.range.to}, sorted,
                            made.remaining > 0U ? read + *made.remaining : 2 * read, cap);
-    if (rest.empty() && (must || made.last)) {
+    if (rest.empty() && (must || (should && made.last))) {
         fail(error_kind::limit,
              {"too many rows share the version ", which.read.newest().to_string(), " for a query of at most ",
               cap, " results (`cap.rows`); narrow the endpoint by another filter"});
