@@ -128,10 +128,23 @@ TEST_CASE("recipe: Graph's Retry-After may have a fraction") {
     CHECK(graph(server).sync().waited >= 2128ms);
 }
 
-TEST_CASE("recipe: Graph starts again after a 410 or a syncStateNotFound, and no old field survives" *
-          doctest::skip()) {
+TEST_CASE("recipe: Graph starts again after a 410 or a syncStateNotFound, and no old field survives") {
     site server;
     mirror users = graph(server);
+    pagewalk::options restarting = on_virtual_time();
+    restarting.restart_when_expired = true;
+    std::function<void()> run;
+    bool expires = true;
+    SUBCASE("in a sync") {
+        run = [&] { users.sync(true); };
+    }
+    SUBCASE("in a reconcile that finds the token expired") {
+        run = [&] { pagewalk::reconcile(users.source, users.store, {}, restarting); };
+    }
+    SUBCASE("nor does one survive a plain reconcile") {
+        run = [&] { pagewalk::reconcile(users.source, users.store, {}, on_virtual_time()); };
+        expires = false;
+    }
     for (const pagewalk::response& expired :
          {pagewalk::response{410, {}, R"({"error":{"code":"resyncRequired"}})"},
           {400, {}, R"({"error":{"code":"syncStateNotFound"}})"}}) {
@@ -139,10 +152,12 @@ TEST_CASE("recipe: Graph starts again after a 410 or a syncStateNotFound, and no
         server.on("",
                   delta(R"({"id":"a"},{"id":"b","city":"Oslo"},{"id":"c"})", "deltaLink", "$deltatoken=1"));
         users.sync();
+        REQUIRE(contains(users.body("b"), "Oslo"));
         server.on("", delta(R"({"id":"b"},{"id":"c"})", "deltaLink", "$deltatoken=2"))
-            .on("$deltatoken=1", {expired})
+            .on("$deltatoken=1", {expires ? expired : ok(delta("", "deltaLink", "$deltatoken=2"))})
             .on("$deltatoken=2", delta("", "deltaLink", "$deltatoken=2"));
-        users.sync(true);
+        run();
+        CHECK(users.store.load(users.source.stream())->mark().ends_with("$deltatoken=2"));
         CHECK(users.held() == "b c");
         CHECK(users.body("b") == R"({"id":"b"})");
     }

@@ -33,6 +33,43 @@ TEST_CASE("a row that a server's token hid from one listing is not removed") {
     CHECK(held(db, api.stream()) == "bcdef");
 }
 
+/// A user's own policy, which has only its name in common with ours.
+struct namesake {
+    static constexpr std::string_view name = "sync_token";
+    static void start(const std::optional<std::string>& /*saved*/, pagewalk::position& /*at*/) {}
+    static std::optional<std::string> advance(const pagewalk::page_info& /*page*/,
+                                              const pagewalk::progress& now) {
+        return now.caught_up ? std::optional<std::string>("t") : std::nullopt;
+    }
+};
+
+struct vouching : namesake {
+    static constexpr bool misses_no_change = true;
+};
+
+TEST_CASE("a policy lets an unordered list remove rows by what it declares, and not by its name") {
+    const auto after_reconcile = [](auto policy) {
+        std::string last_page = items("cd");
+        const auto serve = [&last_page](const pagewalk::request& question) {
+            return ok(contains(question.url, "cursor=") ? R"({"rows":[)" + last_page + "]}"
+                                                        : R"({"rows":[)" + items("ab") + R"(],"next":"p"})");
+        };
+        const auto source = pagewalk::changes(
+            api_of(serve).list({.rows = "/rows"}, pagewalk::by_token({.next = "/next", .param = "cursor"})),
+            policy);
+        pagewalk::memory_store db;
+        pagewalk::sync(source, db);
+        last_page = items("c");
+        const auto done = pagewalk::reconcile(source, db, {.force = true}, on_virtual_time());
+        CHECK(done.surplus == 1);
+        return std::pair(held(db, source.stream()), done.kept_because);
+    };
+    const auto [kept, reason] = after_reconcile(namesake());
+    CHECK(kept == "abcd");
+    CHECK(contains(reason, "`stable_order`"));
+    CHECK(after_reconcile(vouching()).first == "abc");
+}
+
 TEST_CASE("rows outside a policy's bounds go only by force") {
     script http;
     http.then(rows_reply("A@1 B@5 C@6 D@9"), 6);
