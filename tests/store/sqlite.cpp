@@ -1,11 +1,14 @@
+#include "support/crowded_api.hpp"
 #include "support/group_suite.hpp"
 #include "support/sqlite_faults.hpp"
 #include "support/store_suite.hpp"
 
 #include <pagewalk/store/sqlite.hpp>
 
+#include <algorithm>
 #include <array>
 #include <fstream>
+#include <future>
 #include <iterator>
 #include <thread>
 
@@ -21,10 +24,8 @@ struct in_a_file {
     auto& store() { return db; }
 };
 
-/// Runs statements on a connection of its own, and gives the last value that they return.
-std::string sql(const std::string& path, const std::string& statements) {
-    sqlite3* db = nullptr;
-    sqlite3_open(path.c_str(), &db);
+/// Runs statements, and gives the last value that they return.
+std::string sql(sqlite3* db, const std::string& statements) {
     std::string last;
     const auto keep = [](void* into, int, char** values, char**) {
         *static_cast<std::string*>(into) = values[0];
@@ -32,6 +33,14 @@ std::string sql(const std::string& path, const std::string& statements) {
     };
     if (sqlite3_exec(db, statements.c_str(), keep, &last, nullptr) != SQLITE_OK)
         last = sqlite3_errmsg(db);
+    return last;
+}
+
+/// The same, on a connection of its own.
+std::string sql(const std::string& path, const std::string& statements) {
+    sqlite3* db = nullptr;
+    sqlite3_open(path.c_str(), &db);
+    std::string last = sql(db, statements);
     sqlite3_close(db);
     return last;
 }
@@ -234,6 +243,31 @@ TEST_CASE("sqlite_store's log stays in proportion to a small mirror") {
     CHECK(std::filesystem::file_size(file.home / "mirror.db-wal") < 1'500'000);
 }
 
+TEST_CASE("sqlite_store's temporary table stays flat over many reconciles") {
+    // Only the store's own connection sees that table.
+    static sqlite3* connection = nullptr;
+    int (*const note)(sqlite3*, char**, const sqlite3_api_routines*) = [](sqlite3* opened, auto, auto) {
+        connection = opened;
+        return SQLITE_OK;
+    };
+    sqlite3_auto_extension(reinterpret_cast<void (*)()>(note));
+    sqlite_store db(":memory:");
+    sqlite3_reset_auto_extension();
+
+    feed api;
+    std::string rows;
+    for (int i = 0; i < 100; ++i)
+        rows += (i > 0 ? "," : "") + (R"({"id":")" + std::string(200, 'k') + std::to_string(i) + "\"}");
+    const auto pages_after = [&](int reconciles) {
+        for (int i = 0; i < reconciles; ++i)
+            pagewalk::reconcile(api.last(rows).list(), db);
+        return std::stoi(sql(connection, "PRAGMA temp.page_count"));
+    };
+    const int first = pages_after(1);
+    CHECK(first > 4);
+    CHECK(pages_after(20) == first);
+}
+
 TEST_CASE("sqlite_store recovers from a log that has filled the disk behind a reader") {
     const folder home;
     sqlite_faults disk(sqlite_faults::kind::disk_full, INT32_MAX);
@@ -258,6 +292,76 @@ TEST_CASE("sqlite_store commits batches in groups" * doctest::test_suite("thread
         sql(file.home / "mirror.db", "CREATE TRIGGER no BEFORE INSERT ON pagewalk_rows WHEN new.key = '" +
                                          key + "' BEGIN SELECT RAISE(ABORT, 'no'); END");
     });
+}
+
+/// Pages of one row each, for as long as `more` says. It is given the page's number.
+pagewalk::http_source numbered_pages(std::size_t padding, std::function<bool(int)> more) {
+    const auto serve = [padding, more = std::move(more)](const pagewalk::request& question) {
+        const int page = std::stoi(pagewalk::testing::query_value(question, "cursor").value_or("1"));
+        return ok(pagewalk::detail::cat({R"({"rows":[{"id":)", page, R"(,"v":")", std::string(padding, 'x'),
+                                         R"("}],"next":")", more(page) ? std::to_string(page + 1) : "", "\"}"}));
+    };
+    return pagewalk::api(serve, {.base_url = base_url})
+        .list({.path = "pages", .rows = "/rows"}, pagewalk::by_token({.next = "/next", .param = "cursor"}));
+}
+
+/// Notes the size of each group, and is so slow that the clock would let the next grow large.
+struct slow_store {
+    std::vector<pagewalk::applied> commit_all(std::span<const pagewalk::batch<>> batches,
+                                              const std::optional<pagewalk::checkpoint>& /*expected*/) {
+        groups.push_back(batches.size());
+        std::this_thread::sleep_for(40ms);
+        return std::vector<pagewalk::applied>(batches.size());
+    }
+    std::vector<std::size_t> groups;
+};
+
+TEST_CASE("a group holds at most 24 MiB of pages" * doctest::test_suite("threads")) {
+    const auto source = numbered_pages(std::size_t{2} << 20U, [](int page) { return page < 30; });
+    std::vector<pagewalk::batch<>> ready;
+    for (pagewalk::batch<>& each : pagewalk::batches(source, {}))
+        ready.push_back(std::move(each));
+    slow_store db;
+    std::size_t heard = 0;
+    const pagewalk::detail::on_commit<pagewalk::row> note =
+        [&heard](const pagewalk::batch<>& done, const pagewalk::applied&) { heard += done.upserts().size(); };
+    pagewalk::detail::grouped_commits<pagewalk::row, slow_store> group(db, source.stream(), {}, {});
+    for (pagewalk::batch<>& each : ready)
+        group.add(each, note);
+    group.flush(note);
+    CHECK(heard == 30);
+    CHECK(std::ranges::max(db.groups) > 1);
+    CHECK(std::ranges::max(db.groups) <= 12);
+}
+
+TEST_CASE("another connection gets to write during a long load" * doctest::test_suite("threads")) {
+    in_a_file file;
+    sqlite_store second(file.home / "mirror.db");
+    std::future<void> writing;
+    // The load never pauses, and ends only when the other writer has finished or given up.
+    const auto source = numbered_pages(100, [&](int page) {
+        if (page == 50)
+            writing = std::async(std::launch::async, [&second] { two_runs(second); });
+        return page <= 50 || writing.wait_for(0s) != std::future_status::ready;
+    });
+    const pagewalk::report done = pagewalk::sync(source, file.db);
+    CHECK_NOTHROW(writing.get());
+    CHECK(held(file.db, feed().stream()) == "bcd");
+    CHECK(done.written > 50);
+    CHECK(file.db.snapshot(source.stream()).size() == done.written);
+}
+
+TEST_CASE("sqlite_store takes the groups of many streams at once" * doctest::test_suite("threads")) {
+    crowded_api shop({.rows = 250, .parents = 10});
+    const crowded_lists lists{{std::ref(shop), {.base_url = base_url}}, 10};
+    pagewalk::options settings = shop.remote.options();
+    settings.concurrency = 4;
+    sqlite_store db(":memory:");
+    CHECK(pagewalk::sync(lists.parents(), lists.of_parent(), db, settings).written == 10 + 250);
+    shop.parents.erase(4);
+    CHECK(pagewalk::reconcile(lists.parents(), lists.of_parent(), db, {}, settings).walk.removed == 1 + 25);
+    CHECK(db.snapshot(lists.children("4").stream()).empty());
+    CHECK(db.snapshot(lists.children("5").stream()).size() == 25);
 }
 
 struct with_own_commit : sqlite_store {};

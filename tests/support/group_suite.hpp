@@ -90,6 +90,22 @@ void groups(Store& db, Refuse refuse) {
         CHECK(heard == "abcdefgh");
         CHECK(group.stored()->mark() == "h");
     }
+    SUBCASE("an error after many quick pages first commits them all") {
+        feed api;
+        for (int page = 1; page <= 20; ++page) {
+            api.http.then(ok(pw::detail::cat(
+                {R"({"rows":[{"id":)", page, R"(}],"more":true,"next":"p)", page, "\"}"})));
+        }
+        const auto source = pw::changes(
+            api.status(403).api().list({.path = "items", .rows = "/rows", .more = "/more"},
+                                       pw::by_durable_token({.next = "/next", .param = "cursor"})),
+            pw::durable_cursor());
+        const pw::error problem = failure([&] { return pw::sync(source, db); });
+        is_error(problem, error_kind::denied);
+        CHECK(problem.details().report.written == 20);
+        CHECK(db.snapshot(source.stream()).size() == 20);
+        CHECK(mark(db, source.stream()) == "p20");
+    }
     SUBCASE("a row that is refused costs only the batches from its own on") {
         refuse("f");
         is_error(failure([&] {

@@ -2,8 +2,6 @@
 #include "support/overlap_meter.hpp"
 #include "support/vendors.hpp"
 
-#include <pagewalk/store/sqlite.hpp>
-
 namespace family_test {
 namespace {
 
@@ -79,7 +77,7 @@ TEST_SUITE("threads") {
     TEST_CASE_FIXTURE(family, "parents and children are synced and reconciled as one job") {
         for (const std::size_t width : {4U, 1U}) {
             CAPTURE(width);
-            pw::sqlite_store db(":memory:");
+            pw::memory_store db;
             const std::size_t rows = 25 * shop.parents.size();
             const pw::report done = pw::sync(lists.parents(), lists.of_parent(), db, wide(width));
             CHECK(done.written == shop.parents.size() + rows - (width == 1 ? 1 : 0));

@@ -3,8 +3,6 @@
 #include "support/vendors.hpp"
 #include "support/virtual_network.hpp"
 
-#include <pagewalk/store/sqlite.hpp>
-
 #include <atomic>
 #include <set>
 #include <thread>
@@ -67,7 +65,7 @@ TEST_SUITE("threads") {
             crowded_api shop({.rows = 1500, .busy = true});
             shop.remote.set({}, {.cut_body = 0.01, .lost_reply = 0.02});
             const auto source = changes_by(shape, shop);
-            pw::sqlite_store db(":memory:");
+            pw::memory_store db;
             pw::options settings = wide(shop);
             std::vector<std::string> removed;
             settings.observer = [&removed](const pw::event& what) {
