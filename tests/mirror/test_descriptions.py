@@ -24,14 +24,20 @@ POSTGRES = os.environ.get("PAGEWALK_POSTGRES")
 
 
 class Family(StandIn):
-    """Also lists users, and the notes of each."""
+    """Also lists users and the notes of each, and has a feed."""
 
     notes: dict[str, list[Any]] = {}
+    feed = [{"id": 1}, {"id": 2}, {"id": 3}]
+    token = "old"  # The feed takes no other.
     refused: str | None = None
     together = threading.Barrier(1)  # No user's notes are given until so many are asked for.
 
     def answer(self, target: str, headers: dict[str, str]) -> Reply:
         steps = [unquote(step) for step in urlsplit(target).path.split("/")]
+        if steps[1] == "feed":
+            since = urlsplit(target).query.removeprefix("since=")
+            body = json.dumps({"rows": [] if since else self.feed, "token": self.token})
+            return (200, {}, body) if since in ("", self.token) else (410, {}, "{}")
         if steps[1] != "users":
             return super().answer(target, headers)
         self.heard.append(headers)
@@ -150,6 +156,22 @@ class Keep(Described):
             time.sleep(0.05)
         running.send_signal(signal.SIGTERM)
         self.assertEqual(running.wait(10), 0)
+
+    def test_an_expired_token_fails_the_run_unless_it_may_restart(self) -> None:
+        self.lists = {"notes": {
+            "endpoint": {"path": "feed", "rows": "/rows", "trust": {"replica_lag": "0s"}},
+            "cursor": {"single_page": {}},
+            "policy": {"sync_token": {"at": "/token", "param": "since"}},
+            "columns": {"id": "integer"},
+        }}
+        self.run_program(self.words("sync"))
+        self.family.feed = [{"id": 2}, {"id": 3}, {"id": 4}]
+        self.family.token = "new"
+        self.assertIn("410", self.run_program(self.words("sync"), status=1)[1])
+        self.assertEqual(self.notes(), ["1", "2", "3"])
+        self.run_program(self.words("sync --restart-when-expired"))
+        self.assertEqual(self.notes(), ["2", "3", "4"])
+        self.assertIn("0 rows in 1 request", self.run_program(self.words("sync"))[1])
 
     def test_wrong_usage_and_mistakes_in_the_file_are_status_2(self) -> None:
         said = self.run_program(self.words("sync --resource stuff"), status=2)[1]

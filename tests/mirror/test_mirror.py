@@ -185,6 +185,14 @@ class Keep(Case):
         self.assertEqual(self.run_program(self.keeping("sync --print"))[0], [self.server.rows[3]])
         self.assertEqual(self.stored(), self.server.rows)
 
+    def test_restart_reads_again_what_a_poll_would_not_ask_for(self) -> None:
+        self.server.rows[-1]["updatedAt"] = "2021-01-01T00:00:00Z"
+        self.run_program(self.keeping("sync"))
+        self.server.rows[0]["name"] = "edited with no new timestamp"
+        self.assertEqual(self.run_program(self.keeping("sync --print"))[0], [])
+        self.assertEqual(self.run_program(self.keeping("sync --restart --print"))[0], [self.server.rows[0]])
+        self.assertEqual(self.stored(), self.server.rows)
+
     def test_a_dry_run_counts_what_reconcile_then_repairs(self) -> None:
         self.run_program(self.keeping("sync"))
         before = self.stored()
