@@ -64,5 +64,28 @@ TEST_CASE("a 304 is an empty list only for a request that asked whether anything
              "304");
 }
 
+TEST_CASE("a poll sends If-Modified-Since as an HTTP date, and a 304 leaves the checkpoint as it is") {
+    const std::string rows = R"([{"id":1,"at":"2024-05-01T11:00:00.5+02:00"}])";
+    script http{ok(rows, {{"Date", "Wed, 01 May 2024 12:00:00 GMT"}}),
+                status(304, {{"Date", "Wed, 01 May 2024 13:00:00 GMT"}})};
+    const auto source = pagewalk::changes(pagewalk::api(std::ref(http), {.base_url = base_url})
+                                              .list({.since = pagewalk::param::header("If-Modified-Since"),
+                                                     .bounds = {.pattern = "%a, %d %b %Y %H:%M:%S GMT"}},
+                                                    pagewalk::single_page(), pagewalk::timestamp("/at")),
+                                          pagewalk::newest_seen({.margin = 5min}));
+    pagewalk::memory_store db;
+    CHECK(pagewalk::sync(source, db, on_virtual_time()).written == 1);
+    const std::string saved = db.load(source.stream()).value().to_string();
+
+    const pagewalk::report idle = pagewalk::sync(source, db, on_virtual_time());
+    CHECK(idle.requests == 1);
+    CHECK(idle.rows == 0);
+    CHECK(idle.caught_up);
+    CHECK_FALSE(http.requests().at(0).headers.find("If-Modified-Since"));
+    CHECK(std::string(http.requests().at(1).headers.find("If-Modified-Since").value()) == "Wed, 01 May 2024 08:55:00 GMT");
+    CHECK(db.load(source.stream()).value().to_string() == saved);
+    CHECK(db.size(source.stream()) == 1);
+}
+
 } // namespace
 } // namespace missing_rows_test

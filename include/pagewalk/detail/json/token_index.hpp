@@ -35,6 +35,9 @@ private:
     std::unique_ptr<backend> backend_;
 };
 
+/// Throws unless `candidate` finds in a known text the tokens that `grammar` relies on.
+PAGEWALK_DECL void require_known_tokens(token_index::backend& candidate);
+
 PAGEWALK_DECL bool is_utf8(std::string_view text);
 
 } // namespace pagewalk::detail

@@ -58,8 +58,7 @@ private:
 
 } // namespace (un)checked_build
 
-/// Throws unless `candidate` finds in a known text the tokens that `grammar` relies on.
-PAGEWALK_COLD inline void require_known_tokens(token_index::backend& candidate) {
+void require_known_tokens(token_index::backend& candidate) {
     constexpr std::string_view sample = R"( {"a\"[": [-1.5e3, true,"ab"]} 7 )";
     constexpr std::array<std::uint32_t, 13> expected{1, 2, 8, 10, 11, 17, 19, 23, 24, 28, 29, 31, 33};
     const std::string padded = std::string(sample) + std::string(json_padding, '\0');
