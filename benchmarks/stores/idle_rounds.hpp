@@ -51,15 +51,16 @@ cost idle_round(Store& store, int streams, int rounds) {
     return least;
 }
 
-/// Returns whether ten times the streams cost at most twelve times the CPU.
+/// Returns whether ten times the streams cost at most twelve times the CPU and the time. Only the
+/// time shows a database server's share.
 template <class Store>
 bool compare_rounds(Store&& store) {
     const cost small = idle_round(store, 1'000, 3);
     const cost large = idle_round(store, 10'000, 3);
     std::cout << "idle round: 1,000 streams " << small.seconds << " s (" << small.cpu_seconds
               << " s of CPU), 10,000 streams " << large.seconds << " s (" << large.cpu_seconds
-              << " s of CPU): " << large.cpu_seconds / small.cpu_seconds << " times the CPU\n";
-    return large.cpu_seconds <= 12 * small.cpu_seconds;
+              << " s of CPU): " << large.cpu_seconds / small.cpu_seconds << " times the CPU, " << large.seconds / small.seconds << " times the time\n";
+    return large.cpu_seconds <= 12 * small.cpu_seconds && large.seconds <= 12 * small.seconds;
 }
 
 } // namespace stores

@@ -207,9 +207,19 @@ TEST_CASE("a reply that trickles is refused") {
 TEST_CASE("every request that a server gets is counted, when it drops each connection's third") {
     std::atomic<unsigned> received = 0;
     std::atomic<unsigned> connections = 0;
+    const pagewalk::options settings = on_virtual_time();
+    std::mutex mutex;
+    std::vector<pagewalk::instant> arrivals;
     const raw_server server([&](const peer& client) {
         ++connections;
-        for (int nth = 1; ++received > 0 && nth < 3; ++nth) {
+        for (int nth = 1;; ++nth) {
+            ++received;
+            {
+                const std::scoped_lock lock(mutex);
+                arrivals.push_back(settings.runtime.now());
+            }
+            if (nth == 3)
+                return;
             const std::string body =
                 one_row(static_cast<int>(received), received < 20 ? "t" + std::to_string(received) : "").body;
             if (!client.write("HTTP/1.1 200 OK\r\nContent-Length: " + std::to_string(body.size()) +
@@ -218,8 +228,6 @@ TEST_CASE("every request that a server gets is counted, when it drops each conne
                 return;
         }
     });
-    const pagewalk::options settings = on_virtual_time();
-    const pagewalk::instant start = settings.runtime.now();
     auto all = pagewalk::rows(
         token_list(curl_transport(),
                    {.base_url = server.url(),
@@ -229,7 +237,10 @@ TEST_CASE("every request that a server gets is counted, when it drops each conne
     CHECK(all.report().requests == received);
     CHECK(all.report().retries == connections - 1);
     CHECK(connections == (received + 2) / 3);
-    CHECK(settings.runtime.now() - start > 1s);
+    const std::scoped_lock lock(mutex);
+    REQUIRE(arrivals.size() >= 20);
+    for (std::size_t i = 10; i < arrivals.size(); ++i) // No second holds eleven.
+        CHECK(arrivals[i] - arrivals[i - 10] >= 1s);
 }
 
 TEST_CASE("a large body is sent with no Expect, whose refusal libcurl would answer with a repeat") {
