@@ -14,7 +14,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
-OPTIONAL = re.compile(r"#include <(?:boost/|asio|pugixml)")
 
 # The dump leaves out a file or a line that is the same as the last one it gave.
 PLACE = re.compile(r"(/[^\s<>,:]+):(\d+):(\d+)|line:(\d+):(\d+)|col:(\d+)")
@@ -54,8 +53,7 @@ def is_fixed(argument: str) -> bool:
 def main() -> int:
     public = [path for path in sorted(INCLUDE.rglob("*.hpp"))
               if path.name != "src.hpp" and "detail" not in path.relative_to(INCLUDE).parts]
-    source = "".join(f'#include "{path}"\n' for path in public
-                     if not OPTIONAL.search(path.read_text("utf-8"))) + CONTROL
+    source = "".join(f'#include "{path}"\n' for path in public) + CONTROL
     command = [*sys.argv[1:], "-std=c++20", f"-I{INCLUDE}", "-fsyntax-only", "-fno-color-diagnostics",
                "-Xclang", "-ast-dump", "-Xclang", "-ast-dump-filter=pagewalk", "-xc++", "-"]
     dump = subprocess.run(command, input=source, stdout=subprocess.PIPE, text=True, errors="replace",

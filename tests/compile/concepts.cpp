@@ -4,6 +4,10 @@
 #include <pagewalk/testing/script.hpp>
 #include <pagewalk/testing/server.hpp>
 
+#ifdef WITH_ASIO // The other platforms' runs have only simdjson.
+#include <pagewalk/sync/asio.hpp>
+#endif
+
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -109,6 +113,16 @@ struct own_budget : pauseless_budget {
     void pause(instant, duration);
 };
 static_assert(request_budget<own_budget> && !request_budget<pauseless_budget>);
+
+#ifdef WITH_ASIO
+static_assert(async_transport<asio::awaitable<response> (*)(const request&)>);
+static_assert(!async_transport<response (*)(const request&)>);
+static_assert(!async_transport<asio::awaitable<std::string> (*)(const request&)>);
+static_assert(batch_handler<void (*)(const batch<>&)> && batch_handler<asio::awaitable<void> (*)(batch<>&)>);
+static_assert(!batch_handler<void (*)(const row&)>);
+static_assert(!batch_handler<bool (*)(batch<>&)> && !batch_handler<asio::awaitable<bool> (*)(batch<>&)>,
+              "a failure that is returned would pass for success");
+#endif
 
 // Stores
 

@@ -10,7 +10,8 @@ foreach library : [simdjson, curl, sqlite, libpq]
 endforeach
 
 foreach name : ['concepts', 'rows_alone']
-  test(name, find_program('env'), args: [compiler, compiled_flag, files(name + '.cpp')], suite: 'compile', timeout: 120)
+  test(name, find_program('env'), args: [compiler, compiled_flag, '-DWITH_ASIO', files(name + '.cpp')],
+       suite: 'compile', timeout: 120)
 endforeach
 foreach name : ['mistakes', 'part_mistakes', 'store_mistakes']
   test(name, python, suite: 'slow', timeout: 600,
