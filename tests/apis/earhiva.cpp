@@ -64,6 +64,18 @@ TEST_CASE("eArhiva lists a range of creation, bounds included, as a stream of it
     CHECK(api.list("inbound").stream() == api.changes("inbound").stream());
 }
 
+TEST_CASE("a walk's own dateTo is sent a second wider, since eArhiva may leave out the rows at it") {
+    script http{one, one};
+    const pagewalk::instant end = pagewalk::parse_instant("2026-04-01T00:00:00Z");
+    const auto api = earhiva_at(http);
+    pagewalk::memory_store db;
+    pagewalk::sync(changes(api.list("inbound"), pagewalk::server_mark({.at = "/nextFrom", .until = end})), db,
+                   on_virtual_time());
+    CHECK(asked(http.requests().at(0), "dateTo") == "2026-04-01T00:00:01Z");
+    CHECK(keys(pagewalk::rows(api.list("inbound", {.to = end}))) == "a");
+    CHECK(asked(http.requests().at(1), "dateTo") == "2026-04-01T00:00:00Z"); // The user's goes as it is.
+}
+
 TEST_CASE("eArhiva's page size is learned from EARH-3005") {
     server remote({.vendor = vendor::earhiva, .rows = 100, .max_page_size = 60});
     pagewalk::memory_store db;
