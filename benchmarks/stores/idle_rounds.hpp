@@ -59,7 +59,8 @@ bool compare_rounds(Store&& store) {
     const cost large = idle_round(store, 10'000, 3);
     std::cout << "idle round: 1,000 streams " << small.seconds << " s (" << small.cpu_seconds
               << " s of CPU), 10,000 streams " << large.seconds << " s (" << large.cpu_seconds
-              << " s of CPU): " << large.cpu_seconds / small.cpu_seconds << " times the CPU, " << large.seconds / small.seconds << " times the time\n";
+              << " s of CPU): " << large.cpu_seconds / small.cpu_seconds << " times the CPU, "
+              << large.seconds / small.seconds << " times the time\n";
     return large.cpu_seconds <= 12 * small.cpu_seconds && large.seconds <= 12 * small.seconds;
 }
 

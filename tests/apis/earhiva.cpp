@@ -7,7 +7,8 @@ namespace earhiva_test {
 using namespace check;
 
 const pagewalk::response one =
-    ok(R"({"items":[{"docUid":"a"}],"totalCount":1,"nextFrom":"2026-04-29T23:55:00Z"})");
+    ok(R"({"items":[{"docUid":"a"}],"totalCount":1,"nextFrom":"2026-04-29T23:55:00Z"})",
+       {{"Date", "Thu, 30 Apr 2026 00:00:00 GMT"}});
 
 TEST_CASE("eArhiva's changes send nextFrom back as dateFrom, and need no updatedAt") {
     script http{one, one};
@@ -18,6 +19,16 @@ TEST_CASE("eArhiva's changes send nextFrom back as dateFrom, and need no updated
     CHECK(http.requests().at(0).url == base_url + "/inbound?by=updated&page=1&pageSize=500");
     CHECK(http.requests().at(0).headers.find("Authorization") == "Bearer secret-token");
     CHECK(asked(http.requests().at(1), "dateFrom") == "2026-04-29T23:55:00Z");
+}
+
+TEST_CASE("with no Date to show that nextFrom has a margin, eArhiva is asked from a margin before it") {
+    script http{ok(one.body), one};
+    pagewalk::memory_store db;
+    const auto changes = earhiva_at(http).changes("inbound");
+    pagewalk::sync(changes, db, on_virtual_time());
+    CHECK(http.requests().size() == 1);
+    pagewalk::sync(changes, db, on_virtual_time());
+    CHECK(asked(http.requests().at(1), "dateFrom") == "2026-04-29T23:49:59Z"); // And a second wider.
 }
 
 TEST_CASE("eArhiva's nextFrom goes back exactly as it came, with any zone or none") {
@@ -68,9 +79,9 @@ TEST_CASE("a walk's own dateTo is sent a second wider, since eArhiva may leave o
     script http{one, one};
     const pagewalk::instant end = pagewalk::parse_instant("2026-04-01T00:00:00Z");
     const auto api = earhiva_at(http);
-    pagewalk::memory_store db;
-    pagewalk::sync(changes(api.list("inbound"), pagewalk::server_mark({.at = "/nextFrom", .until = end})), db,
-                   on_virtual_time());
+    pagewalk::options pinned = on_virtual_time();
+    pinned.from = pagewalk::position{.until = end};
+    CHECK(keys(pagewalk::rows(api.list("inbound"), pinned)) == "a");
     CHECK(asked(http.requests().at(0), "dateTo") == "2026-04-01T00:00:01Z");
     CHECK(keys(pagewalk::rows(api.list("inbound", {.to = end}))) == "a");
     CHECK(asked(http.requests().at(1), "dateTo") == "2026-04-01T00:00:00Z"); // The user's goes as it is.

@@ -43,7 +43,8 @@ std::string gzip_reply(const std::string& bytes) {
 
 support::loopback_settings certify(const std::string& file, const std::string& subject) {
     run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=test "
-        "-addext subjectAltName=" + subject + " -out " + file + " -keyout " + file + ".key 2>/dev/null");
+        "-addext subjectAltName=" +
+        subject + " -out " + file + " -keyout " + file + ".key 2>/dev/null");
     return {file, file + ".key"};
 }
 
@@ -265,14 +266,16 @@ TEST_CASE("a redirect that the user has libcurl follow is no repeat") {
 }
 
 /// Reads 2,000 rows, eight requests at a time. Returns the threads that set the transfers up.
-std::set<std::thread::id> read_eight_at_once(crowded_api& shop, const std::string& url, const std::string& ca_file = {}) {
+std::set<std::thread::id> read_eight_at_once(crowded_api& shop, const std::string& url,
+                                             const std::string& ca_file = {}) {
     std::mutex mutex;
     std::set<std::thread::id> threads;
     const curl_transport http({.ca_file = ca_file, .configure = [&](CURL*) {
                                    const std::scoped_lock lock(mutex);
                                    threads.insert(std::this_thread::get_id());
                                }});
-    const auto all = pagewalk::rows(crowded_lists{{http, {.base_url = url}}, 50}.offsets(), {.concurrency = 8});
+    const auto all =
+        pagewalk::rows(crowded_lists{{http, {.base_url = url}}, 50}.offsets(), {.concurrency = 8});
     std::set<std::string> seen;
     for (const pagewalk::row& each : all)
         seen.emplace(each.key());
@@ -282,17 +285,20 @@ std::set<std::thread::id> read_eight_at_once(crowded_api& shop, const std::strin
     return threads;
 }
 
-TEST_CASE("curl runs many requests on the reader's thread, and keeps their connections" * doctest::test_suite("threads")) {
+TEST_CASE("curl runs many requests on the reader's thread, and keeps their connections" *
+          doctest::test_suite("threads")) {
     crowded_api shop({.rows = 2000});
     overlap_meter meter(std::ref(shop));
     std::mutex mutex;
     std::set<std::string> ports;
-    const support::loopback server([&](const request& seen) {
-        pagewalk::response answer = meter(seen);
-        const std::scoped_lock lock(mutex);
-        ports.insert(client_port(seen).body);
-        return answer;
-    }, {.threads = 16});
+    const support::loopback server(
+        [&](const request& seen) {
+            pagewalk::response answer = meter(seen);
+            const std::scoped_lock lock(mutex);
+            ports.insert(client_port(seen).body);
+            return answer;
+        },
+        {.threads = 16});
     CHECK((read_eight_at_once(shop, server.url()) == std::set{std::this_thread::get_id()}));
     CHECK((meter.widest() > 1 && meter.widest() <= 8));
     const std::scoped_lock lock(mutex);
@@ -301,19 +307,23 @@ TEST_CASE("curl runs many requests on the reader's thread, and keeps their conne
 
 const std::string nghttpx = "/usr/sbin/nghttpx";
 
-TEST_CASE("curl carries many requests on one HTTP/2 connection" * doctest::skip(!std::filesystem::exists(nghttpx))) {
+TEST_CASE("curl carries many requests on one HTTP/2 connection" *
+          doctest::skip(!std::filesystem::exists(nghttpx))) {
     const folder scratch;
     const auto tls = certify(scratch / "proxy", "IP:127.0.0.1");
     crowded_api shop({.rows = 2000});
     overlap_meter meter(std::ref(shop));
     std::mutex mutex;
     std::set<std::string> clients;
-    const support::loopback backend([&](const request& seen) {
-        pagewalk::response answer = meter(seen);
-        const std::scoped_lock lock(mutex);
-        clients.insert(seen.headers.find("Via").value_or("") + ' ' + seen.headers.find("Forwarded").value_or(""));
-        return answer;
-    }, {.threads = 16});
+    const support::loopback backend(
+        [&](const request& seen) {
+            pagewalk::response answer = meter(seen);
+            const std::scoped_lock lock(mutex);
+            clients.insert(seen.headers.find("Via").value_or("") + ' ' +
+                           seen.headers.find("Forwarded").value_or(""));
+            return answer;
+        },
+        {.threads = 16});
     const auto port_of = [](const std::string& url) { return url.substr(url.rfind(':') + 1); };
     const std::string port = port_of(support::loopback(always(ok(""))).url()); // One that is free.
     const process proxy({nghttpx, "--conf=/dev/null", "--single-process", "--no-ocsp", "--log-level=FATAL",
@@ -321,8 +331,9 @@ TEST_CASE("curl carries many requests on one HTTP/2 connection" * doctest::skip(
                          "--frontend=127.0.0.1," + port, "--backend=127.0.0.1," + port_of(backend.url()),
                          tls.key_file, tls.certificate_file});
     const std::string url = "https://127.0.0.1:" + port;
-    const pagewalk::api patient(curl_transport({.ca_file = tls.certificate_file}),
-                                {.base_url = url, .traffic = {.retry = {.attempts = 20, .first_delay = 20ms}}});
+    const pagewalk::api patient(
+        curl_transport({.ca_file = tls.certificate_file}),
+        {.base_url = url, .traffic = {.retry = {.attempts = 20, .first_delay = 20ms}}});
     REQUIRE(keys(pagewalk::rows(crowded_lists{patient}.parents())).empty());
     std::unique_lock lock(mutex);
     clients.clear();

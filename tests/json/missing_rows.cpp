@@ -68,11 +68,12 @@ TEST_CASE("a poll sends If-Modified-Since as an HTTP date, and a 304 leaves the 
     const std::string rows = R"([{"id":1,"at":"2024-05-01T11:00:00.5+02:00"}])";
     script http{ok(rows, {{"Date", "Wed, 01 May 2024 12:00:00 GMT"}}),
                 status(304, {{"Date", "Wed, 01 May 2024 13:00:00 GMT"}})};
-    const auto source = pagewalk::changes(pagewalk::api(std::ref(http), {.base_url = base_url})
-                                              .list({.since = pagewalk::param::header("If-Modified-Since"),
-                                                     .bounds = {.pattern = "%a, %d %b %Y %H:%M:%S GMT"}},
-                                                    pagewalk::single_page(), pagewalk::timestamp("/at")),
-                                          pagewalk::newest_seen({.margin = 5min}));
+    const auto source =
+        pagewalk::changes(pagewalk::api(std::ref(http), {.base_url = base_url})
+                              .list({.since = pagewalk::param::header("If-Modified-Since"),
+                                     .bounds = {.inclusive = false, .pattern = "%a, %d %b %Y %H:%M:%S GMT"}},
+                                    pagewalk::single_page(), pagewalk::timestamp("/at")),
+                          pagewalk::newest_seen({.margin = 5min}));
     pagewalk::memory_store db;
     CHECK(pagewalk::sync(source, db, on_virtual_time()).written == 1);
     const std::string saved = db.load(source.stream()).value().to_string();
@@ -82,7 +83,8 @@ TEST_CASE("a poll sends If-Modified-Since as an HTTP date, and a 304 leaves the 
     CHECK(idle.rows == 0);
     CHECK(idle.caught_up);
     CHECK_FALSE(http.requests().at(0).headers.find("If-Modified-Since"));
-    CHECK(std::string(http.requests().at(1).headers.find("If-Modified-Since").value()) == "Wed, 01 May 2024 08:55:00 GMT");
+    CHECK(std::string(http.requests().at(1).headers.find("If-Modified-Since").value()) ==
+          "Wed, 01 May 2024 09:00:00 GMT");
     CHECK(db.load(source.stream()).value().to_string() == saved);
     CHECK(db.size(source.stream()) == 1);
 }

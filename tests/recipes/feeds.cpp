@@ -128,38 +128,41 @@ TEST_CASE("recipe: Graph's Retry-After may have a fraction") {
     CHECK(graph(server).sync().waited >= 2128ms);
 }
 
-TEST_CASE("recipe: Graph starts again after a 410 or a syncStateNotFound, and no old field survives") {
+/// The old token gets `answer`, and `run` must leave the mirror as the new listing is.
+void check_replaced(const pagewalk::response& answer, const std::function<void(mirror&)>& run) {
     site server;
     mirror users = graph(server);
-    pagewalk::options restarting = on_virtual_time();
-    restarting.restart_when_expired = true;
-    std::function<void()> run;
-    bool expires = true;
-    SUBCASE("in a sync") {
-        run = [&] { users.sync(true); };
+    server.on("", delta(R"({"id":"a"},{"id":"b","city":"Oslo"},{"id":"c"})", "deltaLink", "$deltatoken=1"));
+    users.sync();
+    REQUIRE(contains(users.body("b"), "Oslo"));
+    server.on("", delta(R"({"id":"b"},{"id":"c"})", "deltaLink", "$deltatoken=2"))
+        .on("$deltatoken=1", {answer})
+        .on("$deltatoken=2", delta("", "deltaLink", "$deltatoken=2"));
+    run(users);
+    CHECK(users.held() == "b c");
+    CHECK(users.body("b") == R"({"id":"b"})");
+    CHECK(users.store.load(users.source.stream())->mark().ends_with("$deltatoken=2"));
+}
+
+TEST_CASE("recipe: Graph starts again after a 410 or a syncStateNotFound, and no old field survives") {
+    const pagewalk::response gone{410, {}, R"({"error":{"code":"resyncRequired"}})"};
+    const auto sync = [](mirror& users) { users.sync(true); };
+    pagewalk::options settings = on_virtual_time();
+    const auto reconcile = [&settings](mirror& users) {
+        pagewalk::reconcile(users.source, users.store, {}, settings);
+    };
+    SUBCASE("a sync gets a 410") {
+        check_replaced(gone, sync);
     }
-    SUBCASE("in a reconcile that finds the token expired") {
-        run = [&] { pagewalk::reconcile(users.source, users.store, {}, restarting); };
+    SUBCASE("a sync gets a syncStateNotFound") {
+        check_replaced({400, {}, R"({"error":{"code":"syncStateNotFound"}})"}, sync);
     }
-    SUBCASE("nor does one survive a plain reconcile") {
-        run = [&] { pagewalk::reconcile(users.source, users.store, {}, on_virtual_time()); };
-        expires = false;
+    SUBCASE("a reconcile gets a 410") {
+        settings.restart_when_expired = true;
+        check_replaced(gone, reconcile);
     }
-    for (const pagewalk::response& expired :
-         {pagewalk::response{410, {}, R"({"error":{"code":"resyncRequired"}})"},
-          {400, {}, R"({"error":{"code":"syncStateNotFound"}})"}}) {
-        users.store.forget_checkpoint(users.source.stream());
-        server.on("",
-                  delta(R"({"id":"a"},{"id":"b","city":"Oslo"},{"id":"c"})", "deltaLink", "$deltatoken=1"));
-        users.sync();
-        REQUIRE(contains(users.body("b"), "Oslo"));
-        server.on("", delta(R"({"id":"b"},{"id":"c"})", "deltaLink", "$deltatoken=2"))
-            .on("$deltatoken=1", {expires ? expired : ok(delta("", "deltaLink", "$deltatoken=2"))})
-            .on("$deltatoken=2", delta("", "deltaLink", "$deltatoken=2"));
-        run();
-        CHECK(users.store.load(users.source.stream())->mark().ends_with("$deltatoken=2"));
-        CHECK(users.held() == "b c");
-        CHECK(users.body("b") == R"({"id":"b"})");
+    SUBCASE("a reconcile whose token is good") {
+        check_replaced(ok(delta("", "deltaLink", "$deltatoken=2")), reconcile);
     }
 }
 

@@ -298,8 +298,9 @@ TEST_CASE("sqlite_store commits batches in groups" * doctest::test_suite("thread
 pagewalk::http_source numbered_pages(std::size_t padding, std::function<bool(int)> more) {
     const auto serve = [padding, more = std::move(more)](const pagewalk::request& question) {
         const int page = std::stoi(pagewalk::testing::query_value(question, "cursor").value_or("1"));
-        return ok(pagewalk::detail::cat({R"({"rows":[{"id":)", page, R"(,"v":")", std::string(padding, 'x'),
-                                         R"("}],"next":")", more(page) ? std::to_string(page + 1) : "", "\"}"}));
+        return ok(
+            pagewalk::detail::cat({R"({"rows":[{"id":)", page, R"(,"v":")", std::string(padding, 'x'),
+                                   R"("}],"next":")", more(page) ? std::to_string(page + 1) : "", "\"}"}));
     };
     return pagewalk::api(serve, {.base_url = base_url})
         .list({.path = "pages", .rows = "/rows"}, pagewalk::by_token({.next = "/next", .param = "cursor"}));

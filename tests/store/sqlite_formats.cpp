@@ -20,7 +20,8 @@ TEST_CASE("a SQLite mirror of format 1 resumes the stream of each vendor") {
     pagewalk::sync(earhiva_at(http).changes("inbound"), db, on_virtual_time());
     pagewalk::sync(afflux_at(http).changes("fornecedores"), db, on_virtual_time());
     CHECK(asked(http.requests().at(0), "modifiedSince") == "2026-03-01T10:00:01Z");
-    CHECK(asked(http.requests().at(2), "dateFrom") == "2026-03-01T09:55:00Z");
+    // Format 1 kept 09:55:00, but not the server's own text. A bound that we spell goes a second wider.
+    CHECK(asked(http.requests().at(2), "dateFrom") == "2026-03-01T09:54:59Z");
     CHECK(asked(http.requests().at(3), "cursor") == "q+w/e=");
 }
 

@@ -12,10 +12,13 @@ namespace pw = pagewalk;
 struct family {
     crowded_api shop{{.rows = 750, .parents = 30}};
     /// May answer in the server's place.
-    std::function<std::optional<pw::response>(const pw::request&)> hook = [](const pw::request&) { return std::nullopt; };
+    std::function<std::optional<pw::response>(const pw::request&)> hook = [](const pw::request&) {
+        return std::nullopt;
+    };
     overlap_meter meter{[this](const pw::request& question) { return serve(question); }};
     crowded_lists lists{{meter, {.base_url = base_url}}, 10};
-    crowded_lists quick{{[this](const pw::request& question) { return serve(question); }, {.base_url = base_url}}, 10};
+    crowded_lists quick{
+        {[this](const pw::request& question) { return serve(question); }, {.base_url = base_url}}, 10};
 
     pw::response serve(const pw::request& question) {
         auto answer = hook(question);
@@ -30,7 +33,8 @@ struct family {
 
     void refuse(const std::string& parent, int status) {
         hook = [parent, status](const pw::request& question) {
-            const bool meant = parent.empty() ? asked(question, "of") != "absent" : asked(question, "of") == parent;
+            const bool meant =
+                parent.empty() ? asked(question, "of") != "absent" : asked(question, "of") == parent;
             return meant ? std::optional(pw::response{.status = status}) : std::nullopt;
         };
     }
@@ -45,7 +49,8 @@ struct family {
 
 TEST_SUITE("threads") {
 
-    TEST_CASE_FIXTURE(family, "children reads many lists at once, in the same order and with the same requests") {
+    TEST_CASE_FIXTURE(family,
+                      "children reads many lists at once, in the same order and with the same requests") {
         std::vector<std::string> serial;
         read(pw::children(pw::rows(quick.parents()), quick.of_parent()), serial);
         const std::uint64_t requests = shop.remote.requests();
@@ -68,7 +73,9 @@ TEST_SUITE("threads") {
 
     TEST_CASE_FIXTURE(family, "children under a limit opens no more lists than the width") {
         std::set<std::string> opened;
-        const auto list = [&](const std::string& parent) { return quick.children(*opened.insert(parent).first); };
+        const auto list = [&](const std::string& parent) {
+            return quick.children(*opened.insert(parent).first);
+        };
         const std::vector<std::string> parents{"0", "1", "2", "3", "4", "5", "6", "7", "8"};
         CHECK(std::ranges::distance(pw::children(parents, list, wide(4)) | pw::limit(5)) == 5);
         CHECK(opened.size() == 4);
@@ -102,7 +109,8 @@ TEST_SUITE("threads") {
         CHECK(done.written == 30 + (29 * 25));
     }
 
-    TEST_CASE_FIXTURE(family, "a path that no parent has, or any other error, ends the job and frees its streams") {
+    TEST_CASE_FIXTURE(family,
+                      "a path that no parent has, or any other error, ends the job and frees its streams") {
         pw::memory_store db;
         SUBCASE("404") {
             refuse("", 404);
@@ -110,18 +118,23 @@ TEST_SUITE("threads") {
         SUBCASE("403") {
             refuse("20", 403);
         }
-        const pw::error problem = failure([&] { return pw::sync(quick.parents(), quick.of_parent(), db, wide(4)); });
+        const pw::error problem =
+            failure([&] { return pw::sync(quick.parents(), quick.of_parent(), db, wide(4)); });
         CHECK(problem.details().status / 100 == 4);
         CHECK(problem.details().report.written >= 20);
         CHECK(static_cast<bool>(db.try_lease(quick.children("19").stream())));
     }
 
-    TEST_CASE_FIXTURE(family, "each child list has its own checkpoint, and is read though its parent is unchanged") {
+    TEST_CASE_FIXTURE(family,
+                      "each child list has its own checkpoint, and is read though its parent is unchanged") {
         const auto parents = quick.changes("oldest");
         const auto list = [this](const pw::row& parent) {
-            return pw::changes(quick.api.list({.path = "children", .query = {{"of", parent.key() == key_for(0) ? "0" : "1"}},
-                                               .rows = "/rows", .total = "/total"},
-                                              pw::by_offset({.size_param = "size"}), pw::timestamp("/updatedAt")),
+            return pw::changes(quick.api.list({.path = "children",
+                                               .query = {{"of", parent.key() == key_for(0) ? "0" : "1"}},
+                                               .rows = "/rows",
+                                               .total = "/total"},
+                                              pw::by_offset({.size_param = "size"}),
+                                              pw::timestamp("/updatedAt")),
                                pw::newest_seen());
         };
         for (const std::size_t width : {1U, 4U}) {
@@ -143,8 +156,9 @@ TEST_SUITE("threads") {
             return ok(gone && follows ? R"({"rows":[{"id":1,"gone":true}],"token":"u"})"
                                       : R"({"rows":[{"id":0},{"id":1}],"token":"t"})");
         };
-        const auto parents = pw::changes(quick.api.list({.path = "feed", .rows = "/rows", .removed = {.at = "/gone"}}, pw::single_page()),
-                                         pw::sync_token({.at = "/token", .param = "since"}));
+        const auto parents = pw::changes(
+            quick.api.list({.path = "feed", .rows = "/rows", .removed = {.at = "/gone"}}, pw::single_page()),
+            pw::sync_token({.at = "/token", .param = "since"}));
         for (const std::size_t width : {1U, 4U}) {
             pw::memory_store db;
             gone = false;

@@ -49,7 +49,8 @@ TEST_SUITE("threads") {
     TEST_CASE("positions that are read ahead among writers are proven, and lose no row") {
         for (const bool numbered : {false, true}) {
             crowded_api shop({.rows = 1000, .busy = true});
-            const auto all = pw::rows(numbered ? lists_at(shop).pages() : lists_at(shop).offsets(), wide(shop));
+            const auto all =
+                pw::rows(numbered ? lists_at(shop).pages() : lists_at(shop).offsets(), wide(shop));
             std::set<std::string> seen;
             for (const pw::row& each : all)
                 seen.emplace(each.key());
@@ -103,7 +104,8 @@ TEST_SUITE("threads") {
         CHECK(contains(pw::sync(lists_at(shop).chain(), db, wide(shop)).serial_because, "`since`"));
         CHECK(pw::sync(lists_at(shop).chain(), db).serial_because.empty());
         feed api;
-        CHECK(contains(pw::sync(api.last(items("a")).changes(), db, {.concurrency = 2}).serial_because, "token"));
+        CHECK(contains(pw::sync(api.last(items("a")).changes(), db, {.concurrency = 2}).serial_because,
+                       "token"));
         is_error(failure([&] { return pw::sync(api.changes(), db, {.concurrency = 0}); }),
                  error_kind::bad_setting, "concurrency");
     }
@@ -111,14 +113,16 @@ TEST_SUITE("threads") {
     TEST_CASE("an error that was read ahead comes after the rows before it") {
         crowded_api shop({.rows = 400});
         const auto list = lists_at([&shop](const pw::request& question) {
-            const std::string offset = pw::testing::query_value(question, "offset").value_or("0");
-            return std::stoi(offset) > 200 ? pw::response{.status = 403} : shop(question);
-        }).offsets();
+                              const std::string offset =
+                                  pw::testing::query_value(question, "offset").value_or("0");
+                              return std::stoi(offset) > 200 ? pw::response{.status = 403} : shop(question);
+                          }).offsets();
         std::size_t count = 0;
         is_error(failure([&] {
-            for ([[maybe_unused]] const pw::row& each : pw::rows(list, wide(shop)))
-                ++count;
-        }), error_kind::denied);
+                     for ([[maybe_unused]] const pw::row& each : pw::rows(list, wide(shop)))
+                         ++count;
+                 }),
+                 error_kind::denied);
         CHECK(count >= 200);
     }
 
@@ -127,15 +131,16 @@ TEST_SUITE("threads") {
         std::atomic<int> stuck = 0;
         const pw::options settings = wide(shop);
         bool cancels = false;
-        const auto list = lists_at([&](const pw::request& question) {
-            if (std::stoi(pw::testing::query_value(question, "offset").value_or("0")) > 60) {
-                if (++stuck == 3 && cancels)
-                    settings.cancel.cancel();
-                question.cancel.wait_for(1h);
-                --stuck;
-            }
-            return shop(question);
-        }).offsets();
+        const auto list =
+            lists_at([&](const pw::request& question) {
+                if (std::stoi(pw::testing::query_value(question, "offset").value_or("0")) > 60) {
+                    if (++stuck == 3 && cancels)
+                        settings.cancel.cancel();
+                    question.cancel.wait_for(1h);
+                    --stuck;
+                }
+                return shop(question);
+            }).offsets();
         CHECK(std::ranges::distance(pw::rows(list, settings) | std::views::take(50)) == 50);
         CHECK(stuck == 0);
         cancels = true;
@@ -194,7 +199,8 @@ TEST_CASE("a quota holds across all requests in flight") {
     server remote({.rows = 1000, .latency = {}, .quota = windows});
     virtual_network network(remote.clock(), std::ref(remote));
     pw::memory_store db;
-    pw::http_sync job(locco_at({}, 20, {.budget = pw::quota(windows)}).changes("employees"), db, network.options(16));
+    pw::http_sync job(locco_at({}, 20, {.budget = pw::quota(windows)}).changes("employees"), db,
+                      network.options(16));
     network.run(job);
     CHECK(job.report().written == 1000);
     CHECK(network.widest() > 5);
