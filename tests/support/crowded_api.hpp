@@ -35,7 +35,8 @@ public:
         : remote({.seed = settings.seed, .latency = {}}), settings_(settings) {
         const pagewalk::instant present = remote.clock().now() + span;
         for (std::size_t left = settings.rows; left > 0; --left) {
-            const double share = std::pow(static_cast<double>(left) / static_cast<double>(settings.rows), settings.crowding);
+            const double share =
+                std::pow(static_cast<double>(left) / static_cast<double>(settings.rows), settings.crowding);
             remote.clock().advance(present - std::chrono::floor<pagewalk::duration>(span * share) -
                                    remote.clock().now());
             remote.table().insert();
@@ -73,7 +74,8 @@ private:
 
     static constexpr std::chrono::days span{730};
 
-    static std::uint64_t number(const pagewalk::request& question, std::string_view name, std::uint64_t usual) {
+    static std::uint64_t number(const pagewalk::request& question, std::string_view name,
+                                std::uint64_t usual) {
         const auto text = pagewalk::testing::query_value(question, name);
         return text ? std::stoull(*text) : usual;
     }
@@ -134,7 +136,8 @@ private:
     }
 
     /// The token is the last row's place in the order, and nothing says how many rows remain.
-    pagewalk::response after_token(const pagewalk::request& question, std::string_view sort, std::uint64_t size) {
+    pagewalk::response after_token(const pagewalk::request& question, std::string_view sort,
+                                   std::uint64_t size) {
         using pagewalk::instant;
         const pagewalk::testing::table& table = remote.table();
         const auto bound = [&question](std::string_view name, instant usual) {
@@ -158,7 +161,8 @@ private:
         }
         if (sort != "created") {
             const auto updated = [&table](std::uint64_t id) { return table.at(id).updated; };
-            all = {std::ranges::lower_bound(all, since, {}, updated), std::ranges::upper_bound(all, std::max(since, until), {}, updated)};
+            all = {std::ranges::lower_bound(all, since, {}, updated),
+                   std::ranges::upper_bound(all, std::max(since, until), {}, updated)};
         }
         std::string rows;
         std::string next = "null";
@@ -196,8 +200,11 @@ struct crowded_lists {
 
     /// By token, with `since` and `until`, sorted by `oldest`, `newest` or `created`.
     [[nodiscard]] pagewalk::http_source changes(const std::string& sort) const {
-        const pagewalk::endpoint where{
-            .path = sort, .rows = "/rows", .since = "since", .until = "until", .stable_order = sort == "created"};
+        const pagewalk::endpoint where{.path = sort,
+                                       .rows = "/rows",
+                                       .since = "since",
+                                       .until = "until",
+                                       .stable_order = sort == "created"};
         const pagewalk::newest_seen policy;
         if (sort == "oldest")
             return pagewalk::changes(api.list(where, tokens(), pagewalk::oldest_first(updated())), policy);

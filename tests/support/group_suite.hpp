@@ -93,8 +93,8 @@ void groups(Store& db, Refuse refuse) {
     SUBCASE("an error after many quick pages first commits them all") {
         feed api;
         for (int page = 1; page <= 20; ++page) {
-            api.http.then(ok(pw::detail::cat(
-                {R"({"rows":[{"id":)", page, R"(}],"more":true,"next":"p)", page, "\"}"})));
+            api.http.then(ok(
+                pw::detail::cat({R"({"rows":[{"id":)", page, R"(}],"more":true,"next":"p)", page, "\"}"})));
         }
         const auto source = pw::changes(
             api.status(403).api().list({.path = "items", .rows = "/rows", .more = "/more"},

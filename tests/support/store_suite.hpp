@@ -246,8 +246,8 @@ void reconciles(Store& db) {
     }
     SUBCASE("a dry run counts the same, and changes nothing") {
         const auto before = db.snapshot(stream);
-        const auto done =
-            pw::reconcile(api.last(drifted, "t2").last("", "t2").last(drifted).changes(), db, {.dry_run = true});
+        const auto done = pw::reconcile(api.last(drifted, "t2").last("", "t2").last(drifted).changes(), db,
+                                        {.dry_run = true});
         CHECK(done.missing == 1);
         CHECK(done.differing == 1);
         CHECK(done.surplus == 1);

@@ -43,11 +43,13 @@ struct service {
     Result run(asio::awaitable<Result> work) {
         Result result;
         std::exception_ptr thrown;
-        asio::co_spawn(loop, std::move(work), asio::bind_cancellation_slot(abort.slot(), [&](std::exception_ptr failure, Result given) {
-            CHECK(in_flight == 0);
-            thrown = std::move(failure);
-            result = std::move(given);
-        }));
+        asio::co_spawn(
+            loop, std::move(work),
+            asio::bind_cancellation_slot(abort.slot(), [&](std::exception_ptr failure, Result given) {
+                CHECK(in_flight == 0);
+                thrown = std::move(failure);
+                result = std::move(given);
+            }));
         loop.restart();
         loop.run();
         if (thrown)
@@ -55,7 +57,9 @@ struct service {
         return result;
     }
 
-    asio::awaitable<pw::report> sync_with_defaults() { co_return co_await pw::async_sync(source, http(), db); }
+    asio::awaitable<pw::report> sync_with_defaults() {
+        co_return co_await pw::async_sync(source, http(), db);
+    }
 };
 
 TEST_CASE_FIXTURE(service, "a sync or a reconcile is one co_await") {
@@ -109,10 +113,14 @@ TEST_CASE_FIXTURE(service, "a cancellation ends the requests, keeps the pages an
             int calls = 0;
             latency = [&]() -> pw::duration {
                 if (++calls == 3)
-                    asio::post(loop, [&] { through_asio ? abort.emit(asio::cancellation_type::terminal) : settings.cancel.cancel(); });
+                    asio::post(loop, [&] {
+                        through_asio ? abort.emit(asio::cancellation_type::terminal)
+                                     : settings.cancel.cancel();
+                    });
                 return calls < 3 ? pw::duration(1ms) : 1h;
             };
-            const pw::error problem = failure([&] { return run(pw::async_sync(source, http(), db, settings)); });
+            const pw::error problem =
+                failure([&] { return run(pw::async_sync(source, http(), db, settings)); });
             is_error(problem, error_kind::cancelled);
             CHECK(problem.details().report.written >= 20);
             CHECK(settings.cancel.cancelled() != through_asio);
@@ -121,10 +129,12 @@ TEST_CASE_FIXTURE(service, "a cancellation ends the requests, keeps the pages an
     }
 }
 
-TEST_CASE_FIXTURE(service, "on_threads keeps a blocking transport off the loop" * doctest::test_suite("threads")) {
+TEST_CASE_FIXTURE(service,
+                  "on_threads keeps a blocking transport off the loop" * doctest::test_suite("threads")) {
     overlap_meter meter(std::ref(shop));
     asio::thread_pool pool(4);
-    CHECK(run(pw::async_sync(source, pw::on_threads(pool.get_executor(), meter), db, {.concurrency = 4})).written == 300);
+    CHECK(run(pw::async_sync(source, pw::on_threads(pool.get_executor(), meter), db, {.concurrency = 4}))
+              .written == 300);
     CHECK(meter.widest() > 1);
     CHECK(!meter.threads().contains(std::this_thread::get_id()));
     pool.join();

@@ -131,7 +131,9 @@ struct distant_budget {
         ++*granted;
         return {};
     }
-    void release(std::uint64_t /*ticket*/, pw::instant /*now*/, const pw::headers& /*lines*/) const { ++*released; }
+    void release(std::uint64_t /*ticket*/, pw::instant /*now*/, const pw::headers& /*lines*/) const {
+        ++*released;
+    }
     void pause(pw::instant /*now*/, pw::duration /*time*/) const {}
 };
 
@@ -140,8 +142,9 @@ TEST_CASE_FIXTURE(site, "a budget that blocks does not block http_sync" * doctes
     std::atomic<int> granted = 0;
     std::atomic<int> released = 0;
     {
-        const auto list = locco_at({}, 100, {.budget = distant_budget{door.get_future(), &granted, &released}})
-                              .list("employees");
+        const auto list =
+            locco_at({}, 100, {.budget = distant_budget{door.get_future(), &granted, &released}})
+                .list("employees");
         std::optional<pw::http_sync> job(std::in_place, list, db);
         CHECK(job->next() == need::wait);
         CHECK(job->next() == need::wait);

@@ -50,8 +50,9 @@ public:
     template <class Budget>
         requires(!std::same_as<Budget, any_budget> && request_budget<Budget>)
     any_budget(Budget budget) : state_(std::make_shared<model<Budget>>(std::move(budget))) {
-        static_assert(!requires { &Budget::blocks; } || requires { typename std::bool_constant<Budget::blocks>; },
-                      "pagewalk: a budget's `blocks` must be a static constexpr bool");
+        static_assert(
+            !requires { &Budget::blocks; } || requires { typename std::bool_constant<Budget::blocks>; },
+            "pagewalk: a budget's `blocks` must be a static constexpr bool");
         if constexpr (requires { requires Budget::blocks; })
             thread_ = std::make_shared<detail::task_thread>();
     }

@@ -62,7 +62,8 @@ private:
     friend detail::access;
 
     /// With `offloads`, a token refresh and a budget that blocks run on other threads.
-    PAGEWALK_DECL http_walk(const http_source& source, std::optional<checkpoint> saved, options settings, bool offloads);
+    PAGEWALK_DECL http_walk(const http_source& source, std::optional<checkpoint> saved, options settings,
+                            bool offloads);
 
     std::unique_ptr<detail::http_walk_state> state_;
 };

@@ -23,7 +23,8 @@ void print(const std::string& line) {
 void sum_up(const tally& seen) {
     std::ostringstream text;
     text << seen.histories << " histories, " << seen.walks << " walks: " << seen.unproven << " unproven, "
-         << seen.failed << " failed (" << seen.quiet_errors.size() << " on a quiet list with no cap); " << seen.removed << " rows removed";
+         << seen.failed << " failed (" << seen.quiet_errors.size() << " on a quiet list with no cap); "
+         << seen.removed << " rows removed";
     std::uint64_t excused = 0;
     for (const auto& [why, count] : seen.excused) {
         text << "\n  " << count << " lost a row because " << why;
@@ -43,7 +44,8 @@ void sum_up(const tally& seen) {
 }
 
 /// Returns the first broken promise, if `stop`. Otherwise each is a failure of the test.
-std::optional<std::string> run_large(std::uint64_t first, std::uint64_t count, tally& seen, bool stop, const tracer& trace) {
+std::optional<std::string> run_large(std::uint64_t first, std::uint64_t count, tally& seen, bool stop,
+                                     const tracer& trace) {
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
         std::string about;
         try {

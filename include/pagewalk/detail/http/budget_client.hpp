@@ -1,7 +1,8 @@
 #pragma once
 
-// One request's dealings with its budget. For a caller that must not wait, a budget that `blocks` is called on
-// the budget's own thread. There a failure to report is dropped, and shows when a permit is next asked for.
+// One request's dealings with its budget. For a caller that must not wait, a budget that `blocks` is called
+// on the budget's own thread. There a failure to report is dropped, and shows when a permit is next asked
+// for.
 
 #include <pagewalk/detail/http/task_thread.hpp>
 #include <pagewalk/http/budget.hpp>

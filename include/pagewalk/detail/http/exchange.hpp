@@ -32,7 +32,7 @@ public:
           report_(&counts),
           origin_(origin_of(api.base_url)),
           credential_(access::state(api.auth).get()),
- budget_(api.traffic.budget) {
+          budget_(api.traffic.budget) {
         if (credential_ != nullptr)
             secrets_.add_credential(credential_->source());
         for (const name_value& line : api.headers)

@@ -64,7 +64,8 @@ position_planner::reading position_planner::read(const position& at, const page_
     now.joins = now.place.offset == 0 || now.join.strength >= needed() ||
                 (!now.rows.empty() && (walk_.placed_blind || !applies(rule::shared_row)));
     // The list has shrunk past this window, so it may be another page that is given in its place.
-    if (walk_.why == phase::advance && page.total && page.total < last.total && *page.total <= now.place.offset)
+    if (walk_.why == phase::advance && page.total && page.total < last.total &&
+        *page.total <= now.place.offset)
         now.joins = false;
     if (now.join.strength < needed())
         now.join.start = now.place.offset == 0 ? 0 : last.end;

@@ -19,10 +19,12 @@ struct detail::http_walk_state {
 http_walk::http_walk(const http_source& source, std::optional<checkpoint> saved, options settings)
     : http_walk(source, std::move(saved), std::move(settings), false) {}
 
-http_walk::http_walk(const http_source& source, std::optional<checkpoint> saved, options settings, bool offloads)
+http_walk::http_walk(const http_source& source, std::optional<checkpoint> saved, options settings,
+                     bool offloads)
     : state_(std::make_unique<detail::http_walk_state>(
-          source, detail::walk_request{
-                      .options = std::move(settings), .as_batches = true, .saved = std::move(saved)}, offloads)) {}
+          source,
+          detail::walk_request{.options = std::move(settings), .as_batches = true, .saved = std::move(saved)},
+          offloads)) {}
 
 http_walk::http_walk(http_walk&&) noexcept = default;
 http_walk& http_walk::operator=(http_walk&&) noexcept = default;

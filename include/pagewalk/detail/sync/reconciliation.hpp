@@ -144,14 +144,15 @@ private:
     /// end on the next. This is how long until they agree.
     [[nodiscard]] duration time_for_moved_rows() const {
         const bool rows_move = !listing_->plan->stable_order && listed_.pages > 1;
-        return rows_move ? std::max(replica_lag() - (now() - listed_at_), duration::zero()) : duration::zero();
+        return rows_move ? std::max(replica_lag() - (now() - listed_at_), duration::zero())
+                         : duration::zero();
     }
 
     /// How long until a replica has every doomed row that may be new.
     duration time_for_new_rows() {
         const walk_plan& plan = *listing_->plan;
-        const version recent =
-            detail::earlier(listed_.started, replica_lag() + std::chrono::minutes(5), 0); // `Date` may be off.
+        const version recent = detail::earlier(listed_.started, replica_lag() + std::chrono::minutes(5),
+                                               0); // `Date` may be off.
         const duration left = replica_lag() - (now() - began_);
         for (std::vector<std::string> keys; left > duration::zero();) {
             keys = run_->target().unseen(keys.empty() ? "" : keys.back(), keys_per_commit);
@@ -241,7 +242,7 @@ private:
     reconcile_report result_;
     walk_result listed_;
     std::uint64_t held_before_ = 0;
-    instant began_;  // On the steady clock.
+    instant began_;     // On the steady clock.
     instant listed_at_; // When the latest listing ended.
     std::optional<checkpoint> latest_;
     std::optional<checkpoint> after_listing_;

@@ -125,8 +125,9 @@ private:
             only_refused_ = false;
             try_next_spelling();
         } else if (++samples_ > most_samples) {
-            fail(error_kind::no_progress, {"the `since` filter cannot be tested: each row that is asked for by "
-                                           "its own version has changed by then; see `trust.since`"});
+            fail(error_kind::no_progress,
+                 {"the `since` filter cannot be tested: each row that is asked for by "
+                  "its own version has changed by then; see `trust.since`"});
         } else {
             witness_ = {};
             pick_witness(*page, (page->ids.size() + 1) / 2, started);

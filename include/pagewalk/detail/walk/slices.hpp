@@ -59,7 +59,8 @@ struct slice {
         if (sorted != order::other) {
             trend = sorted;
             reached = sorted == order::oldest_first ? page.reached : page.oldest;
-            seconds_a_page = distance(page.oldest, sorted == order::oldest_first ? page.reached : page.newest);
+            seconds_a_page =
+                distance(page.oldest, sorted == order::oldest_first ? page.reached : page.newest);
         } else if (pages == 1) {
             take_sample(rows);
         }

@@ -229,7 +229,8 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
         if (wanted_->as_batches && safe && mark && mark != mark_)
             held_mark_ = std::move(mark);
     }
-    if (held_mark_ || (walk_ends && relies_on_filter()) || (may_slice_ && !made.last) || at_cap || splits_ > 0)
+    if (held_mark_ || (walk_ends && relies_on_filter()) || (may_slice_ && !made.last) || at_cap ||
+        splits_ > 0)
         begin_filter_test(which, walk_ends);
     const bool is_lowest = &which == &lanes_.front();
     if (made.last)

@@ -61,7 +61,8 @@ const std::vector<page_call>& walk_engine::calls() {
         has_read_ahead_ = has_read_ahead_ || !ahead_.empty();
         report_.serial_because = has_read_ahead_ || pages_with_rows_ < 3
                                      ? ""
-                                     : "no window can overlap the one before: the page size is fixed, `overlap` is 0, or the rows have no key";
+                                     : "no window can overlap the one before: the page size is fixed, "
+                                       "`overlap` is 0, or the rows have no key";
     }
     return calls_;
 }
@@ -86,7 +87,8 @@ std::string_view walk_engine::why_no_slices() const {
     if (plan_->traits.versions != version_kind::time || plan_->versions_may_lack)
         return "its pages cannot be read ahead, and slices need a timestamp in every row";
     if (!plan_->filters_since || (plan_->traits.order != order::oldest_first && !plan_->filters_until))
-        return "its pages cannot be read ahead, and slices need `since` and `until`, or `since` on an oldest-first "
+        return "its pages cannot be read ahead, and slices need `since` and `until`, or `since` on an "
+               "oldest-first "
                "list";
     if (wanted_->stops_early || resumed_)
         return "slices come in no order, so a range that is limited or resumed has none";
