@@ -55,10 +55,11 @@ TEST_CASE("10,000 quiet rows take a few requests more than their pages, with any
             CHECK(seen.report.rows == 10'000);
             return seen.report.requests;
         };
+        // A position walk may take two more than one that does not confirm its end or test its filter.
         CHECK(requests(pagewalk::by_token({.next = "/next", .param = "token", .size_param = "size"})) <= 101);
-        CHECK(requests(pagewalk::by_offset(sized)) <= 105);
-        CHECK(requests(pagewalk::by_page(sized)) <= 117);
-        CHECK(requests(pagewalk::reanchor(pagewalk::by_offset(sized))) <= 104);
+        CHECK(requests(pagewalk::by_offset(sized)) <= 103 + 2);
+        CHECK(requests(pagewalk::by_page(sized)) <= 115 + 2);
+        CHECK(requests(pagewalk::reanchor(pagewalk::by_offset(sized))) <= (total.empty() ? 102 : 101) + 2);
     }
 }
 

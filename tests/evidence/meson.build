@@ -1,1 +1,1 @@
-paging_tests += files('coverage.cpp', 'gate.cpp')
+paging_tests += files('coverage.cpp', 'fingerprint_set.cpp', 'gate.cpp')

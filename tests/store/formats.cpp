@@ -35,7 +35,11 @@ TEST_CASE("a checkpoint of format 2 resumes with its spelling of the bound, and 
 }
 
 TEST_CASE("a position of format 2 resumes inside its page, and is proven") {
-    script http{ok(locco_page("cde", 5))};
+    const auto http = [](const pagewalk::request& question) {
+        const std::size_t size = std::stoul(asked(question, "pageSize"));
+        const std::size_t offset = (std::stoul(asked(question, "page")) - 1) * size;
+        return ok(locco_page(std::string("abcde").substr(std::min<std::size_t>(offset, 5), size), 5));
+    };
     const pagewalk::options resumed{.from = pagewalk::position::parse(line_of("position", "2"))};
     const auto rest = pagewalk::rows(locco_at(http, 3).list("employees"), resumed);
     CHECK(keys(rest) == "e");

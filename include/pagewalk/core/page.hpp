@@ -65,7 +65,8 @@ struct trust_settings {
     bool missing_next = false; ///< A reply with no token or link is the last.
     bool since = false;        ///< The `since` filter keeps every row at or after its bound.
     /// How far the server's reads may lag behind its writes. Before `reconcile` removes a row that may be
-    /// young, it waits this long and looks again. By default 10 s over HTTP, and none for a function source.
+    /// young or may have moved, it waits this long and looks again. By default 10 s over HTTP, and none for
+    /// a function source.
     std::optional<duration> replica_lag{};
 };
 

@@ -104,18 +104,25 @@ public:
     void reconcile() {
         pagewalk::memory_store store;
         pagewalk::options settings = options();
-        settings.observer = [this](const pagewalk::event& what) {
+        instant began;
+        settings.observer = [&](const pagewalk::event& what) {
             if (what.kind != pagewalk::event_kind::removed)
                 return;
             ++tally_->removed;
             for (const item& row : rows.rows) {
-                if (std::to_string(row.id) == what.text)
+                if (std::to_string(row.id) != what.text)
+                    continue;
+                if (bent.is(replicas::lagging) && bent.sorting >= sorting::oldest_first && row.revision > 1 &&
+                    row.written > began + replica_lag)
+                    excuse("it moved during each listing, and the replicas disagreed");
+                else
                     fault(cat({"the live row ", row.id, " was removed"}));
             }
         };
         attempt([&] {
             pagewalk::http_sync load(sources_->changes, store, settings);
             drive(load, [] { return true; });
+            began = clock.now();
             pagewalk::http_reconcile again(sources_->changes, store, {.force = true}, settings);
             drive(again, [] { return true; });
             return again.report().walk;

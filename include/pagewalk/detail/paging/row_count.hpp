@@ -44,9 +44,7 @@ struct row_count {
     /// Counts a window's rows, and returns how many of them had not been seen.
     PAGEWALK_NOINLINE std::size_t add(const window_prints& rows) {
         seen.reserve(rows.size() * 4);
-        std::size_t unseen = 0;
-        for (const std::uint64_t identity : rows.identities)
-            unseen += seen.insert(identity) ? 1U : 0U;
+        const std::size_t unseen = seen.insert_all(rows.identities);
         accounted += unseen;
         return unseen;
     }
