@@ -8,6 +8,9 @@ development = get_option('development').disable_auto_if(meson.is_subproject()).a
 if development
   cpp = meson.get_compiler('cpp')
   add_project_arguments('-Wshadow', '-Wconversion', '-Wsign-conversion', language: 'cpp')
+  # Asio 1.22 does not see that clang has coroutines.
+  asio_flags = ['-DASIO_HAS_CO_AWAIT', '-DASIO_HAS_STD_COROUTINE']
+  add_project_arguments(asio_flags, language: 'cpp')
 endif
 subdir('include')
 if not meson.is_subproject()

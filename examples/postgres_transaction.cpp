@@ -85,9 +85,10 @@ int main() try {
     const std::string count = *run(db.get(), "SELECT count(*) FROM employees");
     std::cout << count << " employees after " << crashes << " crashes and " << vendor.requests()
               << " requests\n";
-    // Each run went on from the last commit: a crash cost at most one request.
-    return count == "1000" && crashes > 0 && vendor.requests() <= 12U + static_cast<unsigned>(crashes) ? 0
-                                                                                                       : 1;
+    // Each run went on from the last commit. The pages and the test of the filter take 13 requests, and a
+    // crash costs one more.
+    const bool resumed = crashes > 0 && vendor.requests() <= 13U + static_cast<unsigned>(crashes);
+    return count == "1000" && resumed ? 0 : 1;
 } catch (const std::exception& problem) {
     std::cerr << problem.what() << '\n';
     return 1;

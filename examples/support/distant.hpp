@@ -17,6 +17,7 @@ namespace support {
 class distant {
 public:
     /// `remote` must outlive it.
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): every run is to be the same
     distant(pagewalk::testing::server& remote, std::chrono::microseconds latency)
         : remote_(&remote),
           one_way_(latency.count() * 35 / 100, latency.count() * 65 / 100),
@@ -45,7 +46,7 @@ private:
 
     pagewalk::testing::server* remote_;
     std::mutex mutex_;
-    std::minstd_rand random_; // NOLINT(cert-msc32-c, cert-msc51-cpp): every run is to be the same
+    std::minstd_rand random_;
     std::uniform_int_distribution<std::chrono::microseconds::rep> one_way_;
     clock::time_point last_ = clock::now();
     loopback http_; // Last, so that it stops first.

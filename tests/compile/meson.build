@@ -10,7 +10,7 @@ foreach library : [simdjson, curl, sqlite, libpq]
 endforeach
 
 foreach name : ['concepts', 'rows_alone']
-  test(name, find_program('env'), args: [compiler, compiled_flag, '-DWITH_ASIO', files(name + '.cpp')],
+  test(name, find_program('env'), args: [compiler, compiled_flag, asio_flags, '-DWITH_ASIO', files(name + '.cpp')],
        suite: 'compile', timeout: 120)
 endforeach
 foreach name : ['mistakes', 'part_mistakes', 'store_mistakes']

@@ -59,7 +59,7 @@ TEST_CASE("10,000 quiet rows take a few requests more than their pages, with any
         CHECK(requests(pagewalk::by_token({.next = "/next", .param = "token", .size_param = "size"})) <= 101);
         CHECK(requests(pagewalk::by_offset(sized)) <= 103 + 2);
         CHECK(requests(pagewalk::by_page(sized)) <= 115 + 2);
-        CHECK(requests(pagewalk::reanchor(pagewalk::by_offset(sized))) <= (total.empty() ? 102 : 101) + 2);
+        CHECK(requests(pagewalk::reanchor(pagewalk::by_offset(sized))) <= (total ? 101 : 102) + 2);
     }
 }
 

@@ -37,7 +37,8 @@ TEST_CASE_FIXTURE(in_postgres, "a key or a tenant that no index or text column t
     CHECK(held(db, odd.stream()).size() == huge.size() + twin.size() + 1);
     CHECK(db.snapshot(odd.stream()).contains(huge));
     CHECK(mark(db, odd.stream()) == "t");
-    CHECK(pagewalk::reconcile(odd.last(items("a")).list(), db, {.force = true}).walk.removed == 2);
+    odd.last(items("a")).last(items("a")); // Two witnesses.
+    CHECK(pagewalk::reconcile(odd.list(), db, {.force = true}, on_virtual_time()).walk.removed == 2);
     CHECK((db.streams().at(0).stream == odd.stream()));
     db.forget_checkpoint(odd.stream()); // Now only the name's hash is known.
     CHECK(db.drop(db.streams().at(0).stream));

@@ -10,7 +10,7 @@ struct ticket {
     pagewalk::change change = pagewalk::change::upsert;
 };
 
-[[maybe_unused]] static std::string key_of(const ticket& /*any*/) {
+inline std::string key_of(const ticket& /*any*/) {
     return "theirs";
 }
 void key_part(const ticket&) = delete;

@@ -88,12 +88,11 @@ public:
     /// Takes it that this much time has passed since the last `tick`, whatever the clock says.
     void pass(duration time) { now_ = now_ + time; }
 
-protected:
+private:
     virtual void send(call& made) = 0;
     /// Once it returns, the call is no longer touched.
     virtual void cancel(call& unfinished) noexcept = 0;
 
-private:
     runtime runtime_;
     std::size_t most_;
     std::size_t width_;

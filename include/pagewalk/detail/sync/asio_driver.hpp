@@ -28,6 +28,10 @@
 #include <asio/this_coro.hpp>
 #include <asio/use_awaitable.hpp>
 
+#ifndef ASIO_HAS_CO_AWAIT
+#error "pagewalk: this Asio sees no coroutines. Use a newer one, or define ASIO_HAS_CO_AWAIT and ASIO_HAS_STD_COROUTINE"
+#endif
+
 namespace pagewalk::detail {
 
 // These are erased, since GCC warns of a coroutine that holds a user's type without linkage.

@@ -77,8 +77,10 @@ public:
 
     void take_lease(std::function<void()> then) {
         next_ = [this, then = std::move(then)] {
-            if (store_->try_open(stream_, settings_))
-                return then();
+            if (store_->try_open(stream_, settings_)) {
+                then();
+                return;
+            }
             if (lease_waited_ >= settings_.lease_wait)
                 detail::fail_lease_held(stream_);
             lease_waited_ += pause_ = lease_retry_pause;

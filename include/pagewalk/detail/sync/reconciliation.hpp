@@ -218,7 +218,8 @@ private:
         for (std::string after; result_.kept_because.empty();) {
             batch<Row> gone;
             std::vector<std::string>& keys = access::state(gone).removals;
-            if ((keys = run_->target().unseen(after, keys_per_commit)).empty())
+            keys = run_->target().unseen(after, keys_per_commit);
+            if (keys.empty())
                 break;
             after = keys.back();
             run_->commit(gone);

@@ -16,7 +16,8 @@ public:
     /// Takes a page with no gap before it. Rows after `newest` are too recent to have settled in their place.
     void note(std::span<const row_id> rows, const version& newest) {
         version last;
-        for (auto id = rows.rbegin(); id != rows.rend(); ++id) {
+        for (std::size_t left = rows.size(); left > 0; --left) {
+            const row_id* const id = &rows[left - 1];
             if (!id->version || (newest && id->version > newest && applies(rule::settled_mark)) ||
                 (last && id->version >= last))
                 continue;
