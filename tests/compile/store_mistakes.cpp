@@ -3,6 +3,8 @@
 
 #include <pagewalk/cursor/single_page.hpp>
 #include <pagewalk/source/function_source.hpp>
+#include <pagewalk/sync/children.hpp>
+#include <pagewalk/sync/http_sync.hpp>
 #include <pagewalk/sync/poller.hpp>
 
 #include <memory>
@@ -63,10 +65,29 @@ struct own_store {
 #endif
 
     auditor audit(const stream_id&);
+    void forget_checkpoint(const stream_id&);
+#if MISTAKE != 8
+    std::optional<ticket> find(const stream_id&, const std::string&);
+#elif MISTAKE == 8 // to remove the children of a removed parent
+    const ticket* find(const stream_id&, const std::string&);
+#endif
 };
 
 std::vector<ticket> tickets(const position&);
 
 void attempts(poller& polls, own_store& target) {
     polls.add(source(tickets, single_page()), target);
+    const auto list = [](const ticket&) { return source(tickets, single_page()); };
+#if MISTAKE != 9
+    sync(source(tickets, single_page()), list, target);
+#elif MISTAKE == 9 // not a pointer to it
+    sync(source(tickets, single_page()), list, &target);
+#endif
+}
+
+void step_by_step([[maybe_unused]] const http_source& changes, [[maybe_unused]] own_store& target) {
+#if MISTAKE != 10
+#elif MISTAKE == 10 // for this source's Row
+    const http_sync job(changes, target);
+#endif
 }

@@ -16,6 +16,14 @@ TEST_CASE("a checkpoint of format 1 resumes") {
     CHECK(asked(http.requests().at(0), "modifiedSince") == "2026-03-01T10:00:01Z");
 }
 
+TEST_CASE("a checkpoint that holds the server's own text sends it back") {
+    script http{ok(R"({"items":[],"totalCount":0})")};
+    const auto saved = pagewalk::checkpoint::parse(line_of("checkpoint-with-text"));
+    for (const auto& batch : pagewalk::batches(earhiva_at(http).changes("inbound"), saved))
+        CHECK(batch.upserts().empty());
+    CHECK(asked(http.requests().at(0), "dateFrom") == "2026-03-01T10:55:00.1230000+01:00");
+}
+
 TEST_CASE("a position of format 1 resumes after the rows that were read") {
     script http{ok(locco_page("abc", 3))};
     const pagewalk::options resumed{.from = pagewalk::position::parse(line_of("position"))};

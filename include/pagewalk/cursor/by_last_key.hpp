@@ -29,8 +29,6 @@ public:
 
     void start(position& at) { chain_.start(at); }
 
-    [[nodiscard]] bool repeats_rows() const { return settings_.inclusive; }
-
     step advance(position& at, const page_info& page) {
         page_info keyed = page;
         if (!page.next && !page.rows.empty()) {
@@ -69,8 +67,15 @@ public:
     }
 
 private:
+    friend detail::shipped_cursor<by_last_key>;
+
     last_key_settings settings_;
     detail::token_chain chain_;
+};
+
+template <>
+struct detail::shipped_cursor<by_last_key> {
+    static bool rereads(const by_last_key& it) { return it.settings_.inclusive; }
 };
 
 } // namespace pagewalk

@@ -41,11 +41,6 @@ public:
     void start(position& at) { planner_.start(at); }
     step advance(position& at, const page_info& page) { return planner_.advance(at, page); }
 
-    /// For pagewalk alone.
-    void read_ahead(const position& at, std::size_t count, std::vector<position>& out) {
-        planner_.ahead(at, count, out);
-    }
-
     void write(const position& at, request& into) const {
         param_access::write(settings_.param, into,
                             Numbered ? at.page - (settings_.from_zero ? 1 : 0) : at.offset,
@@ -63,8 +58,18 @@ public:
     }
 
 private:
+    friend shipped_cursor<by_position>;
+
     position_settings settings_;
     position_planner planner_;
+};
+
+template <bool Numbered>
+struct shipped_cursor<by_position<Numbered>> {
+    static void read_ahead(by_position<Numbered>& it, const position& at, std::size_t count,
+                           std::vector<position>& out) {
+        it.planner_.ahead(at, count, out);
+    }
 };
 
 } // namespace detail

@@ -58,6 +58,10 @@ inline constexpr bool is_durable = requires { requires std::bool_constant<Cursor
 template <class Cursor>
 inline constexpr bool rereads = requires { requires std::bool_constant<Cursor::rereads>::value; };
 
+/// What only shipped cursors have, by a specialisation, so that no member of a user's is taken for it.
+template <class Cursor>
+struct shipped_cursor {};
+
 template <class Cursor, order Order>
 // NOLINTNEXTLINE(*-c-style-cast): there is none
 inline constexpr bool suits_order = !requires { requires Cursor::needs != Order; };

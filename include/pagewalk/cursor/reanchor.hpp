@@ -41,7 +41,7 @@ public:
         inner_.write(at, into);
     }
 
-    void read(const reply& answer, page_facts& facts) {
+    void read(const reply& answer, page_facts& facts) const {
         if constexpr (requires { inner_.read(answer, facts); })
             inner_.read(answer, facts);
     }
@@ -59,7 +59,7 @@ private:
             inner_.start(at);
     }
 
-    mutable Inner inner_; // Its `write` need not be const.
+    mutable Inner inner_; // Its `write` and `read` need not be const.
     detail::anchor_planner planner_;
 };
 

@@ -128,4 +128,23 @@ async_reconcile(const http_source& source, Http http, Store& target,
         std::move(make), detail::copyable(std::move(http)), nullptr, settings);
 }
 
+/// These never compile, and say why the store does not fit.
+template <async_transport Http, class Store>
+    requires(!store<Store>)
+asio::awaitable<report> async_sync(const http_source& /*source*/, Http /*http*/, Store& /*target*/,
+                                   const options& /*settings*/ = options()) {
+    detail::require_store<Store, row>();
+    return {};
+}
+
+template <async_transport Http, class Store>
+    requires(!auditable_store<Store>)
+asio::awaitable<reconcile_report> async_reconcile(const http_source& /*source*/, Http /*http*/,
+                                                  Store& /*target*/,
+                                                  const reconcile_settings& /*wanted*/ = reconcile_settings(),
+                                                  const options& /*settings*/ = options()) {
+    detail::require_auditable_store<Store, row>();
+    return {};
+}
+
 } // namespace pagewalk

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/detail/store/store_checks.hpp>
 #include <pagewalk/detail/sync/family_job.hpp>
 #include <pagewalk/json/row.hpp>
 #include <pagewalk/source/page_source.hpp>
@@ -51,6 +52,10 @@ template <class Source, class Function, class Store>
 reconcile_report mirror_family(Source&& parents, Function& list, Store& target,
                                const std::optional<reconcile_settings>& wanted, const options& settings) {
     using row_type = row_of<Source>;
+    static_assert(family_store<Store, row_type> || !auditable_store<Store, row_type>,
+                  "pagewalk: to remove the children of a removed parent, a store that has `audit` needs "
+                  "`find(const stream_id&, key)`, which returns a std::optional, and "
+                  "`forget_checkpoint(const stream_id&)`");
     const auto feed = detail::erased(std::forward<Source>(parents));
     const auto list_of = [&list](const row_type& parent) {
         const auto source = detail::erased(std::invoke(list, parent));
@@ -85,7 +90,7 @@ reconcile_report mirror_family(Source&& parents, Function& list, Store& target,
 
 /// Syncs the parents and each one's own list, `options::concurrency` lists at a time. Each list is a stream
 /// with its own checkpoint. One that answers 404 counts in `report::vanished`, and the others go on. A parent
-/// that is removed from a shipped store takes the rows of its list with it.
+/// that is removed from a store that holds rows takes the rows of its list with it.
 template <page_source Parents, detail::list_of_parent<detail::row_of<Parents>> Function,
           store<detail::row_of<Parents>> Store>
 report sync(Parents&& parents, Function list, Store&& target, const options& settings = {}) {
@@ -98,6 +103,22 @@ template <page_source Parents, detail::list_of_parent<detail::row_of<Parents>> F
 reconcile_report reconcile(Parents&& parents, Function list, Store&& target,
                            const reconcile_settings& wanted = {}, const options& settings = {}) {
     return detail::mirror_family(std::forward<Parents>(parents), list, target, wanted, settings);
+}
+
+/// These never compile, and say why the store does not fit.
+template <page_source Parents, detail::list_of_parent<detail::row_of<Parents>> Function, class Store>
+    requires(!store<Store, detail::row_of<Parents>>)
+report sync(Parents&& /*parents*/, Function /*list*/, Store&& /*target*/, const options& /*settings*/ = {}) {
+    detail::require_store<std::remove_reference_t<Store>, detail::row_of<Parents>>();
+    return {};
+}
+
+template <page_source Parents, detail::list_of_parent<detail::row_of<Parents>> Function, class Store>
+    requires(!auditable_store<Store, detail::row_of<Parents>>)
+reconcile_report reconcile(Parents&& /*parents*/, Function /*list*/, Store&& /*target*/,
+                           const reconcile_settings& /*wanted*/ = {}, const options& /*settings*/ = {}) {
+    detail::require_auditable_store<std::remove_reference_t<Store>, detail::row_of<Parents>>();
+    return {};
 }
 
 } // namespace pagewalk

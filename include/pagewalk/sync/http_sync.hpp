@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/detail/store/store_checks.hpp>
 #include <pagewalk/detail/sync/erased_store.hpp>
 #include <pagewalk/detail/sync/job.hpp>
 #include <pagewalk/source/api.hpp>
@@ -57,6 +58,14 @@ public:
     http_sync(const http_source& source, Store& target, const options& settings = {})
         : stepped_job(source, detail::erase_store<row>(target), std::nullopt, settings) {}
 
+    /// Never compiles, and says why the store does not fit.
+    template <class Store>
+        requires(!store<Store>)
+    http_sync(const http_source& source, Store& /*target*/, const options& settings = {})
+        : stepped_job(source, nullptr, std::nullopt, settings) {
+        detail::require_store<Store, row>();
+    }
+
     [[nodiscard]] pagewalk::report report() const { return result().walk; }
 };
 
@@ -67,6 +76,14 @@ public:
     http_reconcile(const http_source& source, Store& target, const reconcile_settings& wanted = {},
                    const options& settings = {})
         : stepped_job(source, detail::erase_store<row>(target), wanted, settings) {}
+
+    template <class Store>
+        requires(!auditable_store<Store>)
+    http_reconcile(const http_source& source, Store& /*target*/, const reconcile_settings& wanted = {},
+                   const options& settings = {})
+        : stepped_job(source, nullptr, wanted, settings) {
+        detail::require_auditable_store<Store, row>();
+    }
 
     [[nodiscard]] reconcile_report report() const { return result(); }
 };

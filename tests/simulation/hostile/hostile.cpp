@@ -51,7 +51,7 @@ std::optional<std::string> run_large(std::uint64_t first, std::uint64_t count, t
         try {
             large_world(seed, seen, about, trace);
         } catch (const broken_promise& problem) {
-            const std::string what = cat({"seed ", seed, ": ", about, ": ", problem.what()});
+            std::string what = cat({"seed ", seed, ": ", about, ": ", problem.what()});
             if (stop)
                 return what;
             FAIL_CHECK(what);

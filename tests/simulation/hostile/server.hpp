@@ -238,14 +238,14 @@ private:
         if (length < all.size() && bent_->is(capping::declared_cut) && bent_->is(hiding::whole_page))
             undetectable = "half of the rows under a declared cap are filtered out";
         if (length < all.size() && bent_->is(capping::silent) &&
-            !(exact_total && all.size() > length + (3 * bent_->size)))
+            (!exact_total || all.size() <= length + (3 * bent_->size)))
             undetectable = "a cap in silence, and no total that is well above it";
         if (bent_->is(capping::next_mistyped) && more && !bent_->is(signal::flag) && given != asked &&
             (!round || size != given))
             undetectable = "`next` is mistyped, and the page is neither full nor round";
         if (bent_->is(capping::size_bounds_all) && length < all.size() &&
             (bent_->is(signal::flag) || !bent_->is(hiding::none) || !bent_->is(sizing::any) ||
-             !(exact_total || !has_total)))
+             (has_total && !exact_total)))
             undetectable = "the size bounds the result, and a flag, a total or a short page confirms the end";
     }
 

@@ -41,15 +41,19 @@ public:
     }
 
     void release(instant now, const headers& lines) const {
-        if (!offloaded_)
-            return budget_->release(ticket_, now, lines);
+        if (!offloaded_) {
+            budget_->release(ticket_, now, lines);
+            return;
+        }
         budget_->thread_->post(
             [state = budget_->state_, ticket = ticket_, now, lines] { state->release(ticket, now, lines); });
     }
 
     void pause(instant now, duration time) const {
-        if (!offloaded_)
-            return budget_->pause(now, time);
+        if (!offloaded_) {
+            budget_->pause(now, time);
+            return;
+        }
         budget_->thread_->post([state = budget_->state_, now, time] { state->pause(now, time); });
     }
 

@@ -90,7 +90,7 @@ private:
         if (usual_key_ == nullptr) [[unlikely]]
             return false;
         std::string_view key = finder_[usual_key_];
-        if (key.starts_with('"')) [[likely]] {
+        if (key.starts_with('"')) {
             key = {key.data() + 1, key.size() - 2};
             if (page.has_escapes && key.find('\\') != std::string_view::npos) [[unlikely]]
                 return false;

@@ -62,8 +62,12 @@ bool anchor_planner::moves_on(position& at, const page_info& page, step& made) {
         ++pages_wasted_;
         return false;
     }
-    if (anchor <= at.since || anchor <= missed_ || (pages_wasted_ > 0 && pages_wasted_-- > 0))
+    if (anchor <= at.since || anchor <= missed_)
         return false;
+    if (pages_wasted_ > 0) {
+        --pages_wasted_;
+        return false;
+    }
 
     earlier_.push_back(at.since);
     const std::size_t count = page.rows.size();
@@ -82,9 +86,10 @@ bool anchor_planner::moves_on(position& at, const page_info& page, step& made) {
 /// once the index has caught up. So the last rows are passed over if they are recent or leap ahead.
 version anchor_planner::choose(const page_info& page) const {
     std::vector<version> rising; // The versions that no later row undercuts, from the last.
-    for (auto id = page.rows.rbegin(); id != page.rows.rend(); ++id) {
-        if (id->version && (rising.empty() || id->version <= rising.back()))
-            rising.push_back(id->version);
+    for (std::size_t left = page.rows.size(); left > 0; --left) {
+        const version& each = page.rows[left - 1].version;
+        if (each && (rising.empty() || each <= rising.back()))
+            rising.push_back(each);
     }
     if (rising.empty())
         return {};

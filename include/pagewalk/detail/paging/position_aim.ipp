@@ -8,8 +8,10 @@ namespace pagewalk::detail {
 
 void position_planner::start(position& at) {
     walk_ = {};
-    if (at.offset > 0)
-        return resume(at);
+    if (at.offset > 0) {
+        resume(at);
+        return;
+    }
     ask(at, geometry_.front(), phase::rejoin);
     at.notes.largest = geometry_.usual;
 }
@@ -52,8 +54,10 @@ void position_planner::aim_on(position& at, std::uint64_t leap) {
         if (rung == grid::none || last.rows < 2)
             break;
         const window next = geometry_.holding(last.end() + leap - overlap, rung);
-        if (next.reach() > last.reach() && (next.offset > last.offset || next.size > 2 * last.size))
-            return ask(at, next, phase::advance);
+        if (next.reach() > last.reach() && (next.offset > last.offset || next.size > 2 * last.size)) {
+            ask(at, next, phase::advance);
+            return;
+        }
     }
     rung = grid::none;
     ask(at, geometry_.after(last), phase::beyond);

@@ -442,7 +442,7 @@ step position_planner::after_front(reading& now) {
                            std::all_of(now.page->rows.begin(), now.page->rows.end(),
                                        [this](const row_id& id) { return id.version > walk_.first_newest; });
     const bool explained =
-        (count.lacking(last.end()) == 0 || all_newer) && !(count.reordered && !count.steady());
+        (count.lacking(last.end()) == 0 || all_newer) && (!count.reordered || count.steady());
     // A total that is given with the first page only may have grown since the end was read.
     const auto total = count.total ? std::optional(std::min(*count.total, count.lowest_total)) : std::nullopt;
     if (explained && !stops_short(last, total, geometry_.numbered))

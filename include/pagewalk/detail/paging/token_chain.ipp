@@ -135,7 +135,7 @@ bool token_chain::lacks_rows() const {
     const bool all_full = seen.rows - seen.last_rows == (seen.pages_read - 1) * seen.longest;
     const bool may_be_capped = all_full && seen.last_rows < seen.longest && looks_like_page_size(seen.rows);
     return (seen.again > 0 && !seen.moved) || may_be_capped ||
-           !(fits_size || *seen.total <= pages * seen.longest + slack);
+           (!fits_size && *seen.total > pages * seen.longest + slack);
 }
 
 step token_chain::finish(position& at, const page_info& page) {

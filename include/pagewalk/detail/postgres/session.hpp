@@ -3,6 +3,7 @@
 #include <pagewalk/core/cancellation.hpp>
 #include <pagewalk/detail/postgres/schema.hpp>
 #include <pagewalk/detail/store/connection_mutex.hpp>
+#include <pagewalk/store/postgres_settings.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -15,20 +16,7 @@
 #include <utility>
 #include <vector>
 
-namespace pagewalk {
-
-struct postgres_settings {
-    /// Holds the tables, and is made if it is missing. By default the connection's search path decides.
-    std::string schema{};
-    /// How long a worker may be paused or cut off before its session is ended, which frees its streams, and
-    /// how long the server may be silent before a call fails. A thread keeps the session of a running worker
-    /// alive, however long it waits for an API.
-    duration takeover_after = std::chrono::seconds(30);
-    /// Ends the waits of connecting and of your own calls. Those of a sync also heed its `options::cancel`.
-    cancellation cancel{};
-};
-
-namespace detail {
+namespace pagewalk::detail {
 
 /// A connection that threads take turns on. The server ends it if this process falls silent, and the next
 /// use makes another.
@@ -167,5 +155,4 @@ private:
     std::thread heart_;
 };
 
-} // namespace detail
-} // namespace pagewalk
+} // namespace pagewalk::detail

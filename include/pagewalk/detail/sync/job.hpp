@@ -1,30 +1,13 @@
 #pragma once
 
-// A sync or a reconcile as something that is moved on step by step, and what it is given and gives.
+// A sync or a reconcile as something that is moved on step by step.
 
 #include <pagewalk/core/options.hpp>
+#include <pagewalk/sync/reconcile_settings.hpp>
 
 #include <cstdint>
-#include <string>
 
-namespace pagewalk {
-
-struct reconcile_settings {
-    bool dry_run = false; ///< Count, and change nothing.
-    bool force = false;   ///< Remove even more than half of the stream, or rows outside its bounds.
-};
-
-struct reconcile_report {
-    std::uint64_t missing = 0;   ///< On the server, and not in the store.
-    std::uint64_t differing = 0; ///< In both, with another body.
-    std::uint64_t surplus = 0;   ///< In the store, and not listed.
-    /// Why the surplus rows stay, or would. Empty if they go.
-    std::string kept_because{};
-    bool needs_force = false; ///< `force` overrides that reason.
-    pagewalk::report walk{};  ///< Its `written` and `removed` say what was done.
-};
-
-namespace detail {
+namespace pagewalk::detail {
 
 class dispatcher;
 
@@ -42,5 +25,4 @@ struct job {
     [[nodiscard]] virtual reconcile_report result() const = 0;
 };
 
-} // namespace detail
-} // namespace pagewalk
+} // namespace pagewalk::detail

@@ -137,7 +137,7 @@ private:
 
     [[nodiscard]] duration replica_lag() const {
         const walk_plan& plan = *listing_->plan;
-        return plan.trust.replica_lag.value_or(std::chrono::seconds(plan.version_text ? 10 : 0));
+        return plan.trust.replica_lag.value_or(std::chrono::seconds(plan.over_http() ? 10 : 0));
     }
 
     /// A row that is edited during a listing may have left its place on one replica, and not yet be at the

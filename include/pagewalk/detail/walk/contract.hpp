@@ -39,7 +39,7 @@ PAGEWALK_NOINLINE inline version_range check_order(std::span<const row_id> ids, 
             continue;
         if (oldest == nullptr) {
             range.newest = id.version;
-        } else if (id.version > oldest->version) [[unlikely]] {
+        } else if (id.version > oldest->version) {
             const bool recent = id.version.kind() == version_kind::time && ids.size() > 2 &&
                                 id.version.time() > started - std::chrono::hours(1);
             if (++stale > (recent ? std::max<std::size_t>(ids.size() / 10, 1) : ids.size() / 50))

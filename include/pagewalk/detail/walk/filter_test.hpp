@@ -47,7 +47,7 @@ public:
     /// Starts the test, unless it is done or there is no row to do it with. `filtered`: the walk has used
     /// the filter, so there may be rows that it did not see.
     void begin(bool walk_ends, bool filtered) {
-        if (phase_ != phase::untested && !(phase_ == phase::postponed && walk_ends))
+        if (phase_ != phase::untested && (phase_ != phase::postponed || !walk_ends))
             return;
         may_postpone_ = !walk_ends;
         if (witness_)
@@ -63,8 +63,10 @@ public:
 
     /// Takes the reply to it; null if the server refused the request.
     void take(const page_bytes* page, instant started) {
-        if (phase_ == phase::sampling)
-            return take_sample(page, started);
+        if (phase_ == phase::sampling) {
+            take_sample(page, started);
+            return;
+        }
         const auto reaches_witness = [this](const row_id& id) {
             return id.version && id.version <= witness_;
         };

@@ -2,6 +2,7 @@
 
 // When a walk began, by the clock that stamps the rows. A `Date` header tells. Without one the client's
 // clock may be ahead, so it can only lower what the rows show: the server's clock had reached each of them.
+// A function source often runs on the client's own clock, which is so believed to within a year.
 
 #include <pagewalk/core/options.hpp>
 #include <pagewalk/core/version.hpp>
@@ -16,8 +17,11 @@ namespace pagewalk::detail {
 class walk_clock {
 public:
     /// `clock` must outlive it.
-    explicit walk_clock(const runtime& clock)
-        : clock_(&clock), local_(clock.now()), steady_(steady_now(clock)) {}
+    walk_clock(const runtime& clock, bool over_http)
+        : clock_(&clock),
+          local_(clock.now()),
+          steady_(steady_now(clock)),
+          shown_(over_http ? instant::min() : local_ - std::chrono::days(365)) {}
 
     void note_date(const std::optional<instant>& date, bool first_reply) {
         if (date && !server_)
@@ -48,7 +52,7 @@ private:
     instant local_;
     instant steady_;
     std::optional<instant> server_;
-    instant shown_ = instant::min();
+    instant shown_;
 };
 
 } // namespace pagewalk::detail

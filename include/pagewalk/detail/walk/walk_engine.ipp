@@ -31,7 +31,7 @@ walk_engine::walk_engine(const walk_plan& plan, const walk_request& wanted, std:
     : plan_(&plan),
       wanted_(&wanted),
       width_(width),
-      clock_(wanted.options.runtime),
+      clock_(wanted.options.runtime, plan.over_http()),
       filter_(plan, needs_filter_test(plan, wanted), known_spelling(plan, wanted)),
       bounds_(plan, {}),
       spelling_saved_(filter_.passed()) {

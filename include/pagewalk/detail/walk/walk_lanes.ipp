@@ -68,7 +68,7 @@ const std::vector<page_call>& walk_engine::calls() {
 }
 
 void walk_engine::write(const page_call& call, request& into) {
-    if (policy_ && !(probe_ && probe_->ticket == call.ticket))
+    if (policy_ && (!probe_ || probe_->ticket != call.ticket))
         policy_->write(*call.at, into);
     lane_of(call.ticket).cursor->write(*call.at, into);
 }
@@ -107,7 +107,8 @@ void walk_engine::split_lanes() {
         double second = 0;
         for (auto each = lanes_.begin(); each != lanes_.end(); ++each) {
             const double left = work_left(each->range, sorted, now, width_);
-            second = std::max(second, left >= most ? (slowest != lanes_.end() ? most : 0) : left);
+            if (slowest != lanes_.end() || left < most)
+                second = std::max(second, std::min(left, most));
             if (left >= most) {
                 most = left;
                 slowest = each;

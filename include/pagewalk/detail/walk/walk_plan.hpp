@@ -68,8 +68,7 @@ struct hooks_of : Interface {
 };
 
 template <class Cursor>
-concept reads_ahead =
-    requires(Cursor& it, const position& at, std::vector<position>& out) { it.read_ahead(at, 1, out); };
+concept reads_ahead = requires { &shipped_cursor<Cursor>::read_ahead; };
 
 template <class Cursor>
 struct cursor_of final : hooks_of<erased_cursor, Cursor> {
@@ -91,7 +90,7 @@ struct cursor_of final : hooks_of<erased_cursor, Cursor> {
     }
     void ahead(const position& at, std::size_t count, std::vector<position>& out) override {
         if constexpr (reads_ahead<Cursor>)
-            this->model.read_ahead(at, count, out);
+            shipped_cursor<Cursor>::read_ahead(this->model, at, count, out);
     }
 };
 
@@ -140,6 +139,7 @@ struct walk_plan {
     version earliest{};         ///< As in `bound_rules`.
     bool fetches_by_id = false; ///< A 404 for a key says that the list has no such row.
 
+    [[nodiscard]] bool over_http() const { return static_cast<bool>(version_text); }
     [[nodiscard]] bool capped() const { return cap.rows > 0 || cap.span != duration::zero(); }
 
     template <class Cursor>
@@ -153,11 +153,10 @@ void walk_plan::set_cursor(Cursor given) {
     require_fitting_cursor<Cursor>();
     reads_ahead = detail::reads_ahead<Cursor> && !capped();
     anchors = !suits_order<Cursor, order::other>;
-    bool repeats = detail::rereads<Cursor>;
-    if constexpr (requires { given.repeats_rows(); }) // Where a shipped cursor's settings decide.
-        repeats = given.repeats_rows();
+    rereads = detail::rereads<Cursor>;
+    if constexpr (requires { &shipped_cursor<Cursor>::rereads; }) // Its settings decide.
+        rereads = shipped_cursor<Cursor>::rereads(given);
     cursor = std::make_shared<const cursor_of<Cursor>>(std::move(given));
-    rereads = repeats;
 }
 
 template <class Policy>
