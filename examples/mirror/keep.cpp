@@ -183,8 +183,8 @@ private:
             listed_[parent.stream()] = std::move(keys);
         }
         return listed_[parent.stream()].contains(key);
-    } catch (const pagewalk::error&) {
-        return true;
+    } catch (const pagewalk::error& problem) {
+        return problem.details().status != 404; // Its own parent has gone.
     }
 
     /// Returns whether there were any.

@@ -2,6 +2,8 @@
 
 #include <pagewalk/describe/check.hpp>
 
+#include <support/bent_list.hpp>
+
 namespace check_claims_test {
 namespace {
 
@@ -140,6 +142,19 @@ TEST_CASE(
         server.zone_error = off;
         CHECK(outcome(server, tokens) == "endpoint.since endpoint.until");
     }
+}
+
+TEST_CASE("check: an `until` that is read as a date fails on a newest-first list too") {
+    check::bent_list list{.rows = check::bent_list::numbered(3000, check::at(86'400), 1h), .until_step = 24h};
+    std::reverse(list.rows.begin(), list.rows.end());
+    list.rows.resize(1001);
+    const pagewalk::description described(with_list(R"("endpoint": {"rows": "/rows", "until": "until"},
+        "cursor": {"by_token": {"next": "/next", "param": "token", "size_param": "size", "size": 5}},
+        "version": {"timestamp": {"at": "/v"}, "order": "newest_first"})"),
+                                          std::ref(list));
+    CHECK(std::ranges::any_of(pagewalk::check(described, "items", on_virtual_time()), [](const auto& each) {
+        return each.claim == "until" && each.verdict == verdict::fails;
+    }));
 }
 
 TEST_CASE("check: a long list is counted in larger pages") {

@@ -181,6 +181,17 @@ TEST_CASE("description: a child's request takes its parent's values, which stay 
              "a row of \"users\"");
 }
 
+TEST_CASE("description: two child lists need streams that a view can tell apart") {
+    const auto with_twin = [](const std::string& more) {
+        return replaced(family, R"("notes": {)",
+                        R"("twin": {"parent": "users", "cursor": {"single_page": {}},
+            "endpoint": {"path": "users/{/name}/notes", "query": {"of": "{/name}"}, "body": {"not": "{/name}"})" +
+                            more + R"(}}, "notes": {)");
+    };
+    is_error(refusal(with_twin("")), error_kind::bad_setting, "those of \"twin\"");
+    CHECK(pagewalk::description(with_twin(R"(, "filter": "twin of {/name}")"), {}).names().size() == 3);
+}
+
 TEST_CASE("description: a parent must exist, lead to a top, and set its children apart") {
     is_error(refusal(replaced(family, R"("parent": "users")", R"("parent": "user")")),
              error_kind::bad_setting, "nearest is \"users\"");

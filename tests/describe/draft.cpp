@@ -73,6 +73,17 @@ TEST_CASE("describe: a list that comes whole, with an odd key and epoch times") 
     CHECK(guessed(made, "/sku"));
 }
 
+TEST_CASE("describe: a list that has a size and no second page is asked for with a large size") {
+    const auto limited = [](const pagewalk::request& question) {
+        const int size = std::stoi(pagewalk::testing::query_value(question, "limit").value_or("20"));
+        std::string rows = R"([{"id":0})";
+        for (int id = 1; id < std::min(size, 150); ++id)
+            rows += R"(,{"id":)" + std::to_string(id) + '}';
+        return size > 1000 ? pagewalk::response{.status = 400} : ok(rows + ']');
+    };
+    CHECK(guessed(working_draft(limited, 150), "when 1000 rows are asked for"));
+}
+
 TEST_CASE("describe: a URL that gives no rows is an error that says why") {
     const auto drafting = [](const pagewalk::response& answer, const std::string& url = base_url) {
         return failure([&] {

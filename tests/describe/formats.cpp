@@ -42,11 +42,13 @@ TEST_CASE("CSV gives the same rows with any line ending, quoting or byte order m
         CHECK(decoded(R"("decoder": {"csv": {"separator": ";"}})", body) ==
               R"({"id":"1","note":"a;\"b\"\u000ac"}{"id":"2","note":""})");
     CHECK(decoded(R"("decoder": {"csv": {}})", "id,note\n").empty());
+    CHECK(decoded(R"("key": "/sku", "decoder": {"csv": {}})", "note,sku").empty());
+    CHECK(decoded(R"("key": "", "decoder": {"csv": {"column": "note"}})", "note").empty());
 }
 
 TEST_CASE("CSV that is cut, or is no CSV, is refused") {
     for (const char* body : {"id,note\n1,a\n2", "id,note\n1,\"a", "id,note\n1,\"a\"b", "id\n1,2",
-                             "<html>Busy</html>", R"({"busy":1})"})
+                             "<html>Busy</html>", R"({"busy":1})", "Invalid id, try again later.\n", "Busy"})
         CHECK(failure([&] { return decoded(R"("decoder": {"csv": {}})", body); }).kind() ==
               error_kind::bad_reply);
     is_error(failure([] { return pagewalk::csv('"'); }), error_kind::bad_setting, "separate");

@@ -44,5 +44,15 @@ TEST_CASE("an XML list may have one row or none, and its errors are read too") {
     CHECK(failure(listed).details().code == "NoSuchBucket");
 }
 
+TEST_CASE("an XML error that comes with status 200 is no empty list") {
+    const pagewalk::description described(
+        with_list(R"("endpoint": {"rows": "/L/C", "rows_optional": true, "decoder": {"xml": {"arrays": "C"}}},
+                     "cursor": {"single_page": {}})"),
+        [](const pagewalk::request&) { return ok("<Error><Code>InternalError</Code></Error>"); },
+        {.xml = pagewalk::xml});
+    is_error(failure([&] { return keys(pagewalk::rows(described.source("items"), on_virtual_time())); }),
+             error_kind::bad_reply, "/L/C");
+}
+
 } // namespace
 } // namespace xml_test

@@ -88,5 +88,32 @@ TEST_CASE("a cap that the endpoint's filters cannot meet is refused before any r
     CHECK(list.requests == 0);
 }
 
+TEST_CASE("an `until` that the server rounds down is widened, or refused, before a slice relies on it") {
+    for (const bool newest : {false, true}) {
+        bent_list list{.rows = bent_list::numbered(1700, at(1001), 7s), .most_results = 500};
+        if (newest)
+            std::reverse(list.rows.begin(), list.rows.end());
+        const auto sources = newest ? feeds(list, capped({.rows = 500}), newest_first(stamped()))
+                                    : feeds(list, capped({.rows = 500}), stamped());
+        list.until_step = 1min;
+        for (const auto& source : sources)
+            CHECK(distinct(walk(source)) == 1700);
+        list.until_step = 24h;
+        for (const auto& source : sources) {
+            const auto seen = attempt(source, {}, 1'000'000);
+            is_error(seen.problem.value(), error_kind::broken_contract, "`until`");
+            CHECK_FALSE(seen.saved);
+        }
+    }
+}
+
+TEST_CASE("`until` is tested though the checkpoint's run needed only `since`") {
+    bent_list list{.rows = bent_list::numbered(10, at(1001), 7s), .most_results = 500, .until_step = 24h};
+    const auto source = feeds(list, capped({.rows = 500}), stamped()).back();
+    const auto first = walk(source);
+    list.rows = bent_list::numbered(1700, at(1001), 7s);
+    is_error(attempt(source, first.saved, 1'000'000).problem.value(), error_kind::broken_contract, "`until`");
+}
+
 } // namespace
 } // namespace caps_test

@@ -34,8 +34,11 @@ TEST_CASE("a secret that the server echoes reaches no error or event, in any spe
         {.headers = {{"Authorization", "Token " + secret}}}};
     const std::vector<pagewalk::response> echoes{
         status(503, {}, R"({"code":"Zq81/xK+w9=","message":"bad key Zq81\/xK+w9="})"),
-        status(503, {}, R"({"odd":"Zq81\/xK\u002Bw9\u003d"})"), status(400, {}, "no /r?k=Zq81%2fxK%2bw9%3d"),
-        status(400, {}, std::string(495, '.') + secret), one_row(1, "https://other.example/" + secret)};
+        status(503, {}, R"({"odd":"Zq81\/xK\u002Bw9\u003d"})"),
+        status(400, {}, "no /r?k=Zq81%2fxK%2bw9%3d"),
+        status(400, {}, "no Zq81&#x2F;xK+w9&#61;"),
+        status(400, {}, std::string(495, '.') + secret),
+        one_row(1, "https://other.example/" + secret)};
     for (const pagewalk::api_settings& api : apis) {
         for (const pagewalk::response& echo : echoes)
             is_masked(all_told(always(echo), api));

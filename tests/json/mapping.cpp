@@ -60,7 +60,7 @@ struct order {
     std::string_view note;
     stage state = stage::open;
     double price = 0;
-    std::chrono::system_clock::time_point placed;
+    std::chrono::sys_time<std::chrono::nanoseconds> placed;
     std::vector<line> lines;
     std::optional<line> gift;
 };

@@ -192,6 +192,8 @@ class Views(Described):
              "sum": "90071992547409.93", "at": "2031-02-28T01:00:00+02:00"},
             {"id": 2, "paid": "false", "sum": 1.25, "at": "2031-02-28 01:00:00"},
             {"id": 3, "sum": None},
+            {"id": 4, "at": "2031-02-28T01:00:00.000-0300"},
+            {"id": 5, "at": "2031-02-28T01:00:00+02"},
         ]}
         self.lists["notes"]["columns"] = {
             "id": "integer", 'a "b"': {"at": "/o'k/a.b/0", "type": "real"},
@@ -202,7 +204,8 @@ class Views(Described):
         columns = f'id - 1, "a ""b""" * 3, CAST(paid AS integer), sum, {time_of}'
         self.assertEqual(
             self.query(f"SELECT {columns} FROM notes ORDER BY id"),
-            ["1||0|1.25|28 01", "2||||", "9007199254740992|22.5|1|90071992547409.93|27 23"])
+            ["1||0|1.25|28 01", "2||||", "3||||28 04", "4||||27 23",
+             "9007199254740992|22.5|1|90071992547409.93|27 23"])
 
     def test_a_childs_view_has_no_rows_of_a_list_below_it(self) -> None:
         self.lists["notes"]["endpoint"]["path"] = "users/{/name}"

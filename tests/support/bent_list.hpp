@@ -41,7 +41,8 @@ struct bent_list {
     bool size_bounds_all = false;
     std::uint64_t most_results = UINT64_MAX; ///< Later ones are left out in silence.
     pagewalk::duration longest_span =
-        pagewalk::duration::max(); ///< So are rows later than this after `since`.
+        pagewalk::duration::max();       ///< So are rows later than this after `since`.
+    pagewalk::duration until_step = 1us; ///< `until` is rounded down to it.
     std::size_t requests = 0;
 
     /// The ids 1 to `count`, `step` apart from `first`.
@@ -105,6 +106,7 @@ private:
         const auto until = pagewalk::testing::query_value(question, "until");
         const auto low = since && !compares_text ? pagewalk::parse_instant(*since) : pagewalk::instant::min();
         auto high = until && !compares_text ? pagewalk::parse_instant(*until) : pagewalk::instant::max();
+        high = until ? high - ((high - pagewalk::instant()) % until_step) : high;
         high = longest_span == pagewalk::duration::max() ? high : std::min(high, low + longest_span);
         std::vector<const bent_row*> all;
         for (const bent_row& row : rows) {

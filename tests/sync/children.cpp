@@ -101,11 +101,50 @@ TEST_SUITE("threads") {
         }
     }
 
+    TEST_CASE_FIXTURE(family, "a list that two parents share stays until both are removed") {
+        const auto in_pairs = [this](const pw::row& parent) {
+            return quick.children(std::to_string(std::stoi(std::string(parent.key())) / 2));
+        };
+        pw::memory_store db;
+        pw::sync(quick.parents(), in_pairs, db, wide(4));
+        shop.parents.erase(6);
+        CHECK(pw::reconcile(quick.parents(), in_pairs, db, {}, wide(4)).walk.removed == 1);
+        shop.parents.erase(7);
+        CHECK(pw::reconcile(quick.parents(), in_pairs, db, {}, wide(4)).walk.removed == 1 + 25);
+        CHECK(db.size(quick.children("3").stream()) == 0);
+    }
+
+    TEST_CASE_FIXTURE(family, "only force removes more than half of the rows of all lists together") {
+        pw::memory_store db;
+        pw::sync(quick.parents(), quick.of_parent(), db, wide(4));
+        int emptied = 1;
+        hook = [&emptied](const pw::request& question) {
+            const bool is_empty =
+                asked(question, "of") != "absent" && std::stoi(asked(question, "of")) < emptied;
+            return is_empty ? std::optional(ok(R"({"rows":[],"total":0})")) : std::nullopt;
+        };
+        const auto reconcile = [&](const pw::reconcile_settings& wanted) {
+            return pw::reconcile(quick.parents(), quick.of_parent(), db, wanted, wide(4));
+        };
+        for (const bool dry_run : {true, false}) {
+            const auto one = reconcile({.dry_run = dry_run});
+            CHECK(one.surplus == 25);
+            CHECK(one.walk.removed == (dry_run ? 0 : 25));
+            CHECK(one.kept_because.empty());
+        }
+        emptied = 16;
+        const auto most = reconcile({});
+        CHECK((most.needs_force && most.walk.removed == 0 && most.surplus == 15 * 25));
+        CHECK(contains(most.kept_because, "of="));
+    }
+
     TEST_CASE_FIXTURE(family, "a parent that vanishes in mid-walk does not end the others") {
         pw::memory_store db;
         refuse("3", 404);
         const pw::report done = pw::sync(quick.parents(), quick.of_parent(), db, wide(4));
         CHECK(done.vanished == 1);
+        CHECK(done.completeness == pw::completeness::unproven);
+        CHECK(contains(done.reason, "of=3"));
         CHECK(done.written == 30 + (29 * 25));
     }
 

@@ -63,7 +63,7 @@ inline std::uint64_t identity(const row_id& id) {
 struct trust_settings {
     bool short_page = false;   ///< A page with fewer rows than were asked for is the last.
     bool missing_next = false; ///< A reply with no token or link is the last.
-    bool since = false;        ///< The `since` filter keeps every row at or after its bound.
+    bool since = false;        ///< The `since` and `until` filters keep every row within their bounds.
     /// How far the server's reads may lag behind its writes. Before `reconcile` removes a row that may be
     /// young or may have moved, it waits this long and looks again. By default 10 s over HTTP, and none for
     /// a function source.

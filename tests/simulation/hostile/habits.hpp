@@ -60,7 +60,14 @@ enum class capping : std::uint8_t {
 };
 enum class content : std::uint8_t { stable, all_differ, later_differ };
 enum class stamping : std::uint8_t { exact, whole_seconds, shown_in_minutes, rounded, stale_index, none };
-enum class filtering : std::uint8_t { instants, text_with_space, text_with_millis, exclusive };
+enum class filtering : std::uint8_t {
+    instants,
+    text_with_space,
+    text_with_millis,
+    exclusive,
+    until_in_minutes,
+    until_in_days
+};
 enum class ties : std::uint8_t { stable, unstable };
 enum class replicas : std::uint8_t { none, lagging };
 enum class dating : std::uint8_t { right, missing, behind, ahead };
@@ -84,7 +91,7 @@ struct habits {
          "declared_cut", "declared_span"},
         {"", "all_differ", "later_differ"},
         {"", "whole_seconds", "minutes", "rounded", "stale_index", "no_version"},
-        {"", "text_space", "text_millis", "exclusive"},
+        {"", "text_space", "text_millis", "exclusive", "until_minutes", "until_days"},
         {"", "unstable_ties"},
         {"", "lagging"},
         {"", "no_date", "date_behind", "date_ahead"},

@@ -86,6 +86,10 @@ private:
         };
         const instant low = parsed(since, instant::min());
         instant high = parsed(until, instant::max());
+        if (until && bent_->is(filtering::until_in_minutes))
+            high = std::chrono::floor<std::chrono::minutes>(high.whole_seconds());
+        if (until && bent_->is(filtering::until_in_days))
+            high = std::chrono::floor<std::chrono::days>(high.whole_seconds());
         if (bent_->is(capping::declared_span))
             high = std::min(high, low + longest_span);
         const bool lags = bent_->is(replicas::lagging) && clock_.below(3) > 0;

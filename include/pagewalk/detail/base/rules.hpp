@@ -19,6 +19,7 @@ enum class rule : std::uint8_t {
     test_chain,        ///< A chain that may be misdescribed or cut is tested with another size.
     doubt_holds_mark,  ///< Doubt about the end gives no checkpoint.
     test_since,        ///< The `since` filter is tested before a checkpoint relies on it.
+    test_until,        ///< So is `until`, before slices do.
     settled_mark,      ///< A mark in mid-walk lies before every row that may be stale or rounded.
     server_clock,      ///< The client's clock may only lower a watermark.
     later_read_wins,   ///< A reply that waited does not replace a later read.

@@ -124,6 +124,13 @@ private:
         return {};
     }
 
+    /// Whether the page ends beyond the row's place in the declared order.
+    [[nodiscard]] bool goes_past(const sample& got, const seen_row& row) const {
+        const version last = got.rows.empty() ? version() : got.rows.back().version;
+        return last && on_->list.order != order::other &&
+               (on_->list.order == order::oldest_first ? last > row.version : last < row.version);
+    }
+
     finding keeps(const known_row& pivot) {
         const seen_row& wanted = *pivot.row;
         // Asked for twice, with a read in between that shows the row to be as it was.
@@ -136,7 +143,7 @@ private:
             const seen_row* found = got.find(wanted.key);
             if (found != nullptr && found->version == wanted.version)
                 return result(verdict::holds, {});
-            if (found != nullptr || got.rows.size() >= on_->first.rows.size() ||
+            if (found != nullptr || (got.rows.size() >= on_->first.rows.size() && !goes_past(got, wanted)) ||
                 (!confirmed && !is_unchanged(pivot)))
                 return result(verdict::untested, {});
         }

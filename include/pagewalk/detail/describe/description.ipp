@@ -38,6 +38,13 @@ inline void require_usable(const api_spec& all, const list_spec& list) {
               "its path, query or body, and in its `filter` if it has one"});
     if (list.parent.empty() && list.where.path.find("{/") != std::string::npos)
         fail(error_kind::bad_setting, {"its path takes a value of a parent's, but it names no `parent`"});
+    for (const list_spec* other = all.lists.data(); other != &list && !list.parent.empty(); ++other) {
+        if (stream_pattern(all, *other) == stream_pattern(all, list))
+            fail(error_kind::bad_setting,
+                 {"its streams could not be told from those of \"", other->name,
+                  "\"; give one of them an `endpoint.filter` with a value of the parent's, such as \"",
+                  list.name, " of {/id}\""});
+    }
 }
 
 } // namespace detail::describing

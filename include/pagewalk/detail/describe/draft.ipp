@@ -48,8 +48,11 @@ public:
         const std::vector<std::string_view> rows = rows_in(whole, made_);
         find_key(rows);
         probe server(read().source(made_.name), *settings_);
-        if (!paging_guess(server, whole, made_).run())
-            guess("`cursor`: no way to a second page was found, so the list is taken to come whole");
+        if (paging_guess paging(server, whole, made_); !paging.run()) {
+            const auto size = paging.ask_for_all();
+            guess(cat({"`cursor`: no way to a second page was found, so the list is taken to come whole",
+                       size ? cat({" when ", *size, " rows are asked for; a longer one is cut"}) : ""}));
+        }
         const auto versions = guess_version(rows);
         if (versions)
             find_filter(server, *versions, rows.size());

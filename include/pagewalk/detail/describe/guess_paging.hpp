@@ -47,6 +47,17 @@ public:
         return found;
     }
 
+    /// For a list with no second page: adds a large size to the query if that brings more rows, and returns
+    /// it.
+    std::optional<std::string> ask_for_all() {
+        for (std::string_view sizes = "10000 1000 100"; !size_.empty() && !sizes.empty();) {
+            const name_value size{size_.front().name, std::string(take_until(sizes, ' '))};
+            if (keys_in(server_->fetch({}, {size})).size() > keys_.size())
+                return made_->query.emplace_back(size).value;
+        }
+        return std::nullopt;
+    }
+
 private:
     [[nodiscard]] std::vector<std::string> keys_in(const sample& got) const {
         return values_at(rows_in(got, *made_), made_->key);

@@ -16,8 +16,9 @@ namespace pagewalk::detail::describing {
 
 /// The pointer of the array of objects that is likeliest to be the rows.
 inline std::optional<std::string> guess_rows(std::string_view document) {
-    std::vector<leaf> arrays =
-        document.starts_with('[') ? std::vector<leaf>{{"", "", document}} : leaves_of(document);
+    std::vector<leaf> arrays{{"", "", document}};
+    if (!document.starts_with('['))
+        arrays = leaves_of(document);
     std::optional<std::string> best;
     std::size_t best_score = 0;
     for (const leaf& each : arrays) {

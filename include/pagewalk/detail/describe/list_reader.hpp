@@ -67,8 +67,7 @@ inline void read_setting(const node& from, cap_settings& into) {
     read_object(from, {{"rows", into.rows}, {"span", into.span}});
 }
 
-inline body_decoder read_decoder(const node& from, const std::string& rows,
-                                 const description_settings& given) {
+inline body_decoder read_decoder(const node& from, const endpoint& where, const description_settings& given) {
     const node kind = chosen(from, {"xml", "csv", "keyed_rows", "lone_row"});
     if (kind.name() == "xml") {
         std::vector<std::string> arrays;
@@ -79,18 +78,22 @@ inline body_decoder read_decoder(const node& from, const std::string& rows,
     }
     if (kind.name() == "csv") {
         std::string separator = ",";
-        read_object(kind, {{"separator", separator}});
+        std::string_view key = where.key.parts().empty() || !where.key.parts().front()
+                                   ? std::string_view()
+                                   : where.key.parts().front().places().front();
+        std::string column = key.empty() ? "id" : take_pointer_name(key);
+        read_object(kind, {{"separator", separator}, {"column", column}});
         if (separator.size() != 1)
             kind.refuse("the `separator` is one character");
-        return kind.placed([&] { return csv(separator.front()); });
+        return kind.placed([&] { return csv(separator.front(), column); });
     }
     if (kind.name() == "lone_row") {
         read_object(kind, {});
-        return lone_row(rows);
+        return lone_row(where.rows);
     }
     std::string member = "id";
     read_object(kind, {{"member", member}});
-    return keyed_rows(rows, member);
+    return keyed_rows(where.rows, member);
 }
 
 inline endpoint read_endpoint(const node& from, const description_settings& given) {
@@ -129,7 +132,7 @@ inline endpoint read_endpoint(const node& from, const description_settings& give
     // The body is part of the stream's name, which must not change when the file is indented anew.
     made.body = body.is_text() ? body.text() : minified(body.json());
     if (decoder)
-        made.decoder = read_decoder(decoder, made.rows, given);
+        made.decoder = read_decoder(decoder, made, given);
     return made;
 }
 

@@ -61,7 +61,12 @@ inline std::string sqlite_column(const column& wanted) {
     // SQLite has no exact decimals, so the digits stay text.
     case column_type::decimal: return cat({"nullif(trim(", json, ", '\"'), '')"});
     case column_type::boolean: return cat({"(lower(nullif(", value, ", '')) IN ('1', 'true'))"});
-    case column_type::timestamp: return cat({"strftime('%Y-%m-%d %H:%M:%f', ", value, ")"});
+    // SQLite reads an offset only as +hh:mm.
+    case column_type::timestamp:
+        return cat({"strftime('%Y-%m-%d %H:%M:%f', CASE WHEN ", value, " GLOB '*:*[+-][0-9][0-9]' THEN ",
+                    value, " || ':00' WHEN ", value, " GLOB '*:*[+-][0-9][0-9][0-9][0-9]' THEN substr(",
+                    value, ", 1, length(", value, ") - 2) || ':' || substr(", value, ", -2) ELSE ", value,
+                    " END)"});
     case column_type::json: break;
     }
     return cat({json});
@@ -104,13 +109,19 @@ inline std::string sql_matches(std::string_view part, std::string_view text, sql
     return cat({"s.", part, " LIKE ", sql_text(pattern, dialect), " ESCAPE '!'", as_many});
 }
 
+/// The name of the list's stream, with `any_parent` for what differs from one parent to the next.
+inline stream_id stream_pattern(const api_spec& all, const list_spec& list) {
+    stream_id stream = feed_of(all, list, list.parent.empty() ? parent_values() : any_parent_value).stream();
+    // A body's hash ends the name.
+    if (!list.parent.empty() && !list.where.filter && list.where.body.find("{/") != std::string::npos)
+        stream.filter = cat({stream.filter.substr(0, stream.filter.rfind('=') + 1), any_parent});
+    return stream;
+}
+
 inline std::string select_of(const api_spec& all, const list_spec& list, sql_dialect dialect) {
     if (list.columns.empty())
         return {};
-    stream_id stream = feed_of(all, list, list.parent.empty() ? parent_values() : any_parent_value).stream();
-    // A body's hash ends the name, and differs from one parent to the next if the body does.
-    if (!list.parent.empty() && !list.where.filter && list.where.body.find("{/") != std::string::npos)
-        stream.filter = cat({stream.filter.substr(0, stream.filter.rfind('=') + 1), any_parent});
+    const stream_id stream = stream_pattern(all, list);
     std::string columns;
     for (const column& each : list.columns) {
         columns += cat({columns.empty() ? "" : ",\n       ",

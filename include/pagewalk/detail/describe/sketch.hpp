@@ -81,13 +81,14 @@ struct sketch {
                          {"bounds", follows && !inclusive ? R"({"inclusive": false})" : ""},
                          {"stable_order", stable_order ? "true" : ""}},
                         4);
-        const std::string list = json_object(
-            {{"endpoint", endpoint},
-             {"cursor", json_object({{cursor, json_object(cursor_settings)}})},
-             {"version", timestamp.empty() ? "" : json_object({{"timestamp", json_object(timestamp)}})},
-             {"policy", follows ? R"({"newest_seen": {"margin": "5m"}})" : ""},
-             {"columns", columns.empty() ? "" : json_object(columns, 4)}},
-            3);
+        const std::string versions = json_object({{"timestamp", json_object(timestamp)}});
+        const std::string list =
+            json_object({{"endpoint", endpoint},
+                         {"cursor", json_object({{cursor, json_object(cursor_settings)}})},
+                         {"version", timestamp.empty() ? "" : versions},
+                         {"policy", follows ? R"({"newest_seen": {"margin": "5m"}})" : ""},
+                         {"columns", columns.empty() ? "" : json_object(columns, 4)}},
+                        3);
         return json_object({{"api", json_object(api, 2)}, {"lists", json_object({{name, list}}, 2)}}, 1) +
                '\n';
     }

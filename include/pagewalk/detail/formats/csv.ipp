@@ -6,6 +6,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace pagewalk {
@@ -47,10 +48,10 @@ inline std::vector<std::string> take_csv_record(std::string_view& rest, char sep
 
 } // namespace detail
 
-body_decoder csv(char separator) {
+body_decoder csv(char separator, std::string column) {
     if (separator == '"' || separator == '\r' || separator == '\n')
         detail::fail(error_kind::bad_setting, {"a quote or a line break cannot separate the values of CSV"});
-    return [separator](std::string_view body, std::string_view content_type) {
+    return [separator, column = std::move(column)](std::string_view body, std::string_view content_type) {
         // Errors come as JSON or HTML, and one line of either would pass for a list with no rows.
         const std::string_view start = detail::trimmed(body);
         if (start.starts_with('{') || start.starts_with('<') ||
@@ -58,6 +59,12 @@ body_decoder csv(char separator) {
             return std::string(body);
         body.remove_prefix(body.starts_with("\xEF\xBB\xBF") ? 3 : 0);
         const std::vector<std::string> names = detail::take_csv_record(body, separator);
+        if (detail::trimmed(body).empty() &&
+            std::find(names.begin(), names.end(), detail::json_string(column)) == names.end())
+            detail::fail(error_kind::bad_reply,
+                         {"the CSV has no record, and its first line does not name the "
+                          "`column` \"",
+                          column, "\""});
         std::string out = "[";
         for (std::size_t number = 1;; ++number) {
             const std::vector<std::string> values = detail::take_csv_record(body, separator);

@@ -80,7 +80,7 @@ PAGEWALK_COLD inline error_details classify(const reply& answer, const error_rul
         fault.kind = error_kind::throttled;
     if (status == 410) {
         fault.kind = error_kind::expired;
-        fault.cause += ": the cursor or sync token has expired, so start again without it "
+        fault.cause += ": any cursor or sync token that it was sent has expired, so start again without it "
                        "(`options::restart_when_expired`)";
     }
     if (const auto wait = answer.headers().find("Retry-After"))

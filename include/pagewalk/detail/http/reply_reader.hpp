@@ -101,7 +101,12 @@ private:
     [[nodiscard]] bool is_list() const { return !layout_->single; }
 
     /// Whether the body spells "no rows" in one of the ways that `rows_optional` allows.
-    static bool leaves_rows_out(const parsed_body& body) {
+    [[nodiscard]] bool leaves_rows_out(const parsed_body& body) const {
+        // A decoded body has the same outermost name with rows and without, so another is an error's.
+        const std::size_t second_name = layout_->rows.find('/', 1);
+        if (layout_->decoder && second_name != std::string::npos && !is_empty_container(body.document) &&
+            find_value(body.document, std::string_view(layout_->rows).substr(0, second_name)).empty())
+            return false;
         if (body.rows.empty())
             return body.document.starts_with('{') || is_empty_container(body.document);
         return body.rows == "null" || is_empty_container(body.rows);

@@ -44,7 +44,8 @@ private:
 
     PAGEWALK_DECL void add(std::string_view secret, std::size_t shortest, bool is_credential);
 
-    /// The length of `secret` at the start of `text`, where any byte may be escaped as in a URL or in JSON.
+    /// The length of `secret` at the start of `text`, where any byte may be escaped as in a URL, JSON or
+    /// HTML.
     PAGEWALK_DECL static std::size_t spelled_length(std::string_view text, std::string_view secret);
 
     std::vector<known> values_;

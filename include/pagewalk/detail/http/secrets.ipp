@@ -98,6 +98,10 @@ std::size_t secrets::spelled_length(std::string_view text, std::string_view secr
             rest.remove_prefix(3);
         else if (is_code("\\u00"))
             rest.remove_prefix(6);
+        else if (const std::size_t end = rest.substr(0, 7).find(';');
+                 rest.starts_with('&') && end != std::string_view::npos && end > 2 &&
+                 std::string_view("&<>\"'/=").find(c) != std::string_view::npos)
+            rest.remove_prefix(end + 1);
         else if (rest.starts_with('\\') && rest.substr(1).starts_with(c))
             rest.remove_prefix(2);
         else if (rest.starts_with(c) || (c == ' ' && rest.starts_with('+')))

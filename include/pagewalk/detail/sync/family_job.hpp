@@ -18,6 +18,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace pagewalk::detail {
 
@@ -78,6 +79,11 @@ public:
             add_to(sum, parents_->result());
         for (const mirror_job<Row>& each : running_)
             add_to(sum, each.result());
+        if (!not_found_.empty()) {
+            add_to(sum, {.walk = {.completeness = completeness::unproven,
+                                  .reason = detail::cat({"the list ", not_found_.begin()->to_string(),
+                                                         " answered 404, perhaps as its parent has gone"})}});
+        }
         return sum;
     }
 
@@ -105,9 +111,27 @@ private:
         if (parents_ || roll_ || !running_.empty() || !waiting_.empty())
             return moved ? job_state::working : job_state::waiting;
         // Where no list at all is found, it is the path that is wrong.
-        if (not_found_ && lists_found_ == 0 && lists_.size() > 1)
-            std::rethrow_exception(not_found_);
-        return job_state::done;
+        if (lists_found_ == 0 && not_found_.size() > 1)
+            std::rethrow_exception(last_404_);
+        return force_shrunk_lists() ? job_state::working : job_state::done;
+    }
+
+    /// A short list may well lose most of its rows, so the half that only `force` may remove is that of all
+    /// lists together. Returns whether any is to be reconciled again.
+    bool force_shrunk_lists() {
+        const bool allowed = surplus_in_lists_ * 2 <= held_in_lists_;
+        for (auto& [list, found] : std::exchange(shrunk_, {})) {
+            if (allowed) {
+                wanted_->force = true;
+                waiting_.push_back(std::move(list));
+            }
+            // The second run finds the surplus again, and in a dry run all the rest.
+            if (allowed && !wanted_->dry_run)
+                add_to(done_, {.missing = found.missing, .differing = found.differing, .walk = found.walk});
+            else if (!allowed)
+                add_to(done_, found);
+        }
+        return !waiting_.empty();
     }
 
     bool read_roll(dispatcher& via) {
@@ -126,17 +150,18 @@ private:
     void enlist(const batch<Row>& page) {
         for (const Row& parent : detail::all_rows(page)) {
             source_parts<Row> list = family_.list_of(parent);
-            const auto [place, is_new] = lists_.insert(list.plan->stream);
+            const auto place = parents_of_list_.try_emplace(list.plan->stream, 0).first;
             if constexpr (keyed_row<Row>) {
-                if (!list_by_parent_.emplace(pagewalk::key_of(parent), &*place).second)
+                if (!list_by_parent_.emplace(pagewalk::key_of(parent), &place->first).second)
                     continue;
             }
-            if (is_new)
+            if (++place->second == 1)
                 waiting_.push_back(std::move(list));
         }
     }
 
-    /// The list may be waiting or under way, and its parent need never have reached the store.
+    /// The list may be waiting or under way, and its parent need never have reached the store. It stays if
+    /// another parent has it too, and is read whole should one be listed later.
     void remove_children(const std::string& key) {
         if (!family_.empty_list)
             return;
@@ -144,6 +169,12 @@ private:
         const std::optional<stream_id> stream = listed != nullptr ? *listed : family_.stored_list(key);
         if (!stream)
             return;
+        std::size_t& others = parents_of_list_[*stream];
+        others -= listed != nullptr ? 1 : 0;
+        if (others > 0)
+            return;
+        not_found_.erase(*stream);
+        std::erase_if(shrunk_, [&](const auto& each) { return each.first.plan->stream == *stream; });
         std::erase_if(waiting_, [&](const source_parts<Row>& each) { return each.plan->stream == *stream; });
         running_.remove_if([&](mirror_job<Row>& each) {
             if (each.run().stream() != *stream)
@@ -159,19 +190,31 @@ private:
     job_state poll_child(mirror_job<Row>& child, dispatcher& via) {
         try {
             const job_state state = child.poll(via);
-            if (state == job_state::done) {
-                add_to(done_, child.result());
-                ++lists_found_;
-            }
+            if (state == job_state::done)
+                take_result(child);
             return state;
         } catch (const error& problem) {
             if (problem.details().status != 404)
                 throw;
-            not_found_ = std::current_exception();
+            last_404_ = std::current_exception();
+            not_found_.insert(child.run().stream());
             done_.walk = detail::on_top_of(problem.details().report, done_.walk);
             ++done_.walk.vanished;
             return job_state::done;
         }
+    }
+
+    void take_result(mirror_job<Row>& child) {
+        reconcile_report found = child.result();
+        ++lists_found_;
+        held_in_lists_ += child.held_before();
+        surplus_in_lists_ += found.surplus;
+        if (!found.kept_because.empty())
+            found.kept_because += detail::cat({" (", child.run().stream().to_string(), ")"});
+        if (found.needs_force && !detail::has_bounds(*child.listing().plan))
+            shrunk_.emplace_back(child.feed(), std::move(found));
+        else
+            add_to(done_, found);
     }
 
     static void add_to(reconcile_report& sum, const reconcile_report& one) {
@@ -197,13 +240,17 @@ private:
     std::optional<mirror_job<Row>> parents_;
     std::unique_ptr<walker<Row>> roll_; // Lists the parents, where their own job does not.
     batch<Row> page_;
-    std::set<stream_id> lists_;
+    std::map<stream_id, std::size_t> parents_of_list_;       // Those listed, and not removed.
     std::map<std::string, const stream_id*> list_by_parent_; // Null for a parent that was removed.
     std::deque<source_parts<Row>> waiting_;
     std::list<mirror_job<Row>> running_;
     reconcile_report done_;
     std::uint64_t lists_found_ = 0;
-    std::exception_ptr not_found_;
+    std::uint64_t held_in_lists_ = 0;
+    std::uint64_t surplus_in_lists_ = 0;
+    std::vector<std::pair<source_parts<Row>, reconcile_report>> shrunk_; // By more than half.
+    std::set<stream_id> not_found_;
+    std::exception_ptr last_404_;
 };
 
 template <class Row>

@@ -27,6 +27,10 @@ public:
     }
 
     mirror_run<Row>& run() { return run_; }
+    [[nodiscard]] const source_parts<Row>& listing() const { return feed_.listing ? *feed_.listing : feed_; }
+    [[nodiscard]] const source_parts<Row>& feed() const { return feed_; }
+    /// The rows that the stream had when a reconcile began.
+    [[nodiscard]] std::uint64_t held_before() const { return reconciling_ ? reconciling_->held_before() : 0; }
 
     job_state poll(dispatcher& via) override { return run_.poll(via); }
 

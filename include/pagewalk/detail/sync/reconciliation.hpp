@@ -18,12 +18,16 @@
 
 namespace pagewalk::detail {
 
-/// Why only `force` may remove so many rows; empty if it is not needed.
-inline std::string need_for_force(const walk_plan& listing, std::uint64_t surplus, std::uint64_t held) {
+inline bool has_bounds(const walk_plan& listing) {
     position first;
     if (listing.policy)
         listing.policy->clone()->start(std::nullopt, first);
-    if (first.since || first.until)
+    return first.since || first.until;
+}
+
+/// Why only `force` may remove so many rows; empty if it is not needed.
+inline std::string need_for_force(const walk_plan& listing, std::uint64_t surplus, std::uint64_t held) {
+    if (has_bounds(listing))
         return "they may only lie outside the policy's `from` and `until`; use `force`";
     if (surplus * 2 > held)
         return cat({surplus, " of ", held, " rows is more than half of the stream; use `force`"});
@@ -53,6 +57,8 @@ public:
             catch_up();
         });
     }
+
+    [[nodiscard]] std::uint64_t held_before() const { return held_before_; }
 
     [[nodiscard]] reconcile_report result() const {
         reconcile_report made = result_;

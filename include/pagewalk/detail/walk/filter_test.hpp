@@ -6,6 +6,8 @@
 //
 // The row may only have gone. So a failure counts only if the top of the whole list has the row both before
 // and after it.
+//
+// Before slices rely on `until` too, the row is asked for between both bounds.
 
 #include <pagewalk/core/batch.hpp>
 #include <pagewalk/detail/walk/walk_plan.hpp>
@@ -23,8 +25,11 @@ namespace pagewalk::detail {
 class filter_test {
 public:
     /// `plan` must outlive it. `known` has passed in an earlier run.
-    filter_test(const walk_plan& plan, bool needed, const std::optional<bound_spelling>& known)
-        : plan_(&plan), spelling_(known.value_or(bound_spelling())) {
+    filter_test(const walk_plan& plan, bool needed, bool may_need_until,
+                const std::optional<bound_spelling>& known)
+        : plan_(&plan),
+          until_(may_need_until ? until_test::possible : until_test::never),
+          spelling_(known.value_or(bound_spelling())) {
         phase_ = needed ? phase::untested : phase::not_needed;
         if (known)
             phase_ = phase::passed;
@@ -37,11 +42,21 @@ public:
 
     /// Looks through a page of the walk, which was asked for from `since`.
     void observe(const page_bytes& page, const version& since, instant started) {
-        if (phase_ != phase::untested && phase_ != phase::postponed)
-            return;
-        pick_witness(page, page.ids.size(), started);
-        if (since && since == bound_for(since) && has_version(page, since))
+        const bool is_open = phase_ == phase::untested || phase_ == phase::postponed;
+        if (is_open || (until_ == until_test::possible && !running()))
+            pick_witness(page, page.ids.size(), started);
+        if (is_open && until_ != until_test::wanted && since && since == bound_for(since) &&
+            has_version(page, since))
             phase_ = phase::passed;
+    }
+
+    /// Makes `until` part of the test, which must then be passed anew. A checkpoint does not keep that.
+    void include_until() {
+        if (until_ == until_test::possible && !running()) {
+            until_ = until_test::wanted;
+            passed_before_ = passed() ? std::optional(spelling_) : std::nullopt;
+            phase_ = phase::untested;
+        }
     }
 
     /// Starts the test, unless it is done or there is no row to do it with. `filtered`: the walk has used
@@ -61,14 +76,25 @@ public:
     /// The `since` of the next request; nothing for the whole list.
     [[nodiscard]] version since() const { return phase_ == phase::asking ? bound_for(witness_) : version(); }
 
+    /// Its `until`, if that is tested: the next whole second, as a slice ends at one.
+    [[nodiscard]] version until() const {
+        if (phase_ != phase::asking || until_ != until_test::wanted)
+            return {};
+        return witness_.kind() == version_kind::time
+                   ? version(witness_.time().whole_seconds() + std::chrono::seconds(1))
+                   : witness_;
+    }
+
     /// Takes the reply to it; null if the server refused the request.
     void take(const page_bytes* page, instant started) {
         if (phase_ == phase::sampling) {
             take_sample(page, started);
             return;
         }
-        const auto reaches_witness = [this](const row_id& id) {
-            return id.version && id.version <= witness_;
+        // On a newest-first list an `until` that cuts too much gives older rows, and there may be no `since`.
+        const bool starts_at_until = until() && plan_->traits.order == order::newest_first;
+        const auto reaches_witness = [&](const row_id& id) {
+            return id.version && id.version <= witness_ && (!starts_at_until || id.version >= since());
         };
         if (page != nullptr && std::any_of(page->ids.begin(), page->ids.end(), reaches_witness)) {
             phase_ = phase::passed;
@@ -84,6 +110,7 @@ public:
 
 private:
     enum class phase : std::uint8_t { not_needed, untested, postponed, sampling, asking, passed };
+    enum class until_test : std::uint8_t { never, possible, wanted };
 
     static constexpr unsigned most_samples = 12;
 
@@ -151,19 +178,22 @@ private:
         } else if (spelling_.widen < widest) {
             spelling_ = {.widen = spelling_.widen == 0 ? 1 : widest};
         } else if (only_refused_) { // A run that is refused fails, and loses nothing.
-            spelling_ = {};
-            phase_ = phase::not_needed;
+            spelling_ = passed_before_.value_or(bound_spelling());
+            phase_ = passed_before_ ? phase::passed : phase::not_needed;
         } else {
+            const char* const names = until_ == until_test::wanted ? "`since` or `until`" : "`since`";
             fail(error_kind::broken_contract,
-                 {"the `since` filter leaves out a row that is asked for by its own version, ",
-                  excerpt(text_),
-                  ", however that is spelled; check `since`, the version's field and `zone`, and `bounds`"});
+                 {"the ", names, " filter leaves out a row that is asked for by its own version, ",
+                  excerpt(text_), ", however that is spelled; check ", names,
+                  ", the version's field and `zone`, and `bounds`"});
         }
     }
 
     const walk_plan* plan_;
     phase phase_;
+    until_test until_;
     bound_spelling spelling_;
+    std::optional<bound_spelling> passed_before_; // For `since` alone.
     version witness_;
     std::string text_; // As its row spells it.
     bool saw_rows_ = false;

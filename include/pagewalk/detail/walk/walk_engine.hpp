@@ -107,7 +107,8 @@ private:
     filter_test filter_;
     gate gate_;
     std::unique_ptr<erased_policy> policy_;
-    position first_; // Where the policy starts.
+    position first_;                // Where the policy starts...
+    bound_spelling first_spelling_; // ...and how its bounds were spelled then.
     version_bounds bounds_;
 
     std::list<lane> lanes_; // By version, rising.

@@ -19,6 +19,12 @@ inline bool needs_filter_test(const walk_plan& plan, const walk_request& wanted)
            applies(rule::test_since);
 }
 
+inline bool may_need_until_test(const walk_plan& plan) {
+    return plan.filters_until && plan.over_http() && plan.traits.versions != version_kind::none &&
+           !plan.misses_no_change && !plan.trust.since && applies(rule::test_until) &&
+           (plan.traits.order != order::oldest_first || plan.cap.span != duration::zero());
+}
+
 inline std::optional<bound_spelling> known_spelling(const walk_plan& plan, const walk_request& wanted) {
     if (wanted.saved && plan.policy)
         return bound_spelling::parse(access::state(*wanted.saved));
@@ -32,7 +38,7 @@ walk_engine::walk_engine(const walk_plan& plan, const walk_request& wanted, std:
       wanted_(&wanted),
       width_(width),
       clock_(wanted.options.runtime, plan.over_http()),
-      filter_(plan, needs_filter_test(plan, wanted), known_spelling(plan, wanted)),
+      filter_(plan, needs_filter_test(plan, wanted), may_need_until_test(plan), known_spelling(plan, wanted)),
       bounds_(plan, {}),
       spelling_saved_(filter_.passed()) {
     const options& settings = wanted.options;
@@ -69,6 +75,7 @@ walk_engine::~walk_engine() = default;
 /// Also starts again, once the filter has been found to need another spelling.
 void walk_engine::begin() {
     first_ = {};
+    first_spelling_ = filter_.spelling();
     gate_ = {};
     caught_up_ = true;
     held_mark_.reset();
@@ -138,7 +145,7 @@ bool walk_engine::take(std::uint64_t ticket, batch_state& page, const read_span&
         versions = range_of(info.rows);
     check_since(versions, *plan_, which.at);
     clock_.note_newest(versions.newest);
-    if (policy_ || which.at.since || cuts || plan_->anchors)
+    if (policy_ || which.at.since || cuts || plan_->anchors || stalls_ > 0)
         filter_.observe(*page.bytes, which.at.since, clock_.about());
 
     page.before = which.at;
@@ -229,8 +236,10 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
         if (wanted_->as_batches && safe && mark && mark != mark_)
             held_mark_ = std::move(mark);
     }
-    if (held_mark_ || (walk_ends && relies_on_filter()) || (may_slice_ && !made.last) || at_cap ||
-        splits_ > 0)
+    const bool is_cut = (may_slice_ && !made.last) || at_cap || splits_ > 0 || pinned_;
+    if (is_cut)
+        filter_.include_until();
+    if (is_cut || held_mark_ || (walk_ends && relies_on_filter()))
         begin_filter_test(which, walk_ends);
     const bool is_lowest = &which == &lanes_.front();
     if (made.last)
@@ -375,7 +384,7 @@ void walk_engine::pin_after_stalls(lane& which, bool stalled) {
 /// Whether rows were asked for by `since` or `until` before any test: from the start, or in the slice that
 /// is resumed.
 bool walk_engine::relies_on_filter() const {
-    return first_.since || (resumed_ && (plan_->capped() || wanted_->options.from->notes.rest));
+    return first_.since || pinned_ || (resumed_ && (plan_->capped() || wanted_->options.from->notes.rest));
 }
 
 void walk_engine::begin_filter_test(const lane& like, bool walk_ends) {
@@ -396,6 +405,8 @@ void walk_engine::aim_probe() {
             probe_->at.since = clock_.about() - span;
         probe_->at.until = probe_->at.since.time() + span;
     }
+    if (const version until = filter_.until(); until && (!probe_->at.until || until < probe_->at.until))
+        probe_->at.until = until;
     probe_pages_ = 0;
     probe_->cursor->start(probe_->at);
     give_ticket(*probe_);
@@ -408,7 +419,7 @@ bool walk_engine::after_probe(batch_state& page, bool refused) {
         return false;
     }
     probe_.reset();
-    if (filter_.spelling() != bound_spelling() && relies_on_filter()) {
+    if (filter_.spelling() != first_spelling_ && relies_on_filter()) {
         begin();
         return false;
     }
