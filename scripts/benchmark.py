@@ -149,7 +149,8 @@ def compile_time() -> None:
         files = [["simdjson"], ["pagewalk"], ["pagewalk", "-DPAGEWALK_SEPARATE_COMPILATION"]]
         rounds = [[seconds_to_compile(*file, level) for file in files] for _ in range(5)]
         alone, *ours = (min(times) for times in zip(*rounds))
-        rows.append([f"`{level}`", f"{alone:.1f} s", *(f"{time:.1f} s | {time / alone:.1f}" for time in ours)])
+        cells = (f"{time:.1f} s | {time / alone:.2f}" for time in ours)
+        rows.append([f"`{level}`", f"{alone:.1f} s", *cells])
     table(["Flags", "simdjson alone", "Headers alone", "Ratio", "Compiled mode", "Ratio"], rows)
 
 
