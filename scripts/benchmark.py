@@ -99,7 +99,8 @@ def cursors() -> None:
         for corpus in ("small", "business"):
             times = nanoseconds_a_row(program, f"{corpus}_list", 51)
             dom = times["simdjson_dom"]
-            rows.append([compiler, f"`{corpus}`", f"{dom:.0f}", *(f"{times[name] / dom:.2f}" for name in names)])
+            ratios = (f"{times[name] / dom:.2f}" for name in names)
+            rows.append([compiler, f"`{corpus}`", f"{dom:.0f}", *ratios])
     table(["Compiler", "Rows", "simdjson_dom, ns a row", *(f"`{name}`" for name in names)], rows)
 
 
