@@ -134,7 +134,7 @@ TEST_SUITE("threads") {
         }
         emptied = 16;
         const auto most = reconcile({});
-        CHECK((most.needs_force && most.walk.removed == 0 && most.surplus == 15 * 25));
+        CHECK((most.needs_force && most.walk.removed == 0 && most.surplus == std::uint64_t{15} * 25));
         CHECK(contains(most.kept_because, "of="));
     }
 

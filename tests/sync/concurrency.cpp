@@ -212,7 +212,8 @@ TEST_CASE("a 429 or a 503 halves the width, which then recovers") {
         crowded_api shop({.rows = 4000});
         std::size_t served = 0;
         virtual_network network(shop.remote.clock(), [&](const pw::request& question) {
-            const bool overloaded = ++served > 40 && served <= 43;
+            ++served;
+            const bool overloaded = served > 40 && served <= 43;
             return overloaded ? pw::response{.status = status} : shop(question);
         });
         pw::memory_store db;

@@ -10,6 +10,7 @@ struct ticket {
     pagewalk::change change = pagewalk::change::upsert;
 };
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): it must be in the namespace of `ticket`
 inline std::string key_of(const ticket& /*any*/) {
     return "theirs";
 }

@@ -187,6 +187,7 @@ TEST_CASE("a function source is reconciled with no wait") {
     const auto source = pagewalk::source(
         [&ids](const pagewalk::position&) {
             std::vector<numbered> rows;
+            rows.reserve(ids.size());
             for (const int id : ids)
                 rows.push_back({id});
             return rows;

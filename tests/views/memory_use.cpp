@@ -39,6 +39,23 @@ void operator delete(void* block) noexcept {
 void operator delete(void* block, std::size_t /*size*/) noexcept {
     operator delete(block);
 }
+
+// ASan's own array forms would not call those above.
+void* operator new[](std::size_t size) {
+    return operator new(size);
+}
+
+void* operator new[](std::size_t size, const std::nothrow_t& tag) noexcept {
+    return operator new(size, tag);
+}
+
+void operator delete[](void* block) noexcept {
+    operator delete(block);
+}
+
+void operator delete[](void* block, std::size_t /*size*/) noexcept {
+    operator delete(block);
+}
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace memory_use_test {

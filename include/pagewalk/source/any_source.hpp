@@ -22,7 +22,7 @@ struct walker {
     /// Fills `into` with the next page to hand over, reusing its memory.
     virtual void next(batch<Row>& into) = 0;
     /// The same if it can be done without waiting for `via`. A walk that makes no use of one blocks.
-    virtual bool poll(batch<Row>& into, dispatcher& /*via*/) {
+    virtual bool poll(batch<Row>& into, dispatcher& /*via*/) { // NOLINT(portability-*): valid for any Row
         next(into);
         return true;
     }

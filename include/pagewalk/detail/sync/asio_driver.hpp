@@ -29,7 +29,7 @@
 #include <asio/use_awaitable.hpp>
 
 #ifndef ASIO_HAS_CO_AWAIT
-#error "pagewalk: this Asio sees no coroutines. Use a newer one, or define ASIO_HAS_CO_AWAIT and ASIO_HAS_STD_COROUTINE"
+#error "pagewalk: Asio sees no coroutines. Update it, or define ASIO_HAS_CO_AWAIT and ASIO_HAS_STD_COROUTINE"
 #endif
 
 namespace pagewalk::detail {
