@@ -1,6 +1,8 @@
 #include <support/bent_list.hpp>
 
 #include <algorithm>
+#include <set>
+#include <string>
 
 // A declared cap, on results or on the length of a range, is met by slices of versions.
 namespace caps_test {
@@ -105,6 +107,49 @@ TEST_CASE("an `until` that the server rounds down is widened, or refused, before
             CHECK_FALSE(seen.saved);
         }
     }
+}
+
+TEST_CASE("`until` is not tested with a row at the turn of a minute, which rounding would spare") {
+    for (const std::int64_t newest : {59'999, 60'000}) {
+        bent_list list{.rows = bent_list::numbered(1700, at(newest) - (1699 * 7s), 7s),
+                       .most_results = 500,
+                       .until_step = 1min};
+        std::reverse(list.rows.begin(), list.rows.end());
+        for (const auto& source : feeds(list, capped({.rows = 500}), newest_first(stamped())))
+            CHECK(distinct(walk(source)) == 1700);
+    }
+}
+
+TEST_CASE("`until` is tested though the reader stops after every page") {
+    bent_list list{.rows = bent_list::numbered(700, at(1001), 7s), .most_results = 500, .until_step = 1min};
+    std::reverse(list.rows.begin(), list.rows.end());
+    const auto source = api_of(list).list(
+        capped({.rows = 500}), pagewalk::by_token({.next = "/next", .param = "token", .size_param = "size"}),
+        newest_first(stamped()));
+    std::set<std::string> keys;
+    pagewalk::options settings;
+    for (std::size_t left = 0; left == 0;) {
+        const auto some = pagewalk::rows(source, settings);
+        left = 99;
+        for (auto row = some.begin(); left > 0 && row != some.end(); ++row, --left)
+            keys.emplace((*row).key());
+        settings.from = some.position();
+    }
+    CHECK(keys.size() == 700);
+}
+
+TEST_CASE("an `until` that is read as a date does not hide today's rows from a span") {
+    // The first range would end at noon today, and the only rows are of this morning.
+    const pagewalk::instant today = at(0) + (11 * 24h);
+    bent_list list{
+        .rows = bent_list::numbered(10, today + 9h, 7s), .longest_span = 7 * 24h, .until_step = 24h};
+    endpoint where = capped({.span = 7 * 24h});
+    where.bounds.earliest = today + 12h - (7 * 24h);
+    const std::int64_t now = (today + 10h).whole_seconds().time_since_epoch().count();
+    const auto source = feeds(list, where, stamped()).back();
+    is_error(attempt(source, {}, now).problem.value(), error_kind::broken_contract, "`until`");
+    where.bounds.resolution = 24h;
+    CHECK(distinct(walk(feeds(list, where, stamped()).back(), {}, now)) == 10);
 }
 
 TEST_CASE("`until` is tested though the checkpoint's run needed only `since`") {

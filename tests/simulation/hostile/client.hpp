@@ -38,8 +38,8 @@ inline sources describe(pagewalk::any_transport http, const habits& bent, bool w
         where.until = with_until || bent.declares_cap() ? "until" : "";
     }
     if (bent.is(capping::declared_span)) {
-        where.cap.span = longest_span;
-        where.bounds.earliest = pagewalk::parse_instant("2031-03-03T00:00:00Z");
+        where.cap.span = bent.longest_span();
+        where.bounds.earliest = pagewalk::parse_instant("2031-03-04T12:00:00Z") - (6 * bent.longest_span());
     } else if (bent.declares_cap()) {
         where.cap.rows = bent.cap;
     }

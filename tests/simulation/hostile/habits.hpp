@@ -3,6 +3,7 @@
 #include "choices.hpp"
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -111,6 +112,10 @@ struct habits {
 
     [[nodiscard]] bool declares_cap() const {
         return quirks[4] >= static_cast<std::uint64_t>(capping::declared_refusal);
+    }
+    /// A server that takes dates counts its span in days.
+    [[nodiscard]] std::chrono::hours longest_span() const {
+        return std::chrono::hours(is(filtering::until_in_days) ? 5 * 24 : 6);
     }
     [[nodiscard]] bool anchors() const { return paging >= paging::anchor_offset; }
     [[nodiscard]] bool numbered() const { return paging == paging::page || paging == paging::anchor_page; }

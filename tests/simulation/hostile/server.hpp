@@ -91,7 +91,7 @@ private:
         if (until && bent_->is(filtering::until_in_days))
             high = std::chrono::floor<std::chrono::days>(high.whole_seconds());
         if (bent_->is(capping::declared_span))
-            high = std::min(high, low + longest_span);
+            high = std::min(high, low + bent_->longest_span());
         const bool lags = bent_->is(replicas::lagging) && clock_.below(3) > 0;
 
         std::vector<entry> all;

@@ -26,7 +26,6 @@ struct item {
 
 inline constexpr auto replica_lag = 4s;
 inline constexpr auto index_lag = 20s;
-inline constexpr auto longest_span = 6h;
 
 /// The rows of a hostile server, and what they were a little earlier.
 class table {

@@ -81,6 +81,12 @@ inline duration usable_span(const walk_plan& plan) {
     return plan.cap.span - (2 * (plan.since_slack + std::chrono::minutes(1)));
 }
 
+/// How far past the present the highest range must end, so that an `until` which is read as a date keeps
+/// today's rows.
+inline duration reach_past_present(const walk_plan& plan) {
+    return std::min<duration>(usable_span(plan) / 4, std::chrono::hours(36));
+}
+
 /// Throws unless the list has the versions and filters that its caps need.
 PAGEWALK_COLD inline void require_means_for_caps(const walk_plan& plan, const position& first) {
     const auto require = [](bool holds, std::string_view what) {

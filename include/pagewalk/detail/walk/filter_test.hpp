@@ -120,6 +120,12 @@ private:
         return is_text ? version(of_row.time().whole_seconds()) : of_row;
     }
 
+    /// A row at the turn of a minute comes back even from an `until` that is rounded down to minutes.
+    static bool shows_rounding(const version& of_row) {
+        const auto second = of_row.time().whole_seconds().time_since_epoch().count() % 60;
+        return second > 0 && second < 58;
+    }
+
     /// The newest of the first `count` rows, unless it is so new that a replica may lack it.
     void pick_witness(const page_bytes& page, std::size_t count, instant started) {
         const version settled = started - std::chrono::minutes(5);
@@ -130,6 +136,8 @@ private:
                 return false;
             if (!witness_ || (timed && witness_ < never_set))
                 return true;
+            if (timed && until_ != until_test::never && shows_rounding(found) != shows_rounding(witness_))
+                return shows_rounding(found);
             if (timed && witness_ > settled)
                 return found < witness_;
             return found > witness_ && !(timed && found > settled);

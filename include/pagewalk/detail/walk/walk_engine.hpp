@@ -85,6 +85,7 @@ private:
     PAGEWALK_DECL void pin_after_stalls(lane& which, bool stalled);
     PAGEWALK_DECL void hand_over(batch_state& page);
 
+    [[nodiscard]] PAGEWALK_DECL bool resumes_slices() const;
     [[nodiscard]] PAGEWALK_DECL bool relies_on_filter() const;
     PAGEWALK_DECL void begin_filter_test(const lane& like, bool walk_ends);
     PAGEWALK_DECL void aim_probe();

@@ -236,7 +236,8 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
         if (wanted_->as_batches && safe && mark && mark != mark_)
             held_mark_ = std::move(mark);
     }
-    const bool is_cut = (may_slice_ && !made.last) || at_cap || splits_ > 0 || pinned_;
+    const bool is_cut =
+        (may_slice_ && !made.last) || at_cap || splits_ > 0 || pinned_ || (walk_ends && resumes_slices());
     if (is_cut)
         filter_.include_until();
     if (is_cut || held_mark_ || (walk_ends && relies_on_filter()))
@@ -381,10 +382,14 @@ void walk_engine::pin_after_stalls(lane& which, bool stalled) {
     }
 }
 
-/// Whether rows were asked for by `since` or `until` before any test: from the start, or in the slice that
-/// is resumed.
+/// Whether the walks that this one resumes may have read slices, and been left before their test.
+bool walk_engine::resumes_slices() const {
+    return resumed_ && (plan_->capped() || wanted_->options.from->notes.rest);
+}
+
+/// Whether rows were asked for by `since` or `until` before any test.
 bool walk_engine::relies_on_filter() const {
-    return first_.since || pinned_ || (resumed_ && (plan_->capped() || wanted_->options.from->notes.rest));
+    return first_.since || pinned_ || resumes_slices();
 }
 
 void walk_engine::begin_filter_test(const lane& like, bool walk_ends) {
@@ -402,7 +407,7 @@ void walk_engine::aim_probe() {
     if (plan_->cap.span != duration::zero()) {
         const duration span = usable_span(*plan_);
         if (!probe_->at.since)
-            probe_->at.since = clock_.about() - span;
+            probe_->at.since = clock_.about() + reach_past_present(*plan_) - span;
         probe_->at.until = probe_->at.since.time() + span;
     }
     if (const version until = filter_.until(); until && (!probe_->at.until || until < probe_->at.until))

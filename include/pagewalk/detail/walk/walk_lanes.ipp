@@ -157,13 +157,13 @@ walk_engine::lane walk_engine::new_lane(const version& from, const version& to) 
     return made;
 }
 
-/// Cuts off what lies beyond `cap.span`, as a slice for later. The highest reaches well past the present.
+/// Cuts off what lies beyond `cap.span`, as a slice for later.
 void walk_engine::fit_span(std::list<lane>::iterator which) {
     const duration span = usable_span(*plan_);
     const version end = which->at.until && which->at.until != first_.until
                             ? std::min<version>(which->at.until, which->at.since.time() + span)
                             : which->at.since.time() + span;
-    version wanted = clock_.about() + std::min<duration>(span / 4, std::chrono::hours(1));
+    version wanted = clock_.about() + reach_past_present(*plan_);
     if (which->range.to || first_.until)
         wanted = which->range.to ? which->range.to : first_.until;
     if (end < wanted) {
