@@ -19,7 +19,7 @@ pagewalk::http_source feed(Transport& list, std::uint64_t size, const pagewalk::
 TEST_CASE("each page is the first from the last version seen") {
     paged_list list{paged_list::numbered(7), {.order = order::oldest_first}};
     const auto seen = walk(feed(list, 3));
-    CHECK(seen.trail == "1 2 3 [2] 4 5 [4] 6 7 [6] [8]");
+    CHECK(seen.trail == "1 2 3 4 5 [4] 6 7 [6] [8]"); // The second page is the test of the filter too.
     for (const char* query : {"since=3&page=1&size=3", "since=5&page=1&size=3", "since=7&page=1&size=3"})
         CHECK(std::count(list.queries.begin(), list.queries.end(), query) > 0);
     CHECK(seen.proven());
@@ -31,7 +31,7 @@ TEST_CASE("an edit to a row already read hides no other") {
         if (n == 2)
             list.put("A", 5);
     };
-    CHECK(walk(feed(list, 2)).trail == "A B [1] C [2] D [3] A [4] [6]");
+    CHECK(walk(feed(list, 2)).trail == "A B C [2] D [3] A [4] [6]");
 }
 
 TEST_CASE_TEMPLATE("a tie longer than a page is paged through", Cursor, by_offset, by_page) {

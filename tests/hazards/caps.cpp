@@ -110,7 +110,7 @@ TEST_CASE("an `until` that the server rounds down is widened, or refused, before
 }
 
 TEST_CASE("`until` is not tested with a row at the turn of a minute, which rounding would spare") {
-    for (const std::int64_t newest : {59'999, 60'000}) {
+    for (const std::int64_t newest : {599'999, 600'000}) {
         bent_list list{.rows = bent_list::numbered(1700, at(newest) - (1699 * 7s), 7s),
                        .most_results = 500,
                        .until_step = 1min};

@@ -120,6 +120,21 @@ TEST_CASE("a listing that an `until` filter has pinned removes no row that was e
     CHECK(pinned > 0);
 }
 
+TEST_CASE("a listing overtakes writers that never pause, and gives up on faster ones") {
+    for (const std::size_t edits : {3U, 10U, 40U}) {
+        pagewalk::testing::server remote({.rows = 1500});
+        const auto source = locco_at(remote, 20).changes("employees");
+        pagewalk::memory_store db;
+        pagewalk::sync(source, db, remote.options());
+        remote.table().work({.deletes = 5});
+        remote.set({.edits = edits}, {});
+        const auto done = pagewalk::reconcile(source, db, {}, remote.options());
+        CAPTURE(edits);
+        CHECK(done.walk.removed == (edits < 20 ? 5 : 0));
+        CHECK(contains(done.kept_because, "stopped before the end") == (edits > 20));
+    }
+}
+
 TEST_CASE("edits between pages of a fixed size cost no live row") {
     paged_list list{paged_list::numbered(4),
                     {.order = pagewalk::order::oldest_first, .most = 2, .fixed = true}};

@@ -147,8 +147,7 @@ private:
         }
         if ((bent_->is(capping::refused) || bent_->is(capping::declared_refusal)) &&
             offset + size > bent_->cap) {
-            if (bent_->is(capping::refused) && offset < length && !bent_->is(signal::flag) &&
-                (!bent_->is(hiding::none) || size < asked || !bent_->is(signal::total)))
+            if (bent_->is(capping::refused) && offset < length && !bent_->is(signal::flag) && seemed_last_)
                 undetectable = "a refusal at a cap agrees with a short page or a wrong total";
             return refusal(400, "too far");
         }
@@ -232,6 +231,8 @@ private:
         const bool round = pagewalk::detail::looks_like_page_size(given);
         const std::uint64_t asked = number("size", bent_->size);
         const bool seems_short = given < size || (begin == 0 && given < asked && !round);
+        seemed_last_ =
+            seemed_last_ || seems_short || (has_total && total.value_or(first_length_) <= begin + given);
         if (more && signs_are_all && has_total && seems_short &&
             (total.value_or(first_length_) == begin + given ||
              (!bent_->by_position() && total <= begin + given)))
@@ -257,6 +258,7 @@ private:
     const table* table_;
     pagewalk::testing::virtual_clock clock_;
     std::uint64_t first_length_;
+    bool seemed_last_ = false; // Some page has been short, or has met the total.
     const pagewalk::request* question_ = nullptr;
 };
 

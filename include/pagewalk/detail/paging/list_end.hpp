@@ -40,7 +40,8 @@ enum class ending : std::uint8_t {
 inline ending judge(const end_evidence& seen) {
     const bool met = seen.count == count_says::met;
     if (seen.more == false || (seen.is_short && !applies(rule::short_page_alone)) ||
-        (met && !applies(rule::total_alone)))
+        (met && !applies(rule::total_alone)) ||
+        (seen.beyond == page_beyond::refused && !applies(rule::refusal_alone)))
         return ending::confirmed;
     const bool more = seen.more == true || seen.count == count_says::more;
     // Filtering explains a short page, but is taken not to hide half of one unless it has shown itself.
@@ -58,8 +59,7 @@ inline ending judge(const end_evidence& seen) {
     // Where only a total says more, the count of rows tells. But a lone page may be all that the server
     // gives.
     const bool contradicted = seen.more == true || (more && seen.whole_list);
-    if (seen.beyond != page_beyond::empty && (contradicted || !(seen.is_short || met)) &&
-        applies(rule::refusal_alone))
+    if (seen.beyond != page_beyond::empty && (contradicted || !(seen.is_short || met)))
         return ending::unexplained;
     return seen.is_short || seen.whole_list ? ending::confirmed : ending::unproven;
 }

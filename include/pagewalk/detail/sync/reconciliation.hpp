@@ -50,7 +50,7 @@ public:
     void start() {
         held_before_ = run_->target().totals().stored;
         began_ = now();
-        walk(*listing_, {.whole_rows = true}, [this](const walk_result& listed) {
+        walk(*listing_, {.whole_rows = true, .needs_end = true}, [this](const walk_result& listed) {
             listed_ = listed;
             listed_at_ = now();
             after_listing_ = feed_->listing ? std::nullopt : latest_;
@@ -215,7 +215,7 @@ private:
             result_.kept_because = "each listing finds rows that the one before it lacked";
             finish();
         };
-        run_->wait(time_for_moved_rows(), [this, then] { walk(*listing_, {}, then); });
+        run_->wait(time_for_moved_rows(), [this, then] { walk(*listing_, {.needs_end = true}, then); });
     }
 
     void finish() {

@@ -45,9 +45,15 @@ public:
         const bool is_open = phase_ == phase::untested || phase_ == phase::postponed;
         if (is_open || (until_ == until_test::possible && !running()))
             pick_witness(page, page.ids.size(), started);
-        if (is_open && until_ != until_test::wanted && since && since == bound_for(since) &&
-            has_version(page, since))
+        const auto is_asked_for = [&](const row_id& id) { return bound_for(id.version) == since; };
+        if (is_open && until_ != until_test::wanted && since &&
+            std::any_of(page.ids.begin(), page.ids.end(), is_asked_for))
             phase_ = phase::passed;
+    }
+
+    /// The `since` with which a request for the rows from `anchor` on would be the test too, if one would.
+    [[nodiscard]] version testing_bound(const version& anchor) const {
+        return phase_ == phase::untested && until_ != until_test::wanted ? bound_for(anchor) : version();
     }
 
     /// Makes `until` part of the test, which must then be passed anew. A checkpoint does not keep that.

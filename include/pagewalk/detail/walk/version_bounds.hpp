@@ -14,8 +14,8 @@ namespace pagewalk::detail {
 class version_bounds {
 public:
     /// `at` is where the policy starts. `plan` must outlive it.
-    version_bounds(const walk_plan& plan, const position& at)
-        : plan_(&plan), since_(at.since), until_(at.until) {}
+    version_bounds(const walk_plan& plan, const position& at, bool needs_end = false)
+        : plan_(&plan), since_(at.since), until_(at.until), needs_end_(needs_end) {}
 
     /// Whether pages may hold rows that `excludes` is true of.
     [[nodiscard]] bool narrows() const { return (since_ && !plan_->filters_since) || until_; }
@@ -38,7 +38,8 @@ public:
     /// Writers can extend an oldest-first list for ever. Once the walk passes its own start, it reads no
     /// more than what remained at that moment or, if the server does not say, as much again as it has read.
     /// A counter does not tell when the walk began, so then the first page's count of what remains is taken,
-    /// with room for slow commits.
+    /// with room for slow commits. A walk that needs the end may read four times as much, which overtakes
+    /// writers that have up to three quarters of its pace.
     bool outrun(const version_range& page, std::size_t fresh, std::optional<std::uint64_t> remaining,
                 std::uint64_t read, instant started) {
         constexpr std::uint64_t ample = 10'000;
@@ -54,6 +55,8 @@ public:
         } else if (page.reached > version(started + std::chrono::seconds(1))) {
             allowance_ = remaining.value_or(std::max(read, ample));
         }
+        if (allowance_ && needs_end_)
+            allowance_ = 4 * (std::min(*allowance_, UINT64_MAX / 8) + fresh);
         return false;
     }
 
@@ -61,6 +64,7 @@ private:
     const walk_plan* plan_;
     version since_; // The policy's bounds. A cursor may narrow those in the position.
     version until_;
+    bool needs_end_;
     std::optional<std::uint64_t> allowance_;
 };
 

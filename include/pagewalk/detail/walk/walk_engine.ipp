@@ -87,7 +87,7 @@ void walk_engine::begin() {
         first_.since = plan_->earliest;
     if (plan_->capped())
         require_means_for_caps(*plan_, first_);
-    bounds_ = version_bounds(*plan_, first_);
+    bounds_ = version_bounds(*plan_, first_, wanted_->needs_end);
     lanes_.clear();
     tail_owed_ = false;
     tail_begun_ = resumed_; // A reader that pauses often would never get through it.
@@ -240,7 +240,11 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
         (may_slice_ && !made.last) || at_cap || splits_ > 0 || pinned_ || (walk_ends && resumes_slices());
     if (is_cut)
         filter_.include_until();
-    if (is_cut || held_mark_ || (walk_ends && relies_on_filter()))
+    // The page from the first anchor saves the test its request, unless that would read this page again.
+    const bool anchored = pages_ == 1 && plan_->anchors && !at_cap && which.at.since != page.before.since;
+    if (const version bound = filter_.testing_bound(which.at.since); anchored && bound > versions.oldest)
+        which.at.since = bound;
+    else if (is_cut || held_mark_ || (walk_ends && relies_on_filter()))
         begin_filter_test(which, walk_ends);
     const bool is_lowest = &which == &lanes_.front();
     if (made.last)

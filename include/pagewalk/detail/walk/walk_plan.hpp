@@ -179,6 +179,7 @@ struct walk_request {
     std::shared_ptr<const std::vector<std::string>> declared{}; ///< Fields to note while parsing.
     bool stops_early = false; ///< The reader wants only the first rows, so little is read ahead.
     bool whole_rows = false;  ///< The first read of a key is the whole row, though the list has patches.
+    bool needs_end = false;   ///< It is of no use unless it catches up with the writers.
     std::optional<std::string> item{}; ///< Over HTTP, read only the row of this id.
 };
 
