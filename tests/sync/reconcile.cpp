@@ -121,7 +121,7 @@ TEST_CASE("a listing that an `until` filter has pinned removes no row that was e
 }
 
 TEST_CASE("a listing overtakes writers that never pause, and gives up on faster ones") {
-    for (const std::size_t edits : {3U, 10U, 40U}) {
+    for (const std::size_t edits : {3U, 6U, 40U}) {
         pagewalk::testing::server remote({.rows = 1500});
         const auto source = locco_at(remote, 20).changes("employees");
         pagewalk::memory_store db;
