@@ -76,10 +76,10 @@ class Trial:
         self.writes += 1
 
     @contextmanager
-    def writers(self) -> Iterator[None]:
+    def writers(self, most: int = sys.maxsize) -> Iterator[None]:
         """Rows are edited, deleted and added meanwhile."""
         def keep_writing() -> None:
-            while not stop.wait(0.01):
+            while not stop.wait(0.01) and self.writes - before < most:
                 self.change_a_row()
 
         stop, before = threading.Event(), self.writes
@@ -130,7 +130,8 @@ class Trial:
         first = self.writes
         for verb in ("sync", "sync", "reconcile"):
             before = dict(self.truth)
-            with self.writers():
+            # However slow the machine, fewer than half of the mirror's rows are deleted.
+            with self.writers(most=len(self.truth)):
                 print(self.mirror(f"{verb} --quota 1/50ms", small), end="")
             lost = (before.items() & self.truth.items()) - self.mirrored().items()
             require(not lost, f"{verb} lost rows that did not change meanwhile: {lost}")
