@@ -31,6 +31,7 @@ struct position_notes {
     std::vector<std::uint64_t> paging{};     ///< What else a shipped cursor has learned and counted.
     std::vector<version> earlier{};          ///< What `reanchor` can go back to.
     version rest{};                          ///< If the walk is in a slice, where those after it begin.
+    bool pinned = false;                     ///< An `until` was set to stop the list from growing.
     std::uint64_t ticket = 0;                ///< Names a reply that was read ahead. It is not stored.
 
     friend bool operator==(const position_notes&, const position_notes&) = default;

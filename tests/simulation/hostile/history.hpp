@@ -74,6 +74,7 @@ public:
                     hand(*row);
                 if (left > 0)
                     return walked.report();
+                resumed_ = true;
                 settings.from = pagewalk::position::parse(walked.position().to_string());
             }
         });
@@ -254,7 +255,7 @@ private:
     }
 
     void fault(const std::string& what) {
-        const bool counted = bent.is(signal::total) && bent.is(hiding::none) && rows.writes == 0;
+        const bool counted = bent.is(signal::total) && bent.is(hiding::none) && rows.writes == 0 && !resumed_;
         if (!server_->undetectable.empty())
             excuse(server_->undetectable);
         else if (bent.is(ties::unstable) && bent.by_position() && !counted)
@@ -277,6 +278,7 @@ private:
     std::optional<pagewalk::checkpoint> saved_;
     std::optional<std::string> passed_;
     std::uint64_t requests_ = 0;
+    bool resumed_ = false; // A position keeps the count of rows, but not which they were.
     bool excused_ = false;
 };
 

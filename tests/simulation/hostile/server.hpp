@@ -31,6 +31,8 @@ public:
         ++requests;
         question_ = &question;
         response answer = list();
+        if (refused_at_cap_ && seemed_last_)
+            undetectable = "a refusal at a cap agrees with a short page or a wrong total";
         if (!bent_->is(dating::missing)) {
             const auto skew = bent_->is(dating::behind) ? -60min : 2min * (bent_->is(dating::ahead) ? 1 : 0);
             const std::string iso = (clock_.now() + skew).to_string(); // Every history lies in March.
@@ -147,8 +149,8 @@ private:
         }
         if ((bent_->is(capping::refused) || bent_->is(capping::declared_refusal)) &&
             offset + size > bent_->cap) {
-            if (bent_->is(capping::refused) && offset < length && !bent_->is(signal::flag) && seemed_last_)
-                undetectable = "a refusal at a cap agrees with a short page or a wrong total";
+            refused_at_cap_ = refused_at_cap_ ||
+                              (bent_->is(capping::refused) && offset < length && !bent_->is(signal::flag));
             return refusal(400, "too far");
         }
         if (bent_->is(capping::silent) || bent_->is(capping::size_bounds_all))
@@ -231,8 +233,8 @@ private:
         const bool round = pagewalk::detail::looks_like_page_size(given);
         const std::uint64_t asked = number("size", bent_->size);
         const bool seems_short = given < size || (begin == 0 && given < asked && !round);
-        seemed_last_ =
-            seemed_last_ || seems_short || (has_total && total.value_or(first_length_) <= begin + given);
+        seemed_last_ = seemed_last_ || given < std::max(size, asked) ||
+                       (has_total && total.value_or(first_length_) <= begin + given);
         if (more && signs_are_all && has_total && seems_short &&
             (total.value_or(first_length_) == begin + given ||
              (!bent_->by_position() && total <= begin + given)))
@@ -243,7 +245,7 @@ private:
         if (length < all.size() && bent_->is(capping::declared_cut) && bent_->is(hiding::whole_page))
             undetectable = "half of the rows under a declared cap are filtered out";
         if (length < all.size() && bent_->is(capping::silent) &&
-            (!exact_total || all.size() <= length + (3 * bent_->size)))
+            (!exact_total || all.size() <= length + (3 * bent_->size) + (2 * table_->writes)))
             undetectable = "a cap in silence, and no total that is well above it";
         if (bent_->is(capping::next_mistyped) && more && !bent_->is(signal::flag) && given != asked &&
             (!round || size != given))
@@ -258,6 +260,7 @@ private:
     const table* table_;
     pagewalk::testing::virtual_clock clock_;
     std::uint64_t first_length_;
+    bool refused_at_cap_ = false;
     bool seemed_last_ = false; // Some page has been short, or has met the total.
     const pagewalk::request* question_ = nullptr;
 };

@@ -35,6 +35,8 @@ std::string position::to_string() const {
         out.add("fixed", "1");
     if (notes.unproven)
         out.add("unproven", "1");
+    if (notes.pinned)
+        out.add("pinned", "1");
     if (notes.spelling != detail::bound_spelling())
         out.add("bounds", notes.spelling.to_string());
     if (notes.rest)
@@ -70,6 +72,7 @@ position position::parse(std::string_view text, std::size_t longest) {
     at.notes.spelling =
         detail::bound_spelling::parse(in.find("bounds").value_or("")).value_or(detail::bound_spelling());
     at.notes.rest = detail::read_version(in.find("rest").value_or(""));
+    at.notes.pinned = in.find("pinned").has_value();
     const std::string earlier = in.find("earlier").value_or("");
     for (std::string_view rest = earlier; !rest.empty();)
         at.notes.earlier.push_back(detail::read_version(detail::take_until(rest, ',')));

@@ -103,7 +103,8 @@ version anchor_planner::choose(const page_info& page) const {
             return *settled;
         suspect = suspect || settled == rising.end();
     }
-    if (before_newest != rising.end() && *before_newest != rising.back())
+    const bool alone_after_tie = before_newest == rising.begin() + 1 && rising.size() > 2;
+    if (before_newest != rising.end() && (*before_newest != rising.back() || alone_after_tie))
         suspect = suspect || distance(*before_newest, newest) > 2 * distance(rising.back(), *before_newest);
     if (!suspect)
         return newest;

@@ -338,7 +338,7 @@ bool position_planner::take_in(reading& now) {
 
     const bool ends_unseen = !now.rows.empty() && !count.seen.contains(now.rows.identities.back());
     const std::size_t known = now.rows.size() - count.add(now.rows);
-    if (!count.reordered && in_other_order(last.rows, now.rows, known)) {
+    if (!count.reordered && in_other_order(last.rows, now.rows, known, rows_differ_)) {
         count.reordered = true;
         doubt("unchanged rows changed their order between requests; sort by something unique");
     }
@@ -362,9 +362,11 @@ step position_planner::accept(position& at, reading& now, std::uint64_t leap) {
     end_evidence signs = now.signs;
     signs.hides_rows = hides_rows_;
     // A total is met by position. Unless the count bears that out, the server may have placed the window
-    // elsewhere than it was asked to.
-    if (signs.count == count_says::met && signs.beyond == page_beyond::not_asked && !now.passes &&
-        walk_.count.accounted < now.place.end())
+    // elsewhere than it was asked to: as a page past the end, or by a size of its own.
+    const bool counted = walk_.count.accounted >= now.place.end();
+    const bool odd_size = geometry_.numbered && now.place.asked != geometry_.usual;
+    if (signs.count == count_says::met && signs.beyond == page_beyond::not_asked &&
+        (odd_size ? !counted || walk_.count.total_moved : !counted && !now.passes))
         signs.count = count_says::nothing;
     ending how = judge(signs);
     // The total was dropped for a page past the end, which was the last one again with new rows.

@@ -74,18 +74,19 @@ inline bool stops_short(const window& last, std::optional<std::uint64_t> total, 
 }
 
 /// Whether unchanged rows of `earlier` stand in `later` in another order. `known` rows of `later` were seen
-/// before.
+/// before. With `rows_differ`, a row counts as unchanged if its version is.
 PAGEWALK_NOINLINE inline bool in_other_order(const window_prints& earlier, const window_prints& later,
-                                             std::size_t known) {
-    if (known < 2 ||
-        (known <= earlier.size() && std::equal(earlier.exact.end() - static_cast<std::ptrdiff_t>(known),
-                                               earlier.exact.end(), later.exact.begin())))
+                                             std::size_t known, bool rows_differ) {
+    const std::vector<std::uint64_t>& first = rows_differ ? earlier.identities : earlier.exact;
+    const std::vector<std::uint64_t>& second = rows_differ ? later.identities : later.exact;
+    if (known < 2 || (known <= first.size() && std::equal(first.end() - static_cast<std::ptrdiff_t>(known),
+                                                          first.end(), second.begin())))
         return false;
     std::unordered_map<std::uint64_t, std::size_t> place_in_earlier;
-    for (std::size_t i = 0; i < earlier.size(); ++i)
-        place_in_earlier.emplace(earlier.exact[i], i);
+    for (std::size_t i = 0; i < first.size(); ++i)
+        place_in_earlier.emplace(first[i], i);
     std::size_t reached = 0;
-    for (const std::uint64_t print : later.exact) {
+    for (const std::uint64_t print : second) {
         if (const auto found = place_in_earlier.find(print); found != place_in_earlier.end()) {
             if (found->second < reached)
                 return true;

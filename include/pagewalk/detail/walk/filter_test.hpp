@@ -65,15 +65,15 @@ public:
         }
     }
 
-    /// Starts the test, unless it is done or there is no row to do it with. `filtered`: the walk has used
-    /// the filter, so there may be rows that it did not see.
-    void begin(bool walk_ends, bool filtered) {
+    /// Starts the test, unless it is done or there is no row to do it with. With `may_hide_rows`, the
+    /// filter may be why no row was seen, so one is taken from the top of the whole list.
+    void begin(bool walk_ends, bool may_hide_rows) {
         if (phase_ != phase::untested && (phase_ != phase::postponed || !walk_ends))
             return;
         may_postpone_ = !walk_ends;
         if (witness_)
             phase_ = phase::asking;
-        else if (walk_ends && filtered)
+        else if (may_hide_rows)
             phase_ = phase::sampling;
         else if (walk_ends && saw_rows_)
             phase_ = phase::not_needed; // No row has a version to ask by.
@@ -82,11 +82,12 @@ public:
     /// The `since` of the next request; nothing for the whole list.
     [[nodiscard]] version since() const { return phase_ == phase::asking ? bound_for(witness_) : version(); }
 
-    /// Its `until`, if that is tested: the next whole second, as a slice ends at one.
+    /// Its `until`, if that is tested: the next whole second, as a slice ends at one. It stays within the
+    /// row's minute, or rounding down would not show.
     [[nodiscard]] version until() const {
         if (phase_ != phase::asking || until_ != until_test::wanted)
             return {};
-        return witness_.kind() == version_kind::time
+        return witness_.kind() == version_kind::time && second_of_hour(witness_) % 60 < 59
                    ? version(witness_.time().whole_seconds() + std::chrono::seconds(1))
                    : witness_;
     }
@@ -126,10 +127,15 @@ private:
         return is_text ? version(of_row.time().whole_seconds()) : of_row;
     }
 
-    /// A row at the turn of a minute comes back even from an `until` that is rounded down to minutes.
-    static bool shows_rounding(const version& of_row) {
-        const auto second = of_row.time().whole_seconds().time_since_epoch().count() % 60;
-        return second > 0 && second < 58;
+    static std::int64_t second_of_hour(const version& of_row) {
+        return ((of_row.time().whole_seconds().time_since_epoch().count() % 3600) + 3600) % 3600;
+    }
+
+    /// How well a row shows an `until` that is rounded down. At the turn of a minute it comes back all the
+    /// same, and in an hour's last minute it does so once the bound is widened.
+    static int sensitivity(const version& of_row) {
+        const std::int64_t second = second_of_hour(of_row);
+        return (second % 60 > 0 && second % 60 < 58 ? 2 : 0) + (second < 3538 ? 1 : 0);
     }
 
     /// The newest of the first `count` rows, unless it is so new that a replica may lack it.
@@ -142,8 +148,8 @@ private:
                 return false;
             if (!witness_ || (timed && witness_ < never_set))
                 return true;
-            if (timed && until_ != until_test::never && shows_rounding(found) != shows_rounding(witness_))
-                return shows_rounding(found);
+            if (timed && until_ != until_test::never && sensitivity(found) != sensitivity(witness_))
+                return sensitivity(found) > sensitivity(witness_);
             if (timed && witness_ > settled)
                 return found < witness_;
             return found > witness_ && !(timed && found > settled);
@@ -190,7 +196,10 @@ private:
         if (is_text && spelling_.like.empty()) {
             spelling_.like = text_;
         } else if (spelling_.widen < widest) {
-            spelling_ = {.widen = spelling_.widen == 0 ? 1 : widest};
+            // One second more would carry this `until` into the next minute, and prove nothing.
+            const bool crosses =
+                widest > 1 && until_ == until_test::wanted && second_of_hour(witness_) % 60 >= 58;
+            spelling_ = {.widen = spelling_.widen == 0 && !crosses ? 1 : widest};
         } else if (only_refused_) { // A run that is refused fails, and loses nothing.
             spelling_ = passed_before_.value_or(bound_spelling());
             phase_ = passed_before_ ? phase::passed : phase::not_needed;

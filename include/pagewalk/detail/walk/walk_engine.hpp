@@ -87,7 +87,7 @@ private:
 
     [[nodiscard]] PAGEWALK_DECL bool resumes_slices() const;
     [[nodiscard]] PAGEWALK_DECL bool relies_on_filter() const;
-    PAGEWALK_DECL void begin_filter_test(const lane& like, bool walk_ends);
+    PAGEWALK_DECL void begin_filter_test(const lane& like, bool walk_ends, bool may_hide_rows);
     PAGEWALK_DECL void aim_probe();
     PAGEWALK_DECL bool after_probe(batch_state& page, bool refused);
 

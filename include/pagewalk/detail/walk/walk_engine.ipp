@@ -105,6 +105,7 @@ void walk_engine::begin() {
             lanes_.push_back(new_lane(rest, {}));
             splits_ = 1;
         }
+        pinned_ = only.at.notes.pinned;
         if (only.at.notes.unproven)
             gate_.weaken(completeness::unproven, "the walk that this one resumes was unproven");
     }
@@ -154,8 +155,14 @@ bool walk_engine::take(std::uint64_t ticket, batch_state& page, const read_span&
 
 std::optional<bool> walk_engine::recover(std::uint64_t ticket, batch_state& page,
                                          const error_details& fault) {
-    if (probe_)
+    if (probe_) {
+        const std::uint64_t size = probe_->at.size;
+        if (probe_->cursor->recover(probe_->at, fault) && probe_->at.size < size) {
+            give_ticket(*probe_);
+            return false;
+        }
         return is_refusal(fault) ? std::optional(after_probe(page, true)) : std::nullopt;
+    }
     lane& which = lane_of(ticket);
     page.before = which.at;
     const auto made = which.cursor->recover(which.at, fault);
@@ -178,7 +185,7 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
     if (discarded && !made.last) {
         count_idle(true);
         if (which.at.since != page.before.since) // An anchor did not join, perhaps for its spelling.
-            begin_filter_test(which, false);
+            begin_filter_test(which, false, true);
         return false;
     }
     if (discarded)
@@ -245,7 +252,7 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
     if (const version bound = filter_.testing_bound(which.at.since); anchored && bound > versions.oldest)
         which.at.since = bound;
     else if (is_cut || held_mark_ || (walk_ends && relies_on_filter()))
-        begin_filter_test(which, walk_ends);
+        begin_filter_test(which, walk_ends, walk_ends && relies_on_filter());
     const bool is_lowest = &which == &lanes_.front();
     if (made.last)
         end_lane(which);
@@ -354,6 +361,7 @@ void walk_engine::note_resume_point(lane& which, batch_state& page, const step& 
     }
     after_gap_ = !made.gap_free;
     page.before.notes.unproven = after_.notes.unproven = gate_.unproven();
+    page.before.notes.pinned = after_.notes.pinned = pinned_;
     page.before.notes.ticket = after_.notes.ticket = 0;
     page.before.notes.rest = after_.notes.rest =
         lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version();
@@ -366,7 +374,8 @@ position walk_engine::start_of_lowest() const {
             .until = range.to && plan_->traits.order != order::oldest_first ? range.to : first_.until,
             .notes = {.unproven = gate_.unproven(),
                       .spelling = filter_.spelling(),
-                      .rest = lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version()}};
+                      .rest = lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version(),
+                      .pinned = pinned_}};
 }
 
 void walk_engine::count_idle(bool idle) {
@@ -396,10 +405,10 @@ bool walk_engine::relies_on_filter() const {
     return first_.since || pinned_ || resumes_slices();
 }
 
-void walk_engine::begin_filter_test(const lane& like, bool walk_ends) {
+void walk_engine::begin_filter_test(const lane& like, bool walk_ends, bool may_hide_rows) {
     if (probe_)
         return;
-    filter_.begin(walk_ends, relies_on_filter());
+    filter_.begin(walk_ends, may_hide_rows);
     if (filter_.running()) {
         probe_.emplace(lane{like.cursor->clone(), {}}); // A copy knows the sizes that the server takes.
         aim_probe();

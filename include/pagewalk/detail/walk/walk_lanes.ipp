@@ -190,9 +190,11 @@ std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_s
     const bool should =
         made.last ? std::max(asked.offset + asked.size, asked.page * asked.size) >= cap && read * 2 >= cap
                   : sorted == order::other && which.read.varied() && made.remaining > cap - read;
-    // So do rows that were inserted behind the reader.
-    const bool may = made.last && read * 2 >= cap &&
-                     (sorted == order::newest_first || (sorted == order::other && page.facts.total >= cap));
+    // So do rows that were inserted behind the reader, of which there may be any number.
+    const bool may =
+        made.last && (sorted == order::newest_first
+                          ? asked.offset > 0 || read * 2 >= cap
+                          : sorted == order::other && page.facts.total >= cap && read * 2 >= cap);
     if (!must && !should && !may)
         return {};
     const version from =
