@@ -171,16 +171,20 @@ private:
                   std::uint64_t size) {
         std::string rows;
         std::uint64_t given = 0;
+        std::uint64_t misplaced = 0;
         for (std::uint64_t i = begin; i < end; ++i) {
             const item& row = *all[i].row;
             if (table_->hidden(row))
                 continue;
+            misplaced += table_->indexed_stamp(row) != row.stamp ? 1U : 0U;
             const bool differs =
                 bent_->is(content::all_differ) || (bent_->is(content::later_differ) && row.id > bent_->size);
             rows += cat({given++ > 0 ? "," : "", R"({"id":)", row.id, R"(,"rev":)", row.revision, R"(,"v":")",
                          shown(row.stamp), R"(","url":)", differs ? requests : 0, "}"});
         }
         const bool more = end < length;
+        if (more && given > 0 && misplaced == given && bent_->by_position())
+            undetectable = "a stale index has every row of a page in its old place";
         std::string next = "null";
         if (more) {
             const auto& [rank, id] = all[end - 1].key;

@@ -96,7 +96,9 @@ void position_planner::weigh(reading& now, const page_info& page) const {
         signs.more = false;
     // With no longer page to compare it to, a first page of a round length may have been cut to it.
     const bool only_page = got.offset == 0 && got.rows < got.asked && !looks_like_page_size(got.rows);
-    signs.is_short = got.rows < got.size || (only_page && !page.size);
+    // A server that passes over an unusual size has one of its own, which may be less than the usual.
+    const bool own_size = got.asked != geometry_.usual && got.rows > got.asked;
+    signs.is_short = (got.rows < got.size && !own_size) || (only_page && !page.size);
     signs.mostly_empty = signs.is_short && (got.rows * 2 <= got.size || (got.rows == 1 && got.asked > 2));
     signs.follows_sign =
         got.reach() > walk_.last.place.reach() &&

@@ -193,13 +193,14 @@ private:
     void try_next_spelling() {
         const bool is_text = witness_.kind() == version_kind::time && plan_->times.unit == time_unit::rfc3339;
         const std::int64_t widest = witness_.kind() == version_kind::time ? 60 : 1;
-        if (is_text && spelling_.like.empty()) {
+        // Any other spelling could carry this `until` into the next minute, and so prove nothing.
+        const bool at_turn = widest > 1 && until_ == until_test::wanted && sensitivity(witness_) < 2;
+        if (at_turn && spelling_.widen < widest) {
+            spelling_ = {.widen = widest};
+        } else if (is_text && spelling_.like.empty()) {
             spelling_.like = text_;
         } else if (spelling_.widen < widest) {
-            // One second more would carry this `until` into the next minute, and prove nothing.
-            const bool crosses =
-                widest > 1 && until_ == until_test::wanted && second_of_hour(witness_) % 60 >= 58;
-            spelling_ = {.widen = spelling_.widen == 0 && !crosses ? 1 : widest};
+            spelling_ = {.widen = spelling_.widen == 0 ? 1 : widest};
         } else if (only_refused_) { // A run that is refused fails, and loses nothing.
             spelling_ = passed_before_.value_or(bound_spelling());
             phase_ = passed_before_ ? phase::passed : phase::not_needed;
