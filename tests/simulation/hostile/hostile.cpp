@@ -103,6 +103,14 @@ TEST_CASE("large worlds") {
     CHECK(seen.removed >= count / 10);
 }
 
+TEST_CASE("rare coincidences, which the first few thousand large worlds lack") {
+    tally seen;
+    for (const std::uint64_t seed : {100'700U, 213'299U, 219'419U, 272'240U, 303'949U, 368'384U, 449'589U,
+                                     503'383U, 512'585U, 513'323U, 615'693U, 764'795U, 873'731U})
+        run_large(seed, 1, seen, false, {});
+    CHECK(seen.excused.empty());
+}
+
 TEST_CASE("without any one rule of evidence, the oracle finds a fault") {
     for (int i = 0; i < static_cast<int>(rule::none); ++i) {
         tally seen;
