@@ -147,9 +147,10 @@ def seconds_to_compile(name: str, *flags: str) -> float:
 def compile_time() -> None:
     rows = []
     for level in ("-O0", "-O2"):
-        files = [["simdjson"], ["pagewalk"], ["pagewalk", "-DPAGEWALK_SEPARATE_COMPILATION"]]
-        rounds = [[seconds_to_compile(*file, level) for file in files] for _ in range(5)]
-        alone, *ours = (min(times) for times in zip(*rounds))
+        files = [["simdjson"], ["pagewalk", "-DPAGEWALK_SEPARATE_COMPILATION"]]
+        rounds = [[seconds_to_compile(*file, level) for file in files] for _ in range(11)]
+        alone, compiled = (min(times) for times in zip(*rounds))
+        ours = [min(seconds_to_compile("pagewalk", level) for _ in range(2)), compiled]
         cells = (f"{time:.1f} s | {time / alone:.2f}" for time in ours)
         rows.append([f"`{level}`", f"{alone:.1f} s", *cells])
     table(["Flags", "simdjson alone", "Headers alone", "Ratio", "Compiled mode", "Ratio"], rows)

@@ -13,6 +13,7 @@
 #include <pagewalk/json/row.hpp>
 #include <pagewalk/source/changes.hpp>
 #include <pagewalk/store/memory.hpp>
+#include <pagewalk/views/rows.hpp>
 #include <pagewalk/watermark/durable_cursor.hpp>
 #include <pagewalk/watermark/highest_seen.hpp>
 #include <pagewalk/watermark/newest_seen.hpp>
@@ -52,6 +53,8 @@ PAGEWALK_INSTANCE void walk_state<row>::fetch();
 PAGEWALK_INSTANCE std::unique_ptr<erased_store<row>> erase_store<row>(memory_store<row>&);
 
 } // namespace pagewalk::detail
+
+PAGEWALK_INSTANCE pagewalk::row_view<pagewalk::row>::row_view(any_source<row>, const options&);
 
 #undef PAGEWALK_INSTANCE
 

@@ -16,10 +16,7 @@ public:
     field() = default;
     field(const char* pointer) : field(std::string_view(pointer)) {}
     field(const std::string& pointer) : field(std::string_view(pointer)) {}
-    PAGEWALK_NOINLINE field(std::string_view pointer) {
-        detail::require_pointer(pointer);
-        places_.emplace_back(pointer);
-    }
+    PAGEWALK_DECL field(std::string_view pointer);
 
     /// A header of the reply. A row's fields cannot be in one.
     PAGEWALK_DECL static field header(std::string_view name);
@@ -40,7 +37,7 @@ private:
 /// each part escaped as a name in a JSON Pointer is. The pointer `""` makes the whole row its key.
 class key_fields {
 public:
-    key_fields(const char* pointer) : key_fields(field(pointer)) {}
+    PAGEWALK_DECL key_fields(const char* pointer);
     key_fields(const std::string& pointer) : key_fields(field(pointer)) {}
     key_fields(const field& only) : parts_(1, only) {}
     key_fields(std::initializer_list<field> parts) : parts_(parts) {}

@@ -45,10 +45,7 @@ concept turn_taking_store = requires(T& held, const stream_id& stream, duration 
 class poller {
 public:
     /// `settings.cancel` shuts it down, during a walk or a wait too.
-    explicit poller(options settings = {})
-        : settings_(std::move(settings)), alarm_(settings_.cancel.child()) {
-        settings_.lease_wait = {}; // A stream that someone else holds is being synced.
-    }
+    PAGEWALK_DECL explicit poller(options settings = {});
 
     /// The first sync is due at once. The store must outlive the poller.
     template <page_source Source, store<detail::row_of<Source>> Store>
@@ -96,10 +93,7 @@ public:
     }
 
     /// Makes the stream's next sync due now, even if it was stopped.
-    void wake(const stream_id& stream) {
-        const std::scoped_lock lock(mutex_);
-        change(stream, [this](entry& found) { found.plan.wake(now()); });
-    }
+    PAGEWALK_DECL void wake(const stream_id& stream);
 
     /// Has the row with this id fetched into the store soon, as for a webhook. It returns at once.
     PAGEWALK_DECL void refresh(const stream_id& stream, const std::string& id);
@@ -107,16 +101,10 @@ public:
     /// Polls, one stream at a time, until it is cancelled or no stream is left that has not stopped. Call it
     /// on several threads to poll several at once. A failure goes to `on_result`, and is tried again after a
     /// pause.
-    void run(const std::function<void(const poll_result&)>& on_result = {}) {
-        while (auto turn = next_turn(false))
-            take(*turn, on_result);
-    }
+    PAGEWALK_DECL void run(const std::function<void(const poll_result&)>& on_result = {});
 
     /// As `run`, but with nothing to poll it waits for `add` or `wake`.
-    void run_until_cancelled(const std::function<void(const poll_result&)>& on_result = {}) {
-        while (auto turn = next_turn(true))
-            take(*turn, on_result);
-    }
+    PAGEWALK_DECL void run_until_cancelled(const std::function<void(const poll_result&)>& on_result = {});
 
 private:
     /// What can be done for one stream, with the types of its source and store erased.

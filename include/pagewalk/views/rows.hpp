@@ -16,8 +16,7 @@ class row_view : public detail::walk_view<row_view<Row>, Row> {
 public:
     using value_type = Row;
 
-    explicit row_view(any_source<Row> source, options settings = {})
-        : base(std::move(source), {.options = std::move(settings)}) {}
+    explicit row_view(any_source<Row> source, const options& settings = {});
 
     /// For `options::from`: a walk from here gives every row that `++` has not passed. If the list has
     /// changed meanwhile, it may repeat some that it has.
@@ -41,12 +40,16 @@ private:
     }
 };
 
+// Outside the class, so that the compiled mode need not instantiate it.
+template <std::movable Row>
+row_view<Row>::row_view(any_source<Row> source, const options& settings)
+    : base(std::move(source), {.options = settings}) {}
+
 /// The source's rows, across pages, one page in memory. Nothing is fetched until they are read. A row is
 /// valid until the range moves to the next page. Tombstones and patches are among them: see `row::change`.
 template <page_source Source>
-[[nodiscard]] row_view<detail::row_of<Source>> rows(Source&& source, options settings = {}) {
-    return row_view<detail::row_of<Source>>(detail::erased(std::forward<Source>(source)),
-                                            std::move(settings));
+[[nodiscard]] row_view<detail::row_of<Source>> rows(Source&& source, const options& settings = {}) {
+    return row_view<detail::row_of<Source>>(detail::erased(std::forward<Source>(source)), settings);
 }
 
 } // namespace pagewalk

@@ -4,13 +4,11 @@
 
 #include <pagewalk/detail/base/call_scope.hpp>
 
-#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
 #include <mutex>
 #include <thread>
-#include <utility>
 
 namespace pagewalk::detail {
 
@@ -21,44 +19,13 @@ public:
     task_thread& operator=(const task_thread&) = delete;
 
     /// What is left gets a second, and is then cancelled.
-    ~task_thread() {
-        std::unique_lock lock(mutex_);
-        changed_.wait_for(lock, std::chrono::seconds(1), [this] { return tasks_.empty(); });
-        closing_.cancel();
-        changed_.notify_all();
-        lock.unlock();
-        if (thread_.joinable())
-            thread_.join();
-    }
+    PAGEWALK_DECL ~task_thread();
 
     /// What the task throws is dropped. The first task starts the thread.
-    void post(std::function<void()> task) {
-        const std::scoped_lock lock(mutex_);
-        if (!thread_.joinable())
-            thread_ = std::thread([this] { work(); });
-        tasks_.push_back(std::move(task));
-        changed_.notify_all();
-    }
+    PAGEWALK_DECL void post(std::function<void()> task);
 
 private:
-    void work() {
-        const call_scope scope(closing_);
-        std::unique_lock lock(mutex_);
-        for (;;) {
-            changed_.wait(lock, [this] { return closing_.cancelled() || !tasks_.empty(); });
-            if (closing_.cancelled())
-                return;
-            const std::function<void()> task = std::move(tasks_.front());
-            lock.unlock();
-            try {
-                task();
-            } catch (...) { // NOLINT(bugprone-empty-catch): nobody waits for it
-            }
-            lock.lock();
-            tasks_.pop_front();
-            changed_.notify_all();
-        }
-    }
+    PAGEWALK_DECL void work();
 
     std::mutex mutex_;
     std::condition_variable changed_;
@@ -68,3 +35,7 @@ private:
 };
 
 } // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/http/task_thread.ipp>
+#endif

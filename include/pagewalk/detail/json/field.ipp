@@ -35,4 +35,11 @@ bool matches(const marker& test, std::string_view value) {
     return !value.empty() && value != "null" && value != "false" && value != "0" && value != "\"\"";
 }
 
+field::field(std::string_view pointer) {
+    detail::require_pointer(pointer);
+    places_.emplace_back(pointer);
+}
+
+key_fields::key_fields(const char* pointer) : key_fields(field(pointer)) {}
+
 } // namespace pagewalk::detail

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace pagewalk::detail {
@@ -80,46 +79,18 @@ public:
     void reserve(std::size_t count) { room_ = std::max(count, room_); }
     [[nodiscard]] std::size_t room() const { return room_; }
 
-    [[nodiscard]] PAGEWALK_NOINLINE bool contains(std::uint64_t print) const {
-        return newer_.contains(print, fold(print, seed_)) || older_.contains(print, fold(print, seed_));
-    }
+    [[nodiscard]] PAGEWALK_DECL bool contains(std::uint64_t print) const;
 
     /// Returns whether it was new.
     bool insert(std::uint64_t print) { return insert_all({&print, 1}) > 0; }
 
     /// Returns how many were new.
-    PAGEWALK_NOINLINE std::size_t insert_all(std::span<const std::uint64_t> prints) {
-        std::size_t unseen = 0;
-        for (const std::uint64_t print : prints) {
-            if (count_ * 2 >= newer_.slots()) [[unlikely]]
-                make_room();
-            if (const std::uint64_t hash = fold(print, seed_); newer_.insert(print, hash)) {
-                ++count_;
-                unseen += older_.contains(print, hash) ? 0U : 1U;
-            }
-        }
-        return unseen;
-    }
+    PAGEWALK_DECL std::size_t insert_all(std::span<const std::uint64_t> prints);
 
-    void clear() {
-        newer_.clear();
-        older_.clear();
-        count_ = 0;
-    }
+    PAGEWALK_DECL void clear();
 
 private:
-    PAGEWALK_NOINLINE void make_room() {
-        if (count_ < room_) {
-            const print_table smaller = std::exchange(newer_, print_table(newer_.slots() * 2));
-            smaller.for_each([this](std::uint64_t print) { newer_.insert(print, fold(print, seed_)); });
-            return;
-        }
-        std::swap(older_, newer_);
-        if (newer_.slots() < older_.slots())
-            newer_ = print_table(older_.slots());
-        newer_.clear();
-        count_ = 0;
-    }
+    PAGEWALK_DECL void make_room();
 
     print_table newer_{8};
     print_table older_{8};
@@ -129,3 +100,7 @@ private:
 };
 
 } // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/paging/fingerprint_set.ipp>
+#endif

@@ -30,7 +30,7 @@ public:
     };
 
     /// `sized`: the server is sent the size.
-    token_chain(ending end, std::uint64_t size, bool sized) : ending_(end), size_(size), sized_(sized) {}
+    PAGEWALK_DECL token_chain(ending end, std::uint64_t size, bool sized);
 
     PAGEWALK_DECL void start(position& at);
     PAGEWALK_DECL step advance(position& at, const page_info& page);

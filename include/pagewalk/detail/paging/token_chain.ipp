@@ -223,4 +223,7 @@ bool token_chain::loops(const position& at, const page_info& page) {
     return false;
 }
 
+token_chain::token_chain(ending end, std::uint64_t size, bool sized)
+    : ending_(end), size_(size), sized_(sized) {}
+
 } // namespace pagewalk::detail

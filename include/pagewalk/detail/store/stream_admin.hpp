@@ -18,10 +18,7 @@ namespace pagewalk::detail {
 PAGEWALK_DECL stored_stream describe_stream(stream_id stream, std::uint64_t rows,
                                             const std::optional<std::string>& saved);
 
-inline std::vector<stored_stream> by_name(std::vector<stored_stream> all) {
-    std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.stream < b.stream; });
-    return all;
-}
+PAGEWALK_DECL std::vector<stored_stream> by_name(std::vector<stored_stream> all);
 
 /// A stream that is being synced must not be taken from under its writer.
 PAGEWALK_DECL lease require_lease(lease taken, const stream_id& stream);

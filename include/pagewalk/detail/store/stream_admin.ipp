@@ -36,4 +36,9 @@ void require_renamable(const stream_id& from, bool exists, const stream_id& to, 
              {"the stream \"", to.to_string(), "\" has rows or a checkpoint; drop it first"});
 }
 
+std::vector<stored_stream> by_name(std::vector<stored_stream> all) {
+    std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.stream < b.stream; });
+    return all;
+}
+
 } // namespace pagewalk::detail

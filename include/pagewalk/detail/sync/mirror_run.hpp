@@ -32,11 +32,7 @@ inline report on_top_of(const report& earlier, report later) {
 }
 
 /// How one row of a list is read by its id.
-inline std::shared_ptr<const walk_plan> item_plan(const walk_plan& list) {
-    auto plan = std::make_shared<walk_plan>(walk_plan{.stream = list.stream});
-    plan->set_cursor(single_page());
-    return plan;
-}
+PAGEWALK_DECL std::shared_ptr<const walk_plan> item_plan(const walk_plan& list);
 
 /// What one walk came to.
 struct walk_result {
@@ -271,3 +267,7 @@ private:
 };
 
 } // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/sync/mirror_run.ipp>
+#endif

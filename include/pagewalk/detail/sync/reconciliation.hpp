@@ -18,21 +18,10 @@
 
 namespace pagewalk::detail {
 
-inline bool has_bounds(const walk_plan& listing) {
-    position first;
-    if (listing.policy)
-        listing.policy->clone()->start(std::nullopt, first);
-    return first.since || first.until;
-}
+PAGEWALK_DECL bool has_bounds(const walk_plan& listing);
 
 /// Why only `force` may remove so many rows; empty if it is not needed.
-inline std::string need_for_force(const walk_plan& listing, std::uint64_t surplus, std::uint64_t held) {
-    if (has_bounds(listing))
-        return "they may only lie outside the policy's `from` and `until`; use `force`";
-    if (surplus * 2 > held)
-        return cat({surplus, " of ", held, " rows is more than half of the stream; use `force`"});
-    return {};
-}
+PAGEWALK_DECL std::string need_for_force(const walk_plan& listing, std::uint64_t surplus, std::uint64_t held);
 
 template <class Row>
 class reconciliation {
@@ -259,3 +248,7 @@ private:
 };
 
 } // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/detail/sync/reconciliation.ipp>
+#endif
