@@ -2,6 +2,13 @@
 
 namespace pagewalk {
 
+field::field(std::string_view pointer) {
+    detail::require_pointer(pointer);
+    places_.emplace_back(pointer);
+}
+
+key_fields::key_fields(const char* pointer) : key_fields(field(pointer)) {}
+
 field field::header(std::string_view name) {
     if (name.empty() || name.front() == '/')
         detail::fail(error_kind::bad_setting, {"\"", name, "\" is not a header's name"});
@@ -34,12 +41,5 @@ bool matches(const marker& test, std::string_view value) {
         return json_children(value).next();
     return !value.empty() && value != "null" && value != "false" && value != "0" && value != "\"\"";
 }
-
-field::field(std::string_view pointer) {
-    detail::require_pointer(pointer);
-    places_.emplace_back(pointer);
-}
-
-key_fields::key_fields(const char* pointer) : key_fields(field(pointer)) {}
 
 } // namespace pagewalk::detail

@@ -5,7 +5,6 @@
 #include <pagewalk/detail/store/local_leases.hpp>
 #include <pagewalk/store/store.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>

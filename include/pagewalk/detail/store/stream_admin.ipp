@@ -1,5 +1,7 @@
 // Defines what stream_admin.hpp declares.
 
+#include <algorithm>
+
 namespace pagewalk::detail {
 
 stored_stream describe_stream(stream_id stream, std::uint64_t rows, const std::optional<std::string>& saved) {

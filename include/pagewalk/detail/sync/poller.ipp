@@ -2,6 +2,25 @@
 
 namespace pagewalk {
 
+poller::poller(options settings) : settings_(std::move(settings)), alarm_(settings_.cancel.child()) {
+    settings_.lease_wait = {}; // A stream that someone else holds is being synced.
+}
+
+void poller::wake(const stream_id& stream) {
+    const std::scoped_lock lock(mutex_);
+    change(stream, [this](entry& found) { found.plan.wake(now()); });
+}
+
+void poller::run(const std::function<void(const poll_result&)>& on_result) {
+    while (auto turn = next_turn(false))
+        take(*turn, on_result);
+}
+
+void poller::run_until_cancelled(const std::function<void(const poll_result&)>& on_result) {
+    while (auto turn = next_turn(true))
+        take(*turn, on_result);
+}
+
 void poller::refresh(const stream_id& stream, const std::string& id) {
     const std::scoped_lock lock(mutex_);
     change(stream, [&](entry& found) {
@@ -91,25 +110,6 @@ void poller::finish(const work& turn, bool took_place, poll_result& result) {
     result.stopped = plan.stopped();
     --running_;
     enqueue(*turn.stream);
-}
-
-poller::poller(options settings) : settings_(std::move(settings)), alarm_(settings_.cancel.child()) {
-    settings_.lease_wait = {}; // A stream that someone else holds is being synced.
-}
-
-void poller::wake(const stream_id& stream) {
-    const std::scoped_lock lock(mutex_);
-    change(stream, [this](entry& found) { found.plan.wake(now()); });
-}
-
-void poller::run(const std::function<void(const poll_result&)>& on_result) {
-    while (auto turn = next_turn(false))
-        take(*turn, on_result);
-}
-
-void poller::run_until_cancelled(const std::function<void(const poll_result&)>& on_result) {
-    while (auto turn = next_turn(true))
-        take(*turn, on_result);
 }
 
 } // namespace pagewalk
