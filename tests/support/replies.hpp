@@ -39,8 +39,8 @@ inline auto always(pagewalk::response answer) {
 }
 
 inline std::string walk_keys(const pagewalk::http_source& list,
-                             pagewalk::options settings = on_virtual_time()) {
-    return keys(pagewalk::rows(list, std::move(settings)));
+                             const pagewalk::options& settings = on_virtual_time()) {
+    return keys(pagewalk::rows(list, settings));
 }
 
 inline pagewalk::error walk_failure(const pagewalk::http_source& list,
