@@ -1,6 +1,7 @@
 #pragma once
 
 // In the compiled mode, the templates that most programs instantiate alike are compiled with the library.
+// None may have a constraint of its own: clang puts it in the symbol's name, and g++ 12 does not.
 
 #include <pagewalk/cursor/by_last_key.hpp>
 #include <pagewalk/cursor/by_link.hpp>

@@ -15,7 +15,7 @@ namespace detail {
 template <class T>
 concept plain_listing = std::derived_from<T, listing<typename T::erased_type, T::traits>>;
 
-template <watermark_policy Policy>
+template <class Policy>
 std::shared_ptr<const walk_plan> with_policy(const walk_plan& listing, Policy policy) {
     detail::require_name(listing.stream);
     auto plan = std::make_shared<walk_plan>(listing);
