@@ -5,8 +5,10 @@
 #include <pagewalk/describe/description.hpp>
 
 #include <algorithm>
+#include <compare>
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <optional>
 #include <random>
 #include <string>
@@ -67,20 +69,18 @@ struct shop {
         return compares_text ? time.to_string().substr(0, 19).replace(10, 1, " ") : time.to_string();
     }
 
-    [[nodiscard]] bool passes(const item& each, const pagewalk::request& question) const {
-        const auto order = [&](pagewalk::instant time, const char* name) {
-            const auto bound = param_of(question, name);
-            if (!bound)
-                return std::optional<std::strong_ordering>();
-            return std::optional(compares_text
-                                     ? spelled(time) <=> *bound
-                                     : time <=> pagewalk::parse_instant(*bound, {.zone = 0min}) + zone_error);
-        };
-        return order(each.updated, "since") != std::strong_ordering::less &&
-               order(each.created, "created_since") != std::strong_ordering::less &&
-               order(each.updated, "until") != std::strong_ordering::greater &&
-               order(each.updated, "later_than").value_or(std::strong_ordering::greater) ==
-                   std::strong_ordering::greater;
+    /// Keeps the items whose `time` compares with the parameter `name` as one of `kept`.
+    void filter(std::vector<item>& all, const pagewalk::request& question, const char* name,
+                pagewalk::instant item::* time, std::initializer_list<std::strong_ordering> kept) const {
+        const auto text = param_of(question, name);
+        if (!text)
+            return;
+        const auto bound =
+            compares_text ? pagewalk::instant() : pagewalk::parse_instant(*text, {.zone = 0min}) + zone_error;
+        std::erase_if(all, [&](const item& each) {
+            const auto order = compares_text ? spelled(each.*time) <=> *text : each.*time <=> bound;
+            return std::find(kept.begin(), kept.end(), order) == kept.end();
+        });
     }
 
     pagewalk::response operator()(const pagewalk::request& question) {
@@ -93,14 +93,19 @@ struct shop {
             else
                 any().updated = tick();
         }
+        using order = std::strong_ordering;
         std::vector<item> all = items;
-        std::erase_if(all, [&](const item& each) { return !passes(each, question); });
+        filter(all, question, "since", &item::updated, {order::equal, order::greater});
+        filter(all, question, "created_since", &item::created, {order::equal, order::greater});
+        filter(all, question, "until", &item::updated, {order::less, order::equal});
+        filter(all, question, "later_than", &item::updated, {order::greater});
         if (param_of(question, "sort") == "updated")
             std::sort(all.begin(), all.end(), [](const item& a, const item& b) {
                 return std::pair(a.updated, a.id) < std::pair(b.updated, b.id);
             });
         const std::size_t total = all.size();
-        std::erase_if(all, [&](const item& each) { return each.id <= number(question, "after", 0); });
+        if (const std::size_t after = number(question, "after", 0); after > 0)
+            std::erase_if(all, [after](const item& each) { return each.id <= after; });
         const std::size_t size = std::min(number(question, size_param, 20), largest);
         const std::size_t page =
             std::max<std::size_t>(number(question, "page", first_page), first_page) - first_page;

@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <exception>
 #include <string>
+#include <vector>
 
 #include <doctest/doctest.h>
 
@@ -156,12 +157,15 @@ void run_positional(std::uint64_t seed, dice& roll, tally& seen) {
         where.bounds.resolution = 1s;
     }
 
+    std::vector<std::string> keys; // By id, since they are slow to spell.
     place.serve = [&](const pagewalk::request& question) {
         const auto& table = place.server.table();
         list.items.clear();
         for (const std::uint64_t id : table.by_creation()) {
             const record& row = table.at(id);
-            list.items.push_back({row.key(), (row.updated - instant()) / 1ms, row.revision});
+            while (keys.size() <= id)
+                keys.push_back(record{keys.size()}.key());
+            list.items.push_back({keys[id], (row.updated - instant()) / 1ms, row.revision});
         }
         if (by_creation_falling)
             std::reverse(list.items.begin(), list.items.end());
