@@ -8,6 +8,9 @@ development = get_option('development').disable_auto_if(meson.is_subproject()).a
 if development
   cpp = meson.get_compiler('cpp')
   add_project_arguments('-Wshadow', '-Wconversion', '-Wsign-conversion', language: 'cpp')
+  # g++ is quicker with these, and may take a gigabyte more for each file.
+  add_project_arguments(cpp.get_supported_arguments('-ffold-simple-inlines'),
+                        cpp.get_id() == 'gcc' ? '--param=ggc-min-heapsize=1048576' : [], language: 'cpp')
   # Asio 1.22 does not see that clang has coroutines.
   asio_flags = ['-DASIO_HAS_CO_AWAIT', '-DASIO_HAS_STD_COROUTINE']
   add_project_arguments(asio_flags, language: 'cpp')

@@ -10,11 +10,13 @@ parse_dedupe = executable('parse_dedupe',
 test('contenders-agree', parse_dedupe, suite: 'benchmarks', timeout: 300,
      args: ['--benchmark_min_time=0', '--benchmark_filter=^(small|small_list|business|integer_keys|eight_fields)/'])
 
-executable('end_to_end', 'end_to_end.cpp',
+end_to_end = executable('end_to_end', 'end_to_end.cpp',
   cpp_args: '-DMIRROR_PROGRAM="@0@"'.format(mirror.full_path()),
   dependencies: [pagewalk_dep, google_benchmark, loopback])
 
-executable('concurrency', 'concurrency.cpp', include_directories: '../tests',
+concurrency = executable('concurrency', 'concurrency.cpp', include_directories: '../tests',
   dependencies: [pagewalk_dep, curl, sqlite, loopback])
 
+programs = [parse_dedupe, end_to_end, concurrency]
 subdir('stores')
+alias_target('all-benchmarks', programs)

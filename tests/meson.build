@@ -8,7 +8,7 @@ test_deps = [pagewalk_dep, doctest, curl, sqlite, pugixml, loopback]
 
 # Each folder adds its files to a group. A group is one program, compiled as one unit, because the headers
 # cost more than the tests; so each file keeps its names in a namespace of its own.
-unit_options = ['unity=on', 'unity_size=100', 'optimization=0']
+unit_options = ['unity=on', 'unity_size=1000', 'optimization=0']
 parsing_tests = []
 paging_tests = []
 reading_tests = files('compile/near_fits.cpp')
@@ -18,12 +18,15 @@ foreach folder : ['core', 'json', 'http', 'cursor', 'watermark', 'source', 'view
                   'describe', 'testing', 'evidence', 'hazards']
   subdir(folder)
 endforeach
-foreach name, sources : {'parsing': parsing_tests, 'paging': paging_tests, 'reading': reading_tests, 'keeping': keeping_tests,
-                         'describing': describing_tests}
-  if sources.length() > 0
-    test(name, executable(name, sources, dependencies: test_deps, override_options: unit_options),
-         suite: 'unit', env: test_env, workdir: meson.current_source_dir(), timeout: 300)
-  endif
+groups = {'parsing': parsing_tests, 'paging': paging_tests, 'reading': reading_tests, 'keeping': keeping_tests,
+          'describing': describing_tests}
+# With -Dunity_size=1000 they are all one group. That is less work, but leaves other cores idle.
+if get_option('unity_size') >= 1000
+  groups = {'together': parsing_tests + paging_tests + reading_tests + keeping_tests + describing_tests}
+endif
+foreach name, sources : groups
+  test(name, executable(name, sources, dependencies: test_deps, override_options: unit_options),
+       suite: 'unit', env: test_env, workdir: meson.current_source_dir(), timeout: 300)
 endforeach
 
 # These define their own programs. `scripts/test` leaves out the suites 'servers', 'slow', 'link' and 'benchmarks'.

@@ -1,6 +1,7 @@
 #pragma once
 
 // Every `.ipp`, so that a definition which is not inline fails to link.
+#include <pagewalk/describe/draft.hpp>
 #include <pagewalk/pagewalk.hpp>
 #include <pagewalk/send/send.hpp>
 #include <pagewalk/testing/make.hpp>
