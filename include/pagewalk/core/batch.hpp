@@ -43,6 +43,7 @@ struct batch_state {
     pagewalk::report report;
     bool last = false;
     std::uint64_t pages = 0; ///< How many pages the rows so far were spread over.
+    bool sliced = false;     ///< The list was read in ranges of versions.
     instant started;         ///< As in `progress`.
 
     /// The buffers, emptied for the next page.

@@ -37,7 +37,8 @@ PAGEWALK_DECL std::shared_ptr<const walk_plan> item_plan(const walk_plan& list);
 /// What one walk came to.
 struct walk_result {
     report counts{};
-    std::uint64_t pages = 0; ///< As in `batch_state`, like the next.
+    std::uint64_t pages = 0; ///< As in `batch_state`, like the rest.
+    bool sliced = false;
     instant started{};
 };
 
@@ -183,7 +184,7 @@ private:
             return job_state::working;
         }
         const batch_state& state = access::state(page_);
-        const walk_result result{walking_ = state.report, state.pages, state.started};
+        const walk_result result{walking_ = state.report, state.pages, state.sliced, state.started};
         const bool last = state.last;
         handed_a_page_ = true;
         if (on_page)

@@ -65,17 +65,22 @@ public:
         }
     }
 
-    /// Starts the test, unless it is done or there is no row to do it with. With `may_hide_rows`, the
-    /// filter may be why no row was seen, so one is taken from the top of the whole list.
-    void begin(bool walk_ends, bool may_hide_rows) {
-        if (phase_ != phase::untested && (phase_ != phase::postponed || !walk_ends))
+    struct occasion {
+        bool walk_ends = false;
+        /// The filter may be why no row was seen, so one is then taken from the top of the whole list.
+        bool may_hide_rows = false;
+    };
+
+    /// Starts the test, unless it is done or there is no row to do it with.
+    void begin(occasion now) {
+        if (phase_ != phase::untested && (phase_ != phase::postponed || !now.walk_ends))
             return;
-        may_postpone_ = !walk_ends;
+        may_postpone_ = !now.walk_ends;
         if (witness_)
             phase_ = phase::asking;
-        else if (may_hide_rows)
+        else if (now.may_hide_rows)
             phase_ = phase::sampling;
-        else if (walk_ends && saw_rows_)
+        else if (now.walk_ends && saw_rows_)
             phase_ = phase::not_needed; // No row has a version to ask by.
     }
 
@@ -104,10 +109,15 @@ public:
             return id.version && id.version <= witness_ && (!starts_at_until || id.version >= since());
         };
         if (page != nullptr && std::any_of(page->ids.begin(), page->ids.end(), reaches_witness)) {
-            phase_ = phase::passed;
+            // After another row has failed, one that shows no rounding does not clear the filter.
+            if (missed_ && until_proves_little())
+                try_next_spelling();
+            else
+                phase_ = phase::passed;
         } else if (page == nullptr && may_postpone_) {
             phase_ = phase::postponed; // Some filters take only recent times.
         } else if (page != nullptr && !top_refused_) {
+            missed_ = true;
             phase_ = phase::sampling;
         } else {
             only_refused_ = only_refused_ && page == nullptr;
@@ -131,11 +141,16 @@ private:
         return ((of_row.time().whole_seconds().time_since_epoch().count() % 3600) + 3600) % 3600;
     }
 
-    /// How well a row shows an `until` that is rounded down. At the turn of a minute it comes back all the
-    /// same, and in an hour's last minute it does so once the bound is widened.
+    /// Such a row comes back even if `until` is rounded down to the minute.
+    static bool at_turn_of_minute(const version& of_row) {
+        const std::int64_t second = second_of_hour(of_row) % 60;
+        return second == 0 || second >= 58;
+    }
+
+    /// How well a row shows an `until` that is rounded down. In an hour's last minute it comes back once the
+    /// bound is widened.
     static int sensitivity(const version& of_row) {
-        const std::int64_t second = second_of_hour(of_row);
-        return (second % 60 > 0 && second % 60 < 58 ? 2 : 0) + (second < 3538 ? 1 : 0);
+        return (at_turn_of_minute(of_row) ? 0 : 2) + (second_of_hour(of_row) < 3538 ? 1 : 0);
     }
 
     /// The newest of the first `count` rows, unless it is so new that a replica may lack it.
@@ -190,12 +205,17 @@ private:
                            [&wanted](const row_id& id) { return id.version == wanted; });
     }
 
+    /// Whether the witness would come back from an `until` that is rounded down, as it is spelled now.
+    [[nodiscard]] bool until_proves_little() const {
+        return until_ == until_test::wanted && witness_.kind() == version_kind::time &&
+               at_turn_of_minute(witness_) && spelling_.widen < 60;
+    }
+
     void try_next_spelling() {
         const bool is_text = witness_.kind() == version_kind::time && plan_->times.unit == time_unit::rfc3339;
         const std::int64_t widest = witness_.kind() == version_kind::time ? 60 : 1;
         // Any other spelling could carry this `until` into the next minute, and so prove nothing.
-        const bool at_turn = widest > 1 && until_ == until_test::wanted && sensitivity(witness_) < 2;
-        if (at_turn && spelling_.widen < widest) {
+        if (until_proves_little()) {
             spelling_ = {.widen = widest};
         } else if (is_text && spelling_.like.empty()) {
             spelling_.like = text_;
@@ -222,6 +242,7 @@ private:
     std::string text_; // As its row spells it.
     bool saw_rows_ = false;
     unsigned samples_ = 0; // Witnesses taken from the top of the list.
+    bool missed_ = false;  // Some witness has not come back.
     bool top_refused_ = false;
     bool may_postpone_ = false;
     bool only_refused_ = true;

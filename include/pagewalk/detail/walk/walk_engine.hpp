@@ -69,6 +69,7 @@ private:
         version previous_oldest{};
         capped_query read{};
         bool missing = false;   // The cursor's latest word.
+        bool paged_on = false;  // It has asked for more than its first page.
         bool fits_span = false; // It has been cut to `cap.span`. Until then it makes no request.
     };
 
@@ -80,6 +81,7 @@ private:
     PAGEWALK_DECL std::size_t pick_rows(batch_state& page, const read_span& when);
     PAGEWALK_DECL void set_aside(batch_state& page);
     PAGEWALK_DECL void note_resume_point(lane& which, batch_state& page, const step& made, bool discarded);
+    PAGEWALK_DECL void note_whole_walk(position_notes& notes) const;
     [[nodiscard]] PAGEWALK_DECL position start_of_lowest() const;
     PAGEWALK_DECL void count_idle(bool idle);
     PAGEWALK_DECL void pin_after_stalls(lane& which, bool stalled);
@@ -87,7 +89,7 @@ private:
 
     [[nodiscard]] PAGEWALK_DECL bool resumes_slices() const;
     [[nodiscard]] PAGEWALK_DECL bool relies_on_filter() const;
-    PAGEWALK_DECL void begin_filter_test(const lane& like, bool walk_ends, bool may_hide_rows);
+    PAGEWALK_DECL void begin_filter_test(const lane& like, filter_test::occasion now);
     PAGEWALK_DECL void aim_probe();
     PAGEWALK_DECL bool after_probe(batch_state& page, bool refused);
 
@@ -97,7 +99,7 @@ private:
     PAGEWALK_DECL lane new_lane(const version& from, const version& to);
     PAGEWALK_DECL void fit_span(std::list<lane>::iterator which);
     [[nodiscard]] PAGEWALK_DECL std::vector<slice> slices_past_cap(const lane& which, const batch_state& page,
-                                                                   const step& made) const;
+                                                                   const step& made);
     PAGEWALK_DECL void replace_lane(const lane& which, const std::vector<slice>& parts);
     PAGEWALK_DECL void end_lane(const lane& which);
 

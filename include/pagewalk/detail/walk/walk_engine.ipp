@@ -181,11 +181,12 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
     which.at.notes.passed = which.at.notes.passed_hash = 0;
     pin_after_stalls(which, made.stalled);
     give_ticket(which);
+    which.paged_on = which.paged_on || page.before.offset > 0;
     const bool discarded = made.discard;
     if (discarded && !made.last) {
         count_idle(true);
         if (which.at.since != page.before.since) // An anchor did not join, perhaps for its spelling.
-            begin_filter_test(which, false, true);
+            begin_filter_test(which, {.may_hide_rows = true});
         return false;
     }
     if (discarded)
@@ -249,10 +250,11 @@ bool walk_engine::settle(lane& which, batch_state& page, step made, const versio
         filter_.include_until();
     // The page from the first anchor saves the test its request, unless that would read this page again.
     const bool anchored = pages_ == 1 && plan_->anchors && !at_cap && which.at.since != page.before.since;
+    const filter_test::occasion now{.walk_ends = walk_ends, .may_hide_rows = walk_ends && relies_on_filter()};
     if (const version bound = filter_.testing_bound(which.at.since); anchored && bound > versions.oldest)
         which.at.since = bound;
-    else if (is_cut || held_mark_ || (walk_ends && relies_on_filter()))
-        begin_filter_test(which, walk_ends, walk_ends && relies_on_filter());
+    else if (is_cut || held_mark_ || now.may_hide_rows)
+        begin_filter_test(which, now);
     const bool is_lowest = &which == &lanes_.front();
     if (made.last)
         end_lane(which);
@@ -286,6 +288,7 @@ void walk_engine::hand_over(batch_state& page) {
     page.last = finished_;
     page.report = report_;
     page.pages = pages_with_rows_;
+    page.sliced = splits_ > 0;
     page.started = clock_.at_least();
     notify(wanted_->options, {.kind = event_kind::page, .report = report_});
 }
@@ -360,22 +363,26 @@ void walk_engine::note_resume_point(lane& which, batch_state& page, const step& 
         after_.notes.handed = resume_.handed();
     }
     after_gap_ = !made.gap_free;
-    page.before.notes.unproven = after_.notes.unproven = gate_.unproven();
-    page.before.notes.pinned = after_.notes.pinned = pinned_;
     page.before.notes.ticket = after_.notes.ticket = 0;
-    page.before.notes.rest = after_.notes.rest =
-        lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version();
+    note_whole_walk(page.before.notes);
+    note_whole_walk(after_.notes);
     page.after = after_;
+}
+
+/// Adds what a position must keep of the walk, beyond its own lane.
+void walk_engine::note_whole_walk(position_notes& notes) const {
+    notes.unproven = gate_.unproven();
+    notes.pinned = pinned_;
+    notes.rest = lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version();
 }
 
 position walk_engine::start_of_lowest() const {
     const slice& range = lanes_.front().range;
-    return {.since = range.from,
-            .until = range.to && plan_->traits.order != order::oldest_first ? range.to : first_.until,
-            .notes = {.unproven = gate_.unproven(),
-                      .spelling = filter_.spelling(),
-                      .rest = lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version(),
-                      .pinned = pinned_}};
+    position start{.since = range.from,
+                   .until = range.to && plan_->traits.order != order::oldest_first ? range.to : first_.until,
+                   .notes = {.spelling = filter_.spelling()}};
+    note_whole_walk(start.notes);
+    return start;
 }
 
 void walk_engine::count_idle(bool idle) {
@@ -405,10 +412,10 @@ bool walk_engine::relies_on_filter() const {
     return first_.since || pinned_ || resumes_slices();
 }
 
-void walk_engine::begin_filter_test(const lane& like, bool walk_ends, bool may_hide_rows) {
+void walk_engine::begin_filter_test(const lane& like, filter_test::occasion now) {
     if (probe_)
         return;
-    filter_.begin(walk_ends, may_hide_rows);
+    filter_.begin(now);
     if (filter_.running()) {
         probe_.emplace(lane{like.cursor->clone(), {}}); // A copy knows the sizes that the server takes.
         aim_probe();

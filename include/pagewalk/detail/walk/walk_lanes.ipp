@@ -177,7 +177,7 @@ void walk_engine::fit_span(std::list<lane>::iterator which) {
 
 /// What is to be read in place of a query that comes to `cap.rows`; nothing if it goes on, or truly ends.
 std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_state& page,
-                                                const step& made) const {
+                                                const step& made) {
     const std::uint64_t cap = plan_->cap.rows;
     if (cap == 0)
         return {};
@@ -191,12 +191,18 @@ std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_s
         made.last ? std::max(asked.offset + asked.size, asked.page * asked.size) >= cap && read * 2 >= cap
                   : sorted == order::other && which.read.varied() && made.remaining > cap - read;
     // So do rows that were inserted behind the reader, of which there may be any number.
-    const bool may =
-        made.last && (sorted == order::newest_first
-                          ? asked.offset > 0 || read * 2 >= cap
-                          : sorted == order::other && page.facts.total >= cap && read * 2 >= cap);
+    const bool under_cap = page.facts.total >= std::max(read, which.at.offset) && page.facts.total < cap;
+    const bool may = made.last && (sorted == order::newest_first
+                                       ? which.paged_on || read * 2 >= cap
+                                       : sorted == order::other && !under_cap && read * 2 >= cap);
     if (!must && !should && !may)
         return {};
+    // A position does not say which versions its walk has read, so there is nothing to narrow the query by.
+    if (!must && resumed_ && !which.read.newest() && !under_cap) {
+        gate_.weaken(completeness::unproven,
+                     "a resumed query ended at once, and may have been cut at `cap.rows`");
+        return {};
+    }
     const version from =
         sorted == order::oldest_first ? std::max(which.range.from, asked.since) : which.range.from;
     std::vector<slice> rest =
