@@ -21,12 +21,21 @@ Cursor sized(std::uint64_t size) {
 }
 
 TEST_CASE("a page number overlaps by varying the size") {
+    paged_list list{paged_list::numbered(250)};
+    const auto seen = walk(api_of(list).list(counted, by_page({.size_param = "size", .overlap = 1})));
+    CHECK(seen.keys == run_of(1, 250));
+    CHECK(list.queries == std::vector<std::string>{"page=1&size=100", "page=2&size=99", "page=3&size=98"});
+    CHECK(seen.proven());
+    CHECK(seen.report.duplicates == 3);
+}
+
+TEST_CASE(
+    "a total that is met on a page of an untried size is no end, since the server may have used its own") {
     paged_list list{paged_list::numbered(150)};
     const auto seen = walk(api_of(list).list(counted, by_page({.size_param = "size", .overlap = 1})));
     CHECK(seen.keys == run_of(1, 150));
-    CHECK(list.queries == std::vector<std::string>{"page=1&size=100", "page=2&size=99"});
+    CHECK(list.queries.size() == 3);
     CHECK(seen.proven());
-    CHECK(seen.report.duplicates == 1);
 }
 
 TEST_CASE_TEMPLATE("every length, size and end signal gives each row once", Cursor, by_offset, by_page) {

@@ -105,8 +105,11 @@ TEST_CASE("large worlds") {
 
 TEST_CASE("rare coincidences, which the first few thousand large worlds lack") {
     tally seen;
-    for (const std::uint64_t seed : {100'700U, 213'299U, 219'419U, 272'240U, 303'949U, 368'384U, 449'589U,
-                                     503'383U, 512'585U, 513'323U, 615'693U, 764'795U, 873'731U})
+    for (const std::uint64_t seed :
+         {100'700U,   213'299U,   219'419U,   272'240U,   303'949U,   368'384U,   449'589U,
+          503'383U,   512'585U,   513'323U,   615'693U,   764'795U,   873'731U,   1'126'043U,
+          1'135'857U, 1'186'521U, 1'217'013U, 1'231'841U, 1'245'306U, 1'259'461U, 1'273'551U,
+          1'287'395U, 1'314'390U, 1'325'735U, 1'251'123U, 1'352'464U, 1'502'503U})
         run_large(seed, 1, seen, false, {});
     CHECK(seen.excused.empty());
 }

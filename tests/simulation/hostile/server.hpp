@@ -237,8 +237,10 @@ private:
         const bool round = pagewalk::detail::looks_like_page_size(given);
         const std::uint64_t asked = number("size", bent_->size);
         const bool seems_short = given < size || (begin == 0 && given < asked && !round);
-        seemed_last_ = seemed_last_ || given < std::max(size, asked) ||
-                       (has_total && total.value_or(first_length_) <= begin + given);
+        const bool beside_cap = begin + (2 * std::max(size, asked)) > bent_->cap;
+        seemed_last_ =
+            seemed_last_ || (beside_cap && (given < std::max(size, asked) ||
+                                            (has_total && total.value_or(first_length_) <= begin + given)));
         if (more && signs_are_all && has_total && seems_short &&
             (total.value_or(first_length_) == begin + given ||
              (!bent_->by_position() && total <= begin + given)))
@@ -251,6 +253,10 @@ private:
         if (length < all.size() && bent_->is(capping::silent) &&
             (!exact_total || all.size() <= length + (3 * bent_->size) + (2 * table_->writes)))
             undetectable = "a cap in silence, and no total that is well above it";
+        const std::uint64_t pages = (length + size - 1) / size;
+        if (length < all.size() && bent_->is(capping::silent) && !bent_->by_position() &&
+            all.size() > (pages - 1) * asked && all.size() <= pages * asked)
+            undetectable = "a cap in silence, and short pages that just explain the total";
         if (bent_->is(capping::next_mistyped) && more && !bent_->is(signal::flag) && given != asked &&
             (!round || size != given))
             undetectable = "`next` is mistyped, and the page is neither full nor round";
@@ -265,7 +271,7 @@ private:
     pagewalk::testing::virtual_clock clock_;
     std::uint64_t first_length_;
     bool refused_at_cap_ = false;
-    bool seemed_last_ = false; // Some page has been short, or has met the total.
+    bool seemed_last_ = false; // A page just under the cap has been short, or has met the total.
     const pagewalk::request* question_ = nullptr;
 };
 

@@ -186,7 +186,7 @@ void position_planner::resume(position& at) {
     geometry_.usual = geometry_.longest = std::max(at.size, notes.largest);
     geometry_.takes = notes.fixed_size ? grid::fixed : geometry_.takes;
     walk_.aimed = {at.page, at.size, at.offset, at.size};
-    walk_.resumed = true;
+    walk_.resumed = walk_.was_resumed = true;
     walk_.placed_blind = notes.anchors.empty() && notes.paging.empty();
     walk_.last.rows = window_prints::saved_in(notes);
 

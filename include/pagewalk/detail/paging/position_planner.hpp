@@ -72,6 +72,7 @@ private:
         unsigned stalls = 0;          ///< Requests that got no further.
         unsigned misses = 0;          ///< Of those, advances that did not join...
         unsigned steps_back = 0;      ///< ...and steps back in a row.
+        unsigned near_front = 0;      ///< Pages beyond that began near the first row, but not on it.
         bool jumped = false;          ///< The list slid forward, and the walk has leapt after it.
         bool doubted_end = false;     ///< An end that nothing explains has been met once.
         bool skipped = false;         ///< Empty pages lie between the last window and the page beyond.
@@ -89,6 +90,7 @@ private:
         std::optional<std::uint64_t> total_beyond{};
         page_beyond beyond = page_beyond::not_asked;
         bool may_have_slid = false; ///< The page beyond had old rows, but not those of the last window.
+        bool no_repeat = false;     ///< It had old rows, and was neither the first page nor the last.
         attempts tries{};
         std::deque<planned_window> planned{};
         std::optional<planned_window> in_hand{}; ///< The request in flight, if it was read ahead.
@@ -97,7 +99,8 @@ private:
         version first_newest{};
         unsigned restarts = 0;     ///< Times that the list began with rows never seen.
         bool placed_blind = false; ///< It starts at an offset that the user chose.
-        bool resumed = false;
+        bool resumed = false;      ///< Until its first window.
+        bool was_resumed = false;
     };
 
     PAGEWALK_DECL reading read(const position& at, const page_info& page);

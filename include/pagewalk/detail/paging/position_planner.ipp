@@ -56,6 +56,7 @@ position_planner::reading position_planner::read(const position& at, const page_
     reading now{&page, geometry_.locate(at, page), window_prints::of(page.rows)};
     keyed_ = page.rows.empty() ? keyed_ : !page.rows.front().key.empty();
     rows_differ_ = rows_differ_ || !now.rows.has_content;
+    cut_to_ = page.size == now.place.rows ? now.place.rows : cut_to_;
     for (std::size_t i = 0; suspect_identity_ != 0 && !rows_differ_ && i < now.rows.size(); ++i)
         rows_differ_ = now.rows.identities[i] == suspect_identity_ && now.rows.exact[i] != suspect_print_;
 
@@ -63,9 +64,12 @@ position_planner::reading position_planner::read(const position& at, const page_
     now.join = walk_.covered.meet(now.rows);
     now.joins = now.place.offset == 0 || now.join.strength >= needed() ||
                 (!now.rows.empty() && (walk_.placed_blind || !applies(rule::shared_row)));
-    // The list has shrunk past this window, so it may be another page that is given in its place.
+    // The list has shrunk past this window, so it may be another page that is given in its place. But a
+    // total may be only the page's length: then more rows lie before the window than have gone.
     if (walk_.why == phase::advance && page.total && page.total < last.total &&
-        *page.total <= now.place.offset)
+        *page.total <= now.place.offset &&
+        !(page.total == now.place.rows && last.total == last.place.rows &&
+          std::cmp_greater(now.join.start, *last.total - *page.total)))
         now.joins = false;
     if (now.join.strength < needed())
         now.join.start = now.place.offset == 0 ? 0 : last.end;
@@ -204,8 +208,12 @@ step position_planner::after_beyond(position& at, reading& now) {
     if (now.refused)
         walk_.beyond = page_beyond::refused;
     walk_.may_have_slid = !now.rows.empty() && !now.echoes && !now.signs.adds_nothing;
-    // A server that aligns offsets to the size that was asked may have hidden rows of every page so far.
     const window& last = walk_.last.place;
+    // Writes make the first page begin on another row, so that is believed once it has recurred.
+    const bool near_front = std::cmp_less_equal(now.join.start * 2, last.offset) && last.offset > 0;
+    walk_.no_repeat = !now.rows.empty() && !now.signs.adds_nothing &&
+                      (!near_front || (now.join.start != 0 && ++walk_.tries.near_front <= 2));
+    // A server that aligns offsets to the size that was asked may have hidden rows of every page so far.
     if (walk_.beyond != page_beyond::empty && !geometry_.numbered &&
         now.place.offset < last.offset + last.asked) {
         ask(at, {last.page + 1, last.asked, last.offset + last.asked, last.size}, phase::beyond);
@@ -223,14 +231,16 @@ step position_planner::after_beyond(position& at, reading& now) {
 
 step position_planner::after_recheck(position& at, reading& now) {
     const page_beyond beyond = std::exchange(walk_.beyond, page_beyond::not_asked);
+    const bool no_repeat = std::exchange(walk_.no_repeat, false);
     if (!now.joins)
         return step_back(at, now);
     const read_window& last = walk_.last;
     const bool same = now.rows.identities == last.rows.identities;
-    // A list that was shorter for the page beyond than before and after it has slid back and forth.
+    // If the page beyond saw another list than this window did before and after it, that has slid back and
+    // forth, or the replies come from replicas that disagree.
     const bool dipped = walk_.count.total && walk_.total_beyond && walk_.total_beyond < now.page->total &&
                         walk_.total_beyond < last.total && walk_.tries.stalls < 3;
-    const bool unmoved = (same || (now.signs.adds_nothing && !walk_.tries.skipped)) && !dipped;
+    const bool unmoved = (same || (now.signs.adds_nothing && !walk_.tries.skipped)) && !dipped && !no_repeat;
 
     // The same request gives fewer rows than it did, and more follow: the server has lowered its limit.
     if (now.place.rows > 0 && now.place.rows < last.place.rows && beyond == page_beyond::repeated &&
@@ -261,6 +271,9 @@ step position_planner::after_recheck(position& at, reading& now) {
     if (now.signs.count == count_says::more && now.page->total &&
         !stops_short(now.place, now.page->total, geometry_.numbered))
         now.signs.count = count_says::nothing;
+    // The rows cannot be held against a count of pages, so a repeat does not overrule it.
+    if (now.signs.count == count_says::more && !walk_.count.total && beyond == page_beyond::repeated)
+        now.signs.more = true;
     now.signs.whole_list = same && now.place.offset == 0;
     // A first page is short only by belief, so it must not have changed.
     now.signs.is_short = now.signs.is_short && (now.place.rows < now.place.size || same);
@@ -367,8 +380,10 @@ step position_planner::accept(position& at, reading& now, std::uint64_t leap) {
     // elsewhere than it was asked to: as a page past the end, or by a size of its own.
     const bool counted = walk_.count.accounted >= now.place.end();
     const bool odd_size = geometry_.numbered && now.place.asked != geometry_.usual;
+    // An edit makes a row count twice, so the count is not enough for a size that may not be taken.
+    const bool size_in_doubt = !geometry_.takes_other_sizes || walk_.count.total_moved;
     if (signs.count == count_says::met && signs.beyond == page_beyond::not_asked &&
-        (odd_size ? !counted || walk_.count.total_moved : !counted && !now.passes))
+        (odd_size ? !counted || size_in_doubt : !counted && !now.passes))
         signs.count = count_says::nothing;
     ending how = judge(signs);
     // The total was dropped for a page past the end, which was the last one again with new rows.
@@ -449,9 +464,11 @@ step position_planner::after_front(reading& now) {
         (count.lacking(last.end()) == 0 || all_newer) && (!count.reordered || count.steady());
     // A total that is given with the first page only may have grown since the end was read.
     const auto total = count.total ? std::optional(std::min(*count.total, count.lowest_total)) : std::nullopt;
+    // No position lies inside this page, so a reader that stopped in it would be given it again for ever.
+    const bool discard = walk_.was_resumed;
     if (explained && !stops_short(last, total, geometry_.numbered))
-        return {.last = true, .remaining = 0};
-    return {.last = true, .missing = true, .reason = fewer_than_total};
+        return {.last = true, .discard = discard, .remaining = 0};
+    return {.last = true, .discard = discard, .missing = true, .reason = fewer_than_total};
 }
 
 /// Without overlap: as set, or because the rows have no key.

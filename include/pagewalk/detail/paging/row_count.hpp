@@ -51,11 +51,14 @@ struct row_count {
     [[nodiscard]] bool steady() const { return total && !total_moved; }
 
     /// How many of the rows before `end` were never read. Where the length moves or is not known, inserts
-    /// explain any number, unless rows have been seen to change places.
+    /// explain any number, unless rows have been seen to change places. A total that the pages have passed
+    /// is still the least that there must be.
     [[nodiscard]] std::uint64_t lacking(std::uint64_t end) const {
-        if (!from_top || !(steady() || reordered) || !applies(rule::count_rows))
+        const bool has_least = total_passed && !total_moved && lowest_total != UINT64_MAX;
+        if (!from_top || !(steady() || reordered || has_least) || !applies(rule::count_rows))
             return 0;
-        return end - std::min(end, accounted);
+        const std::uint64_t owed = has_least && !reordered ? std::min(end, lowest_total) : end;
+        return owed - std::min(owed, accounted);
     }
 };
 

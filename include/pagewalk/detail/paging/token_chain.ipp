@@ -9,6 +9,9 @@
 
 namespace pagewalk::detail {
 
+token_chain::token_chain(ending end, std::uint64_t size, bool sized)
+    : ending_(end), size_(size), sized_(sized) {}
+
 void token_chain::start(position& at) {
     at.size = at.token && at.size > 0 ? std::min(at.size, size_) : size_;
     tokens_.clear();
@@ -176,8 +179,7 @@ step token_chain::after_test(position& at, const page_info& page) {
         fail(error_kind::broken_contract,
              {"the list has more than ", at.size,
               " rows, but a reply to that size gives no token or link to the rest. Check where the reply "
-              "gives "
-              "`next`; if the size bounds the whole result, leave `size_param` out"});
+              "gives `next`; if the size bounds the whole result, leave `size_param` out"});
     }
     // With more rows than were asked for, the size was ignored. With fewer, the list has shrunk.
     return end_test(at, has_next || test_->rows < at.size);
@@ -222,8 +224,5 @@ bool token_chain::loops(const position& at, const page_info& page) {
         guard_.landmark = next;
     return false;
 }
-
-token_chain::token_chain(ending end, std::uint64_t size, bool sized)
-    : ending_(end), size_(size), sized_(sized) {}
 
 } // namespace pagewalk::detail

@@ -38,6 +38,7 @@ struct window_geometry {
     std::uint64_t usual;       ///< The size of the first request: as set, or less if that was refused.
     std::uint64_t longest = 0; ///< What the server has given or echoed for it.
     grid takes = numbered ? grid::aligned : grid::any_offset;
+    bool takes_other_sizes = false; ///< It has filled or echoed a size other than the usual.
 
     [[nodiscard]] std::uint64_t size() const { return longest > 0 ? longest : usual; }
 
@@ -48,6 +49,7 @@ struct window_geometry {
         const bool exceeds = std::max(rows, echo) > asked.size;
         if (numbered && (exceeds || page.fixed_size))
             takes = grid::fixed;
+        takes_other_sizes = takes_other_sizes || (asked.size != usual && std::max(rows, echo) == asked.size);
         const bool is_usual = asked.size == usual || exceeds;
         if (echo >= rows && echo > 0 && (is_usual || echo != asked.size))
             longest = echo;
