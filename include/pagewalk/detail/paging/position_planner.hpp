@@ -97,9 +97,10 @@ private:
         unsigned pages_to_rest = 0;              ///< Nothing is read ahead for so many new pages...
         unsigned next_rest = 1;                  ///< ...and for this many, if it fails again.
         version first_newest{};
-        unsigned restarts = 0;     ///< Times that the list began with rows never seen.
-        bool placed_blind = false; ///< It starts at an offset that the user chose.
-        bool resumed = false;      ///< Until its first window.
+        std::uint64_t first_row = 0; ///< The identity of the row that last began the list.
+        unsigned restarts = 0;       ///< Times that the list began with rows never seen.
+        bool placed_blind = false;   ///< It starts at an offset that the user chose.
+        bool resumed = false;        ///< Until its first window.
         bool was_resumed = false;
     };
 

@@ -56,7 +56,8 @@ position_planner::reading position_planner::read(const position& at, const page_
     reading now{&page, geometry_.locate(at, page), window_prints::of(page.rows)};
     keyed_ = page.rows.empty() ? keyed_ : !page.rows.front().key.empty();
     rows_differ_ = rows_differ_ || !now.rows.has_content;
-    cut_to_ = page.size == now.place.rows ? now.place.rows : cut_to_;
+    if (page.size == now.place.rows && now.place.rows < now.place.asked)
+        cut_to_ = now.place.rows;
     for (std::size_t i = 0; suspect_identity_ != 0 && !rows_differ_ && i < now.rows.size(); ++i)
         rows_differ_ = now.rows.identities[i] == suspect_identity_ && now.rows.exact[i] != suspect_print_;
 
@@ -211,8 +212,9 @@ step position_planner::after_beyond(position& at, reading& now) {
     const window& last = walk_.last.place;
     // Writes make the first page begin on another row, so that is believed once it has recurred.
     const bool near_front = std::cmp_less_equal(now.join.start * 2, last.offset) && last.offset > 0;
-    walk_.no_repeat = !now.rows.empty() && !now.signs.adds_nothing &&
-                      (!near_front || (now.join.start != 0 && ++walk_.tries.near_front <= 2));
+    walk_.no_repeat =
+        !now.rows.empty() && !now.signs.adds_nothing &&
+        (!near_front || (now.rows.identities[0] != walk_.first_row && ++walk_.tries.near_front <= 2));
     // A server that aligns offsets to the size that was asked may have hidden rows of every page so far.
     if (walk_.beyond != page_beyond::empty && !geometry_.numbered &&
         now.place.offset < last.offset + last.asked) {
@@ -336,6 +338,8 @@ bool position_planner::take_in(reading& now) {
     }
     for (std::size_t i = 0; (first || restarted) && i < now.page->rows.size(); ++i)
         walk_.first_newest = std::max(walk_.first_newest, now.page->rows[i].version);
+    if (now.place.offset == 0 && !now.rows.empty())
+        walk_.first_row = now.rows.identities[0];
 
     // The shared row lies further on than its place among the rows says. If the last page was short, that is
     // by rows which it hid.
@@ -343,7 +347,8 @@ bool position_planner::take_in(reading& now) {
         static_cast<std::int64_t>(now.place.offset - last.place.end()) - (now.join.start - last.end);
     const bool was_short = last.place.rows < last.place.asked && last.place.rows != cut_to_;
     if (was_short && now.place.offset > last.place.offset && drift > 0) {
-        count.accounted += std::min(static_cast<std::uint64_t>(drift), last.place.asked - last.place.rows);
+        count.add_hidden(last.place.end(),
+                         std::min(static_cast<std::uint64_t>(drift), last.place.asked - last.place.rows));
         hides_rows_ = true;
     } else if (was_short && now.passes && drift == 0 && now.place.rows == last.place.rows &&
                now.place.rows == geometry_.longest) {

@@ -48,6 +48,11 @@ struct row_count {
         return unseen;
     }
 
+    /// Counts rows that a short page hid after `end`. Those past the total make up for none within it.
+    void add_hidden(std::uint64_t end, std::uint64_t rows) {
+        accounted += total_moved ? rows : std::min(rows, lowest_total - std::min(lowest_total, end));
+    }
+
     [[nodiscard]] bool steady() const { return total && !total_moved; }
 
     /// How many of the rows before `end` were never read. Where the length moves or is not known, inserts
