@@ -403,6 +403,26 @@ TEST_CASE("a walk that resumes an unproven one is unproven") {
     CHECK(contains(rest.report().reason, "resumes was unproven"));
 }
 
+TEST_CASE("a resumed walk is unproven if a row changes places with one that was read before") {
+    paged_list list{paged_list::numbered(50)};
+    list.before = [&](std::size_t n) {
+        if (n == 4)
+            std::swap(list.items[4], list.items[42]);
+    };
+    for (const pagewalk::http_source& source :
+         std::vector<pagewalk::http_source>{api_of(list).list(counted, sized<by_offset>(10)),
+                                            api_of(list).list(counted, sized<by_offset>(10), dated())}) {
+        list.items = paged_list::numbered(50);
+        list.queries.clear();
+        const auto first = pagewalk::rows(source);
+        CHECK(keys(first | pagewalk::limit(12)) == run_of(1, 12));
+        const auto rest = pagewalk::rows(source, {.from = first.position()});
+        CHECK_FALSE(contains(keys(rest), "43"));
+        CHECK(rest.report().completeness == pagewalk::completeness::unproven);
+        CHECK(contains(rest.report().reason, "read before"));
+    }
+}
+
 TEST_CASE("a last page that is repeated past the end of a list that shrank is the end") {
     for (const endpoint& where : {counted, endpoint{.rows = "/rows", .more = "/more"}}) {
         paged_list list{paged_list::numbered(5), {.past_end = past_end::last_page}};

@@ -254,7 +254,7 @@ private:
             (!exact_total || all.size() <= length + (3 * bent_->size) + (2 * table_->writes)))
             undetectable = "a cap in silence, and no total that is well above it";
         const std::uint64_t pages = (length + size - 1) / size;
-        if (length < all.size() && bent_->is(capping::silent) && !bent_->by_position() &&
+        if (length < all.size() && bent_->is(capping::silent) && follows_tokens &&
             all.size() > (pages - 1) * asked && all.size() <= pages * asked)
             undetectable = "a cap in silence, and short pages that just explain the total";
         if (bent_->is(capping::next_mistyped) && more && !bent_->is(signal::flag) && given != asked &&

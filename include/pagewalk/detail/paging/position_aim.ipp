@@ -164,7 +164,7 @@ void position_planner::save(position_notes& notes) const {
                     last.rows,
                     geometry_.longest,
                     count.accounted,
-                    count.total.value_or(0),
+                    count.total.value_or(count.total_passed ? count.lowest_total : 0),
                     flag(walk_.why == phase::beyond, 0) | flag(geometry_.takes == grid::aligned, 1) |
                         flag(rows_differ_, 2) | flag(hides_rows_, 3) | flag(measured_, 4) |
                         flag(count.total.has_value(), 5) | flag(count.total_moved, 6) |
@@ -199,7 +199,7 @@ void position_planner::resume(position& at) {
         geometry_.longest = saved[5];
         count.accounted = saved[6];
         count.total = flag(5) ? std::optional(saved[7]) : std::nullopt;
-        count.lowest_total = count.total.value_or(UINT64_MAX);
+        count.lowest_total = flag(5) || flag(7) ? saved[7] : UINT64_MAX;
         walk_.why = flag(0) ? phase::beyond : phase::rejoin;
         geometry_.takes = flag(1) ? grid::aligned : geometry_.takes;
         rows_differ_ = flag(2);

@@ -65,13 +65,15 @@ position_planner::reading position_planner::read(const position& at, const page_
     now.join = walk_.covered.meet(now.rows);
     now.joins = now.place.offset == 0 || now.join.strength >= needed() ||
                 (!now.rows.empty() && (walk_.placed_blind || !applies(rule::shared_row)));
-    // The list has shrunk past this window, so it may be another page that is given in its place. But a
-    // total may be only the page's length: then more rows lie before the window than have gone.
+    // If the total has fallen below this window's offset, another page may have been given in its place.
     if (walk_.why == phase::advance && page.total && page.total < last.total &&
-        *page.total <= now.place.offset &&
-        !(page.total == now.place.rows && last.total == last.place.rows &&
-          std::cmp_greater(now.join.start, *last.total - *page.total)))
-        now.joins = false;
+        *page.total <= now.place.offset) {
+        // Some servers give each page's length as the total. A list that short would have had to lose all
+        // the rows before this window, and the total has not fallen by that many.
+        const bool is_page_length = page.total == now.place.rows && last.total == last.place.rows &&
+                                    std::cmp_greater(now.join.start, *last.total - *page.total);
+        now.joins = now.joins && is_page_length;
+    }
     if (now.join.strength < needed())
         now.join.start = now.place.offset == 0 ? 0 : last.end;
     now.end = now.join.start + static_cast<std::int64_t>(now.rows.size());
@@ -210,11 +212,11 @@ step position_planner::after_beyond(position& at, reading& now) {
         walk_.beyond = page_beyond::refused;
     walk_.may_have_slid = !now.rows.empty() && !now.echoes && !now.signs.adds_nothing;
     const window& last = walk_.last.place;
-    // Writes make the first page begin on another row, so that is believed once it has recurred.
-    const bool near_front = std::cmp_less_equal(now.join.start * 2, last.offset) && last.offset > 0;
-    walk_.no_repeat =
-        !now.rows.empty() && !now.signs.adds_nothing &&
-        (!near_front || (now.rows.identities[0] != walk_.first_row && ++walk_.tries.near_front <= 2));
+    // Past the end a server may repeat its last page or its first. Other old rows confirm no end. But writes
+    // can change the first page, so rows from near the front are taken for it the third time that they come.
+    walk_.no_repeat = !now.rows.empty() && !now.signs.adds_nothing;
+    if (walk_.no_repeat && last.offset > 0 && std::cmp_less_equal(now.join.start * 2, last.offset))
+        walk_.no_repeat = now.rows.identities[0] != walk_.first_row && ++walk_.tries.near_front <= 2;
     // A server that aligns offsets to the size that was asked may have hidden rows of every page so far.
     if (walk_.beyond != page_beyond::empty && !geometry_.numbered &&
         now.place.offset < last.offset + last.asked) {
@@ -461,19 +463,23 @@ step position_planner::finish(position& at, ending how, const reading& now, bool
 step position_planner::after_front(reading& now) {
     row_count& count = walk_.count;
     const window& last = walk_.last.place;
-    count.add(now.rows);
-    const bool all_newer = now.place.rows == now.place.size &&
+    // A resumed walk cannot hand this page over: no position lies inside it, so a reader that stopped there
+    // would be given it again for ever. Rows that the reader does not get explain nothing.
+    const bool discard = walk_.was_resumed;
+    if (!discard)
+        count.add(now.rows);
+    const bool all_newer = !discard && now.place.rows == now.place.size &&
                            std::all_of(now.page->rows.begin(), now.page->rows.end(),
                                        [this](const row_id& id) { return id.version > walk_.first_newest; });
     const bool explained =
         (count.lacking(last.end()) == 0 || all_newer) && (!count.reordered || count.steady());
     // A total that is given with the first page only may have grown since the end was read.
     const auto total = count.total ? std::optional(std::min(*count.total, count.lowest_total)) : std::nullopt;
-    // No position lies inside this page, so a reader that stopped in it would be given it again for ever.
-    const bool discard = walk_.was_resumed;
     if (explained && !stops_short(last, total, geometry_.numbered))
         return {.last = true, .discard = discard, .remaining = 0};
-    return {.last = true, .discard = discard, .missing = true, .reason = fewer_than_total};
+    constexpr std::string_view moved = "a resumed walk gave fewer rows than the total: some may have moved "
+                                       "into the part that was read before";
+    return {.last = true, .discard = discard, .missing = true, .reason = discard ? moved : fewer_than_total};
 }
 
 /// Without overlap: as set, or because the rows have no key.

@@ -176,6 +176,7 @@ void walk_engine::fit_span(std::list<lane>::iterator which) {
 }
 
 /// What is to be read in place of a query that comes to `cap.rows`; nothing if it goes on, or truly ends.
+/// Where a cut is suspected but the query cannot be narrowed, the walk becomes unproven.
 std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_state& page,
                                                 const step& made) {
     const std::uint64_t cap = plan_->cap.rows;
