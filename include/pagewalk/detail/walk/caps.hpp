@@ -65,6 +65,7 @@ public:
         return rest;
     }
 
+    [[nodiscard]] const version& oldest() const { return seen_.oldest; }
     [[nodiscard]] const version& newest() const { return seen_.newest; }
     [[nodiscard]] bool varied() const { return seen_.oldest != seen_.newest; }
 

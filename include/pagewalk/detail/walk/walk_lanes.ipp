@@ -209,10 +209,12 @@ std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_s
     std::vector<slice> rest =
         which.read.rest_of({.from = from, .to = which.range.to}, sorted,
                            made.remaining > 0U ? read + *made.remaining : 2 * read, cap);
-    if (rest.empty() && (must || (should && made.last))) {
+    const bool total_says_cut = page.facts.total >= cap && read * 2 >= cap;
+    if (rest.empty() && (must || (made.last && (should || total_says_cut)))) {
+        const version& tie = sorted == order::newest_first ? which.read.oldest() : which.read.newest();
         fail(error_kind::limit,
-             {"too many rows share the version ", which.read.newest().to_string(), " for a query of at most ",
-              cap, " results (`cap.rows`); narrow the endpoint by another filter"});
+             {"too many rows share the version ", tie.to_string(), " for a query of at most ", cap,
+              " results (`cap.rows`); narrow the endpoint by another filter"});
     }
     return rest;
 }
