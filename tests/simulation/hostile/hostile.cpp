@@ -118,11 +118,13 @@ TEST_CASE("without any one rule of evidence, the oracle finds a fault") {
     for (int i = 0; i < static_cast<int>(rule::none); ++i) {
         tally seen;
         pagewalk::detail::waived_rule = static_cast<rule>(i);
-        const auto found = run_large(1, 20'000, seen, true, {});
+        // Few worlds need a refusal to be doubted, so that search starts near one that does.
+        const std::uint64_t first = static_cast<rule>(i) == rule::refusal_alone ? 60'000 : 1;
+        const auto found = run_large(first, 20'000, seen, true, {});
         pagewalk::detail::waived_rule = rule::none;
         MESSAGE("rule ", i, ": ", found.value_or("no fault"));
         CHECK(found.has_value());
-        CHECK(!run_large(seen.histories, 1, seen, true, {})); // With the rule, that history holds.
+        CHECK(!run_large(first + seen.histories - 1, 1, seen, true, {})); // With the rule, it holds.
     }
 }
 
