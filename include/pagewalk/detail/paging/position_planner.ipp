@@ -210,12 +210,13 @@ step position_planner::after_beyond(position& at, reading& now) {
     walk_.beyond = now.rows.empty() ? page_beyond::empty : page_beyond::repeated;
     if (now.refused)
         walk_.beyond = page_beyond::refused;
-    walk_.may_have_slid = !now.rows.empty() && !now.echoes && !now.signs.adds_nothing;
+    const bool other_rows = !now.rows.empty() && !now.signs.adds_nothing;
+    walk_.may_have_slid = other_rows && !now.echoes;
     const window& last = walk_.last.place;
     // Past the end a server may repeat its last page or its first. Other old rows confirm no end. But writes
     // can change the first page, so rows from near the front are taken for it the third time that they come.
-    walk_.no_repeat = !now.rows.empty() && !now.signs.adds_nothing;
-    if (walk_.no_repeat && last.offset > 0 && std::cmp_less_equal(now.join.start * 2, last.offset))
+    walk_.no_repeat = other_rows;
+    if (other_rows && last.offset > 0 && std::cmp_less_equal(now.join.start * 2, last.offset))
         walk_.no_repeat = now.rows.identities[0] != walk_.first_row && ++walk_.tries.near_front <= 2;
     // A server that aligns offsets to the size that was asked may have hidden rows of every page so far.
     if (walk_.beyond != page_beyond::empty && !geometry_.numbered &&

@@ -176,7 +176,7 @@ void walk_engine::fit_span(std::list<lane>::iterator which) {
 }
 
 /// What is to be read in place of a query that comes to `cap.rows`; nothing if it goes on, or truly ends.
-/// Where a cut is suspected but the query cannot be narrowed, the walk becomes unproven.
+/// Throws if a tie keeps it from being narrowed and a cut is likely.
 std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_state& page,
                                                 const step& made) {
     const std::uint64_t cap = plan_->cap.rows;
@@ -185,17 +185,18 @@ std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_s
     const order sorted = plan_->traits.order;
     const position& asked = page.before;
     const std::uint64_t read = asked.offset + page.bytes->ids.size();
-    const bool must = read >= cap || (!made.last && which.at.offset + which.at.size > cap && read * 2 >= cap);
+    const bool half_read = read * 2 >= cap;
+    const bool must = read >= cap || (!made.last && which.at.offset + which.at.size > cap && half_read);
     // Rows that were filtered out count towards a cap too. In no order, the sooner a query is cut the
     // better.
-    const bool should =
-        made.last ? std::max(asked.offset + asked.size, asked.page * asked.size) >= cap && read * 2 >= cap
-                  : sorted == order::other && which.read.varied() && made.remaining > cap - read;
+    const bool should = made.last
+                            ? std::max(asked.offset + asked.size, asked.page * asked.size) >= cap && half_read
+                            : sorted == order::other && which.read.varied() && made.remaining > cap - read;
     // So do rows that were inserted behind the reader, of which there may be any number.
     const bool under_cap = page.facts.total >= std::max(read, which.at.offset) && page.facts.total < cap;
-    const bool may = made.last && (sorted == order::newest_first
-                                       ? which.paged_on || read * 2 >= cap
-                                       : sorted == order::other && !under_cap && read * 2 >= cap);
+    const bool may =
+        made.last && (sorted == order::newest_first ? which.paged_on || half_read
+                                                    : sorted == order::other && !under_cap && half_read);
     if (!must && !should && !may)
         return {};
     // A position does not say which versions its walk has read, so there is nothing to narrow the query by.
@@ -209,7 +210,7 @@ std::vector<slice> walk_engine::slices_past_cap(const lane& which, const batch_s
     std::vector<slice> rest =
         which.read.rest_of({.from = from, .to = which.range.to}, sorted,
                            made.remaining > 0U ? read + *made.remaining : 2 * read, cap);
-    const bool total_says_cut = page.facts.total >= cap && read * 2 >= cap;
+    const bool total_says_cut = page.facts.total >= cap && half_read;
     if (rest.empty() && (must || (made.last && (should || total_says_cut)))) {
         const version& tie = sorted == order::newest_first ? which.read.oldest() : which.read.newest();
         fail(error_kind::limit,
