@@ -20,7 +20,7 @@ def is_portable(file: Path) -> bool:
     text = re.sub(r"#ifndef _WIN32\n.*?#endif", "", file.read_text(encoding="utf-8"), flags=re.DOTALL)
     for name in re.findall(r'^#include [<"](.+?)[>"]', text, re.MULTILINE):
         own = [folder / name for folder in (file.parent, *FOLDERS) if (folder / name).is_file()]
-        if "detail/system/" in name or name in EVERYWHERE:
+        if "detail/files_" in name or "detail/entropy" in name or name in EVERYWHERE:
             continue
         if not (is_portable(own[0]) if own else "." not in name):
             return False

@@ -9,28 +9,25 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parents[2] / "include" / "pagewalk"
 
-# A header may include those of its own layer and of earlier ones. A folder under detail/ goes by its name.
-LAYERS = ["base system time rows core", "json", "http formats", "cursor paging watermark", "source walk",
-          "views", "store sqlite postgres", "sync send", "describe", "apis testing", "compiled_parts.hpp",
-          "pagewalk.hpp", "src.hpp"]
-RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
+# A header may include those of its own module and of earlier ones, so no two modules include each other.
+MODULES = ["core", "proof", "json", "http", "formats", "cursor", "watermark", "source", "views", "store",
+           "sync", "send", "describe", "apis", "testing", "core.hpp", "detail", "pagewalk.hpp", "src.hpp"]
 
 # The only headers that may pull in each library, directly or not.
 USERS = {
-    "simdjson": ["*json/*", "*http/*", "*formats/*", "*views/*", "*cursor/*", "*watermark/*", "*source/*",
-                 "detail/walk/*", "*sync/*", "*send/*", "*describe/*", "apis/*", "*testing/*",
-                 "detail/compiled_parts.hpp", "pagewalk.hpp", "src.hpp", "store/postgres*",
-                 "detail/postgres/*"],
-    "pugixml": ["*formats/xml*"],
-    "curl": ["http/curl*", "detail/http/curl*"],
-    "asio": ["sync/asio.hpp", "detail/sync/asio*"],
-    "sqlite3": ["store/sqlite*", "detail/sqlite/*"],
-    "libpq": ["store/postgres*", "detail/postgres/*"],
+    "simdjson": ["json/*", "http/*", "formats/*", "cursor/*", "watermark/*", "source/*", "views/*", "sync/*",
+                 "send/*", "describe/*", "apis/*", "testing/*", "detail/*", "pagewalk.hpp", "src.hpp",
+                 "store/*postgres*"],
+    "pugixml": ["formats/*xml*"],
+    "curl": ["http/curl*", "http/detail/curl*"],
+    "asio": ["sync/asio.hpp", "sync/detail/asio*"],
+    "sqlite3": ["store/*sqlite*"],
+    "libpq": ["store/*postgres*"],
 }
 
 
-def folder_of(header: str) -> str:
-    return header.removeprefix("detail/").partition("/")[0]
+def module_of(header: str) -> str:
+    return header.partition("/")[0]
 
 
 def reached(start: str, own: dict[str, list[str]]) -> set[str]:
@@ -45,12 +42,11 @@ def faults(includes: dict[str, list[str]]) -> Iterator[str]:
            for header, names in includes.items()}
     libraries: dict[str, set[str]] = {}
     for header in graphlib.TopologicalSorter(own).static_order():  # Raises on a cycle.
-        here = folder_of(header)
-        libraries[header] = {each for each in USERS for name in includes[header] if each in folder_of(name)}
+        libraries[header] = {each for each in USERS for name in includes[header] if each in module_of(name)}
         for other in own[header]:
             libraries[header] |= libraries[other]
-            if RANK[folder_of(other)] > RANK[here]:
-                yield f"{header} includes {other}, which is in a later layer"
+            if MODULES.index(module_of(other)) > MODULES.index(module_of(header)):
+                yield f"{header} includes {other}, which is in a later module"
         for library in sorted(libraries[header]):
             if not any(fnmatch(header, pattern) for pattern in USERS[library]):
                 yield f"{header} pulls in {library}"

@@ -11,12 +11,12 @@ LIBRARY = "include/pagewalk/**/*.[hi]pp"
 RULES = [
     ("include/pagewalk/apis/*.hpp", r"\bdetail\b", "a preset uses public parts only", []),
     ("examples/recipes/*.hpp", r"\bdetail\b", "a recipe uses public parts only", []),
-    (LIBRARY, r"gnu::|__attribute__|__builtin_|#pragma GCC", "use macros.hpp", ["base/macros.hpp"]),
+    (LIBRARY, r"gnu::|__attribute__|__builtin_|#pragma GCC", "use macros.hpp", ["detail/macros.hpp"]),
     (LIBRARY, r"\b(near|far|small|interface)\b", "<windows.h> makes a macro of it", []),
-    (LIBRARY, r"__u?int128", "MSVC has no such type", ["base/hash.hpp"]),
+    (LIBRARY, r"__u?int128", "MSVC has no such type", ["detail/hash.hpp"]),
     (LIBRARY, r"\btypeid\b|\bdynamic_(pointer_)?cast\b", "users may build without RTTI", []),
     (LIBRARY, r"#include <(sys/|unistd|fcntl|poll|pthread|windows)", "not every system has it",
-     ["system/", "postgres"]),
+     ["detail/files_", "detail/entropy", "postgres"]),
 ]
 
 

@@ -1,6 +1,6 @@
 #include "support/check.hpp"
 
-#include <pagewalk/detail/rows/latest_reads.hpp>
+#include <pagewalk/core/detail/latest_reads.hpp>
 
 #include <cstdint>
 #include <map>

@@ -1,6 +1,6 @@
 #include "support/check.hpp"
 
-#include <pagewalk/detail/time/pattern.hpp>
+#include <pagewalk/core/detail/pattern.hpp>
 
 namespace timestamp_test {
 namespace {

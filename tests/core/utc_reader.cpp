@@ -1,4 +1,4 @@
-#include <pagewalk/detail/time/utc_reader.hpp>
+#include <pagewalk/core/detail/utc_reader.hpp>
 
 #include <optional>
 #include <string>

@@ -1,4 +1,4 @@
-#include <pagewalk/detail/paging/coverage.hpp>
+#include <pagewalk/cursor/detail/coverage.hpp>
 
 #include <algorithm>
 #include <numeric>

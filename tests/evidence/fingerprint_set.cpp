@@ -1,4 +1,4 @@
-#include <pagewalk/detail/paging/fingerprint_set.hpp>
+#include <pagewalk/cursor/detail/fingerprint_set.hpp>
 
 #include <cstdint>
 #include <numeric>

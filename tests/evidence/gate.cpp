@@ -1,5 +1,5 @@
-#include <pagewalk/detail/paging/list_end.hpp>
-#include <pagewalk/detail/walk/gate.hpp>
+#include <pagewalk/cursor/detail/list_end.hpp>
+#include <pagewalk/source/detail/gate.hpp>
 
 #include <doctest/doctest.h>
 

@@ -2,8 +2,8 @@
 
 #include "require.hpp"
 
-#include <pagewalk/detail/json/edit.hpp>
-#include <pagewalk/detail/json/page_parser.hpp>
+#include <pagewalk/json/detail/edit.hpp>
+#include <pagewalk/json/detail/page_parser.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -2,9 +2,9 @@
 
 #include "require.hpp"
 
+#include <pagewalk/core/detail/http_date.hpp>
+#include <pagewalk/core/detail/utc_reader.hpp>
 #include <pagewalk/core/version.hpp>
-#include <pagewalk/detail/time/http_date.hpp>
-#include <pagewalk/detail/time/utc_reader.hpp>
 
 #include <array>
 #include <chrono>

@@ -2,7 +2,7 @@
 
 #include "require.hpp"
 
-#include <pagewalk/detail/http/link.hpp>
+#include <pagewalk/http/detail/link.hpp>
 #include <pagewalk/http/url.hpp>
 
 #include <algorithm>

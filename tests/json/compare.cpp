@@ -1,4 +1,4 @@
-#include <pagewalk/detail/json/compare.hpp>
+#include <pagewalk/json/detail/compare.hpp>
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include <pagewalk/detail/json/escapes.hpp>
+#include <pagewalk/json/detail/escapes.hpp>
 
 #include <string>
 

@@ -1,6 +1,6 @@
 #include "support/check.hpp"
 
-#include <pagewalk/detail/json/token_index.hpp>
+#include <pagewalk/json/detail/token_index.hpp>
 
 #include <cstdint>
 #include <vector>

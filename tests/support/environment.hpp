@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/base/text.hpp>
+#include <pagewalk/core/detail/text.hpp>
 
 #include <cstdint>
 #include <cstdlib>

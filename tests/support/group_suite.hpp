@@ -2,7 +2,7 @@
 
 #include "feed.hpp"
 
-#include <pagewalk/detail/sync/commit_group.hpp>
+#include <pagewalk/sync/detail/commit_group.hpp>
 #include <pagewalk/testing/make.hpp>
 
 #include <cstddef>

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <pagewalk/core/checkpoint.hpp>
+#include <pagewalk/core/detail/access.hpp>
+#include <pagewalk/core/detail/page_bytes.hpp>
 #include <pagewalk/core/position.hpp>
 #include <pagewalk/core/report.hpp>
-#include <pagewalk/detail/base/access.hpp>
-#include <pagewalk/detail/rows/page_bytes.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -49,5 +49,5 @@ inline void stop_if(const cancellation& cancel) {
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/core/cancellation.ipp>
+#include <pagewalk/core/detail/cancellation.ipp>
 #endif

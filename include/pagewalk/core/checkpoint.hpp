@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/base/access.hpp>
-#include <pagewalk/detail/base/record.hpp>
+#include <pagewalk/core/detail/access.hpp>
+#include <pagewalk/core/detail/record.hpp>
 
 #include <compare>
 #include <string>

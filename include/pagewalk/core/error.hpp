@@ -1,8 +1,8 @@
 #pragma once
 
+#include <pagewalk/core/detail/access.hpp>
+#include <pagewalk/core/detail/text.hpp>
 #include <pagewalk/core/report.hpp>
-#include <pagewalk/detail/base/access.hpp>
-#include <pagewalk/detail/base/text.hpp>
 
 #include <cstdint>
 #include <exception>
@@ -84,5 +84,5 @@ PAGEWALK_DECL void amend(error& caught, error_details details);
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/core/error.ipp>
+#include <pagewalk/core/detail/error.ipp>
 #endif

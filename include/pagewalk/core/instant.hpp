@@ -84,5 +84,5 @@ private:
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/core/instant.ipp>
+#include <pagewalk/core/detail/instant.ipp>
 #endif

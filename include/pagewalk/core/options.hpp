@@ -1,9 +1,9 @@
 #pragma once
 
 #include <pagewalk/core/cancellation.hpp>
+#include <pagewalk/core/detail/hash.hpp>
 #include <pagewalk/core/instant.hpp>
 #include <pagewalk/core/position.hpp>
-#include <pagewalk/detail/base/hash.hpp>
 
 #include <chrono>
 #include <cstddef>

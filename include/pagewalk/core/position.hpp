@@ -1,8 +1,8 @@
 #pragma once
 
+#include <pagewalk/core/detail/bound_spelling.hpp>
+#include <pagewalk/core/detail/record.hpp>
 #include <pagewalk/core/version.hpp>
-#include <pagewalk/detail/base/record.hpp>
-#include <pagewalk/detail/time/bound_spelling.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -66,5 +66,5 @@ private:
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/core/position.ipp>
+#include <pagewalk/core/detail/position.ipp>
 #endif

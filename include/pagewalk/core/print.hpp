@@ -58,5 +58,5 @@ std::basic_ostream<Char>& operator<<(std::basic_ostream<Char>& out, const T& val
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/core/print.ipp>
+#include <pagewalk/core/detail/print.ipp>
 #endif

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/base/macros.hpp>
+#include <pagewalk/core/detail/macros.hpp>
 
 #include <chrono>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/base/hash.hpp>
-#include <pagewalk/detail/rows/page_bytes.hpp>
+#include <pagewalk/core/detail/hash.hpp>
+#include <pagewalk/core/detail/page_bytes.hpp>
 
 #include <concepts>
 #include <cstddef>

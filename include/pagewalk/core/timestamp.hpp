@@ -1,8 +1,8 @@
 #pragma once
 
+#include <pagewalk/core/detail/rfc3339.hpp>
 #include <pagewalk/core/error.hpp>
 #include <pagewalk/core/instant.hpp>
-#include <pagewalk/detail/time/rfc3339.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -61,5 +61,5 @@ inline instant parse_instant(std::string_view text, const time_format& format = 
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/time/timestamp.ipp>
+#include <pagewalk/core/detail/timestamp.ipp>
 #endif

@@ -81,5 +81,5 @@ PAGEWALK_DECL version earlier(const version& from, duration time, std::int64_t c
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/core/version.ipp>
+#include <pagewalk/core/detail/version.ipp>
 #endif

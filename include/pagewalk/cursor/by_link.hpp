@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/http/link.hpp>
-#include <pagewalk/detail/paging/token_chain.hpp>
+#include <pagewalk/cursor/detail/token_chain.hpp>
+#include <pagewalk/http/detail/link.hpp>
 #include <pagewalk/http/reply.hpp>
 
 #include <cstdint>

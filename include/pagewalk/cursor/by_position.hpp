@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/paging/page_size.hpp>
-#include <pagewalk/detail/paging/position_planner.hpp>
+#include <pagewalk/cursor/detail/page_size.hpp>
+#include <pagewalk/cursor/detail/position_planner.hpp>
 #include <pagewalk/http/reply.hpp>
 
 #include <cstddef>

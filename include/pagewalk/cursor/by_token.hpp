@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/paging/token_chain.hpp>
+#include <pagewalk/cursor/detail/token_chain.hpp>
 #include <pagewalk/http/reply.hpp>
 
 #include <cstdint>

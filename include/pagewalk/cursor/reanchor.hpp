@@ -1,7 +1,7 @@
 #pragma once
 
 #include <pagewalk/cursor/cursor.hpp>
-#include <pagewalk/detail/paging/anchor_planner.hpp>
+#include <pagewalk/cursor/detail/anchor_planner.hpp>
 
 #include <optional>
 #include <utility>

@@ -18,5 +18,5 @@ namespace pagewalk {
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/describe/check.ipp>
+#include <pagewalk/describe/detail/check.ipp>
 #endif

@@ -50,5 +50,5 @@ private:
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/describe/description.ipp>
+#include <pagewalk/describe/detail/description.ipp>
 #endif

@@ -30,5 +30,5 @@ struct draft {
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/describe/draft.ipp>
+#include <pagewalk/describe/detail/draft.ipp>
 #endif

@@ -9,11 +9,11 @@
 #include <pagewalk/cursor/by_token.hpp>
 #include <pagewalk/cursor/reanchor.hpp>
 #include <pagewalk/cursor/single_page.hpp>
-#include <pagewalk/detail/sync/erased_store.hpp>
-#include <pagewalk/detail/views/walk_view.hpp>
 #include <pagewalk/json/row.hpp>
 #include <pagewalk/source/changes.hpp>
 #include <pagewalk/store/memory.hpp>
+#include <pagewalk/sync/detail/erased_store.hpp>
+#include <pagewalk/views/detail/walk_view.hpp>
 #include <pagewalk/views/rows.hpp>
 #include <pagewalk/watermark/durable_cursor.hpp>
 #include <pagewalk/watermark/highest_seen.hpp>

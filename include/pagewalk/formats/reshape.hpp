@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/base/macros.hpp>
+#include <pagewalk/core/detail/macros.hpp>
 #include <pagewalk/json/decoder.hpp>
 
 #include <string>
@@ -18,5 +18,5 @@ namespace pagewalk {
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/formats/reshape.ipp>
+#include <pagewalk/formats/detail/reshape.ipp>
 #endif

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/json/edit.hpp>
 #include <pagewalk/json/decoder.hpp>
+#include <pagewalk/json/detail/edit.hpp>
 
 #include <algorithm>
 #include <cstddef>

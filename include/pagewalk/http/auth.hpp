@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/base/access.hpp>
+#include <pagewalk/core/detail/access.hpp>
 #include <pagewalk/http/param.hpp>
 
 #include <functional>
@@ -44,5 +44,5 @@ PAGEWALK_DECL auth api_key(param where, std::string_view key);
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/http/auth.ipp>
+#include <pagewalk/http/detail/auth.ipp>
 #endif

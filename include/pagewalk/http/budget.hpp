@@ -1,7 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/instant.hpp>
-#include <pagewalk/detail/http/task_thread.hpp>
+#include <pagewalk/http/detail/task_thread.hpp>
 #include <pagewalk/http/headers.hpp>
 
 #include <concepts>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/http/curl_multi.hpp>
 #include <pagewalk/http/curl_transfer.hpp>
+#include <pagewalk/http/detail/curl_multi.hpp>
 
 #include <chrono>
 #include <exception>

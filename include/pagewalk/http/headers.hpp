@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/base/text.hpp>
+#include <pagewalk/core/detail/text.hpp>
 
 #include <initializer_list>
 #include <optional>
@@ -44,5 +44,5 @@ private:
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/http/headers.ipp>
+#include <pagewalk/http/detail/headers.ipp>
 #endif

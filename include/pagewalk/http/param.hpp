@@ -1,9 +1,9 @@
 #pragma once
 
-#include <pagewalk/detail/http/spelling.hpp>
-#include <pagewalk/detail/json/edit.hpp>
+#include <pagewalk/http/detail/spelling.hpp>
 #include <pagewalk/http/request.hpp>
 #include <pagewalk/http/url.hpp>
+#include <pagewalk/json/detail/edit.hpp>
 
 #include <cstdint>
 #include <string>
@@ -96,5 +96,5 @@ struct param_access {
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/http/param.ipp>
+#include <pagewalk/http/detail/param.ipp>
 #endif

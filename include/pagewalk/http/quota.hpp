@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/time/forward_time.hpp>
+#include <pagewalk/core/detail/forward_time.hpp>
 #include <pagewalk/http/budget.hpp>
 #include <pagewalk/http/quota_window.hpp>
 
@@ -52,5 +52,5 @@ private:
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/http/quota.ipp>
+#include <pagewalk/http/detail/quota.ipp>
 #endif

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/time/http_date.hpp>
+#include <pagewalk/core/detail/http_date.hpp>
 #include <pagewalk/http/headers.hpp>
 
 #include <algorithm>
@@ -38,5 +38,5 @@ PAGEWALK_DECL std::optional<allowance> read_allowance(const quota_window& window
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/http/quota_window.ipp>
+#include <pagewalk/http/detail/quota_window.ipp>
 #endif

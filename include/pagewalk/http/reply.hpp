@@ -1,9 +1,9 @@
 #pragma once
 
-#include <pagewalk/detail/base/access.hpp>
-#include <pagewalk/detail/http/secrets.hpp>
-#include <pagewalk/detail/json/row_layout.hpp>
+#include <pagewalk/core/detail/access.hpp>
+#include <pagewalk/http/detail/secrets.hpp>
 #include <pagewalk/http/param.hpp>
+#include <pagewalk/json/detail/row_layout.hpp>
 #include <pagewalk/json/field.hpp>
 
 #include <cstdint>
@@ -83,5 +83,5 @@ PAGEWALK_DECL std::optional<std::string> token_for(const param& destination, std
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/http/reply.ipp>
+#include <pagewalk/http/detail/reply.ipp>
 #endif

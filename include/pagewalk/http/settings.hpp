@@ -86,5 +86,5 @@ struct api_settings {
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/http/settings.ipp>
+#include <pagewalk/http/detail/settings.ipp>
 #endif

@@ -75,5 +75,5 @@ std::string path(const First& first, const Rest&... rest) {
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/http/url.ipp>
+#include <pagewalk/http/detail/url.ipp>
 #endif

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <pagewalk/core/detail/floats.hpp>
+#include <pagewalk/core/detail/page_bytes.hpp>
 #include <pagewalk/core/timestamp.hpp>
-#include <pagewalk/detail/base/floats.hpp>
-#include <pagewalk/detail/json/scan.hpp>
-#include <pagewalk/detail/rows/page_bytes.hpp>
+#include <pagewalk/json/detail/scan.hpp>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/json/scan.hpp>
+#include <pagewalk/json/detail/scan.hpp>
 
 #include <initializer_list>
 #include <string>
@@ -70,5 +70,5 @@ PAGEWALK_DECL bool matches(const marker& test, std::string_view value);
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/json/field.ipp>
+#include <pagewalk/json/detail/field.ipp>
 #endif

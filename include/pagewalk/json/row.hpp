@@ -119,5 +119,5 @@ struct row_traits<owned_row> : row_traits<row> {};
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/json/row.ipp>
+#include <pagewalk/json/detail/row.ipp>
 #endif

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pagewalk/core/detail/record.hpp>
 #include <pagewalk/core/options.hpp>
-#include <pagewalk/detail/base/record.hpp>
 
 #include <string>
 #include <string_view>

@@ -54,5 +54,5 @@ PAGEWALK_DECL receipt send(const api& to, submission what, const options& settin
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/send/send.ipp>
+#include <pagewalk/send/detail/send.ipp>
 #endif

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <pagewalk/core/batch.hpp>
-#include <pagewalk/detail/walk/walk_plan.hpp>
 #include <pagewalk/json/row.hpp>
+#include <pagewalk/source/detail/walk_plan.hpp>
 
 #include <concepts>
 #include <functional>

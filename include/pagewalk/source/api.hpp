@@ -84,5 +84,5 @@ PAGEWALK_DECL const endpoint& endpoint_of(const http_source& source);
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/source/api.ipp>
+#include <pagewalk/source/detail/api.ipp>
 #endif

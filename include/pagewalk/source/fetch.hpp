@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/walk/fetched_row.hpp>
 #include <pagewalk/source/api.hpp>
+#include <pagewalk/source/detail/fetched_row.hpp>
 
 #include <optional>
 #include <string_view>
@@ -27,5 +27,5 @@ template <detail::path_part Id>
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/source/fetch.ipp>
+#include <pagewalk/source/detail/fetch.ipp>
 #endif

@@ -3,8 +3,8 @@
 #include <pagewalk/core/row_traits.hpp>
 #include <pagewalk/cursor/by_last_key.hpp>
 #include <pagewalk/cursor/by_token.hpp>
-#include <pagewalk/detail/walk/function_walk.hpp>
 #include <pagewalk/source/any_source.hpp>
+#include <pagewalk/source/detail/function_walk.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -71,5 +71,5 @@ private:
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/source/http_walk.ipp>
+#include <pagewalk/source/detail/http_walk.ipp>
 #endif

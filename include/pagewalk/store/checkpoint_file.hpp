@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/store/stream_admin.hpp>
-#include <pagewalk/detail/system/files.hpp>
+#include <pagewalk/core/detail/files.hpp>
+#include <pagewalk/store/detail/stream_admin.hpp>
 #include <pagewalk/store/store.hpp>
 
 #include <concepts>

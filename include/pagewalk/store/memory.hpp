@@ -1,9 +1,9 @@
 #pragma once
 
 #include <pagewalk/core/row_traits.hpp>
-#include <pagewalk/detail/store/local_leases.hpp>
-#include <pagewalk/detail/store/stored_body.hpp>
-#include <pagewalk/detail/store/stream_admin.hpp>
+#include <pagewalk/store/detail/local_leases.hpp>
+#include <pagewalk/store/detail/stored_body.hpp>
+#include <pagewalk/store/detail/stream_admin.hpp>
 #include <pagewalk/store/store.hpp>
 
 #include <concepts>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <pagewalk/detail/postgres/audit.hpp>
-#include <pagewalk/detail/postgres/leases.hpp>
-#include <pagewalk/detail/postgres/rows.hpp>
-#include <pagewalk/detail/postgres/session.hpp>
-#include <pagewalk/detail/store/group_access.hpp>
+#include <pagewalk/store/detail/group_access.hpp>
+#include <pagewalk/store/detail/postgres/audit.hpp>
+#include <pagewalk/store/detail/postgres/leases.hpp>
+#include <pagewalk/store/detail/postgres/rows.hpp>
+#include <pagewalk/store/detail/postgres/session.hpp>
 
 #include <cstdint>
 #include <map>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <pagewalk/detail/base/sha256.hpp>
-#include <pagewalk/detail/postgres/session.hpp>
+#include <pagewalk/core/detail/sha256.hpp>
 #include <pagewalk/http/budget.hpp>
 #include <pagewalk/http/quota_window.hpp>
+#include <pagewalk/store/detail/postgres/session.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <pagewalk/detail/sqlite/audit.hpp>
-#include <pagewalk/detail/sqlite/rows.hpp>
-#include <pagewalk/detail/sqlite/schema.hpp>
-#include <pagewalk/detail/store/group_access.hpp>
-#include <pagewalk/detail/store/stream_admin.hpp>
-#include <pagewalk/detail/system/files.hpp>
+#include <pagewalk/core/detail/files.hpp>
+#include <pagewalk/store/detail/group_access.hpp>
+#include <pagewalk/store/detail/sqlite/audit.hpp>
+#include <pagewalk/store/detail/sqlite/rows.hpp>
+#include <pagewalk/store/detail/sqlite/schema.hpp>
+#include <pagewalk/store/detail/stream_admin.hpp>
 #include <pagewalk/store/store.hpp>
 
 #include <atomic>

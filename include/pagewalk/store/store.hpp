@@ -114,5 +114,5 @@ std::span<const Row> all_rows(const batch<Row>& changes) {
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/store/store.ipp>
+#include <pagewalk/store/detail/store.ipp>
 #endif

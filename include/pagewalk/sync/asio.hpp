@@ -4,8 +4,8 @@
 // or on a context that one thread runs. A terminal cancellation, like `options::cancel`, ends them with
 // `error_kind::cancelled`, once the requests in flight have ended.
 
-#include <pagewalk/detail/sync/asio_driver.hpp>
 #include <pagewalk/source/http_walk.hpp>
+#include <pagewalk/sync/detail/asio_driver.hpp>
 #include <pagewalk/sync/http_sync.hpp>
 
 #include <concepts>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <pagewalk/detail/store/store_checks.hpp>
-#include <pagewalk/detail/sync/family_job.hpp>
 #include <pagewalk/json/row.hpp>
 #include <pagewalk/source/page_source.hpp>
+#include <pagewalk/store/detail/store_checks.hpp>
+#include <pagewalk/sync/detail/family_job.hpp>
 
 #include <concepts>
 #include <cstdint>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <pagewalk/detail/store/store_checks.hpp>
-#include <pagewalk/detail/sync/erased_store.hpp>
-#include <pagewalk/detail/sync/job.hpp>
 #include <pagewalk/source/api.hpp>
 #include <pagewalk/source/need.hpp>
+#include <pagewalk/store/detail/store_checks.hpp>
+#include <pagewalk/sync/detail/erased_store.hpp>
+#include <pagewalk/sync/detail/job.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -91,5 +91,5 @@ public:
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/sync/http_sync.ipp>
+#include <pagewalk/sync/detail/http_sync.ipp>
 #endif

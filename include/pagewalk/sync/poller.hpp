@@ -1,10 +1,10 @@
 #pragma once
 
-#include <pagewalk/detail/base/call_scope.hpp>
-#include <pagewalk/detail/store/store_checks.hpp>
-#include <pagewalk/detail/sync/poll_schedule.hpp>
-#include <pagewalk/detail/time/forward_time.hpp>
+#include <pagewalk/core/detail/call_scope.hpp>
+#include <pagewalk/core/detail/forward_time.hpp>
+#include <pagewalk/store/detail/store_checks.hpp>
 #include <pagewalk/sync/agenda.hpp>
+#include <pagewalk/sync/detail/poll_schedule.hpp>
 #include <pagewalk/sync/refresh.hpp>
 #include <pagewalk/sync/sync.hpp>
 
@@ -165,5 +165,5 @@ private:
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/sync/poller.ipp>
+#include <pagewalk/sync/detail/poller.ipp>
 #endif

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <pagewalk/detail/store/store_checks.hpp>
-#include <pagewalk/detail/sync/commit_group.hpp>
-#include <pagewalk/detail/sync/lease.hpp>
 #include <pagewalk/source/fetch.hpp>
+#include <pagewalk/store/detail/store_checks.hpp>
+#include <pagewalk/sync/detail/commit_group.hpp>
+#include <pagewalk/sync/detail/lease.hpp>
 
 #include <functional>
 #include <string>
@@ -49,5 +49,5 @@ report refresh(const http_source& /*source*/, const std::vector<std::string>& /*
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/sync/refresh.ipp>
+#include <pagewalk/sync/detail/refresh.ipp>
 #endif

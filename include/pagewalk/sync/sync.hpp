@@ -1,8 +1,8 @@
 #pragma once
 
-#include <pagewalk/detail/store/store_checks.hpp>
-#include <pagewalk/detail/sync/mirror_job.hpp>
 #include <pagewalk/source/page_source.hpp>
+#include <pagewalk/store/detail/store_checks.hpp>
+#include <pagewalk/sync/detail/mirror_job.hpp>
 #include <pagewalk/sync/reconcile.hpp>
 
 #include <optional>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <pagewalk/detail/json/edit.hpp>
 #include <pagewalk/http/request.hpp>
 #include <pagewalk/http/url.hpp>
+#include <pagewalk/json/detail/edit.hpp>
 #include <pagewalk/testing/table.hpp>
 
 #include <algorithm>

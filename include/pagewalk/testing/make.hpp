@@ -67,5 +67,5 @@ template <std::movable Row = row>
 } // namespace pagewalk::testing
 
 #if PAGEWALK_DEFINITIONS
-#include <pagewalk/detail/testing/make.ipp>
+#include <pagewalk/testing/detail/make.ipp>
 #endif

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/testing/gate.hpp>
-#include <pagewalk/detail/testing/outbox.hpp>
+#include <pagewalk/testing/detail/gate.hpp>
+#include <pagewalk/testing/detail/outbox.hpp>
 #include <pagewalk/testing/dialects.hpp>
 #include <pagewalk/testing/table.hpp>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <pagewalk/detail/views/adaptor.hpp>
-#include <pagewalk/detail/views/walk_view.hpp>
 #include <pagewalk/json/mapping.hpp>
+#include <pagewalk/views/detail/adaptor.hpp>
+#include <pagewalk/views/detail/walk_view.hpp>
 
 #include <algorithm>
 #include <concepts>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/views/list_queue.hpp>
 #include <pagewalk/json/row.hpp>
+#include <pagewalk/views/detail/list_queue.hpp>
 #include <pagewalk/views/rows.hpp>
 
 #include <concepts>

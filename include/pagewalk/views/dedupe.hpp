@@ -1,8 +1,8 @@
 #pragma once
 
+#include <pagewalk/core/detail/latest_reads.hpp>
 #include <pagewalk/core/row_traits.hpp>
-#include <pagewalk/detail/rows/latest_reads.hpp>
-#include <pagewalk/detail/views/adaptor.hpp>
+#include <pagewalk/views/detail/adaptor.hpp>
 #include <pagewalk/views/rows.hpp>
 
 #include <concepts>

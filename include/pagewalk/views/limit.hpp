@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/views/adaptor.hpp>
-#include <pagewalk/detail/views/walk_view.hpp>
+#include <pagewalk/views/detail/adaptor.hpp>
+#include <pagewalk/views/detail/walk_view.hpp>
 
 #include <cstddef>
 #include <iterator>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/views/walk_view.hpp>
+#include <pagewalk/views/detail/walk_view.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/views/walk_view.hpp>
-#include <pagewalk/detail/walk/passed_rows.hpp>
+#include <pagewalk/source/detail/passed_rows.hpp>
+#include <pagewalk/views/detail/walk_view.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/detail/watermark/passed_versions.hpp>
-#include <pagewalk/detail/watermark/version_mark.hpp>
+#include <pagewalk/watermark/detail/passed_versions.hpp>
+#include <pagewalk/watermark/detail/version_mark.hpp>
 #include <pagewalk/watermark/policy.hpp>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/detail/base/hash.hpp>
+#include <pagewalk/core/detail/hash.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <pagewalk/describe/detail/sketch.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Guesses, from one reply and with no request, where the rows are and what their fields mean.
+namespace pagewalk::detail::describing {
+
+/// The pointer of the array of objects that is likeliest to be the rows.
+inline std::optional<std::string> guess_rows(std::string_view document) {
+    std::vector<leaf> arrays{{"", "", document}};
+    if (!document.starts_with('['))
+        arrays = leaves_of(document);
+    std::optional<std::string> best;
+    std::size_t best_score = 0;
+    for (const leaf& each : arrays) {
+        std::size_t count = 0;
+        for (json_children element(each.json); each.json.starts_with('[') && element.next();)
+            count += element.value.starts_with('{') ? 1U : 0U;
+        const bool usual =
+            is_among(each.name, "data items results rows value records edges nodes hits entries");
+        const std::size_t score =
+            mentions(each.name, "facet link error") || count == 0 ? 0 : count + (usual ? 1000 : 0);
+        if (score > best_score) {
+            best = each.pointer;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+/// The rows of a reply. They point into it.
+inline std::vector<std::string_view> rows_in(const sample& got, const sketch& made) {
+    std::vector<std::string_view> rows;
+    const std::string_view array = find_value(got.document, made.rows);
+    for (json_children element(array); array.starts_with('[') && element.next();)
+        rows.push_back(find_value(element.value, made.each));
+    return rows;
+}
+
+inline std::vector<std::string> values_at(const std::vector<std::string_view>& rows,
+                                          std::string_view pointer) {
+    std::vector<std::string> values;
+    values.reserve(rows.size());
+    for (const std::string_view row : rows)
+        values.emplace_back(find_value(row, pointer));
+    return values;
+}
+
+/// A field that each of the rows has, and no two share. The more it is named like a key, the better.
+inline std::optional<std::string> guess_key(const std::vector<std::string_view>& rows) {
+    std::optional<std::string> best;
+    unsigned best_score = 0;
+    for (const leaf& each : leaves_of(rows.front(), 0)) {
+        const std::vector<std::string> values = values_at(rows, each.pointer);
+        if (!std::all_of(values.begin(), values.end(), is_scalar) ||
+            try_instant(scalar_text(each.json), {.zone = std::chrono::minutes(0)}) ||
+            std::set<std::string>(values.begin(), values.end()).size() < values.size())
+            continue;
+        const unsigned score =
+            1U + (each.name == "id" ? 8U : 0U) +
+            (is_among(each.name, "id uuid guid uid pk key rowid sha") ? 4U : 0U) +
+            (each.name.ends_with("id") || is_among(each.name, "number code slug") ? 2U : 0U);
+        if (score > best_score) {
+            best = each.pointer;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+struct version_guess {
+    std::string at{};
+    time_format format{};
+    std::vector<instant> times{}; ///< Of the rows that have one.
+};
+
+/// How a value that is named like a time would be read.
+inline time_format guess_time_format(std::string_view text) {
+    if (!to_integer<std::int64_t>(text.substr(0, text.find('.'))))
+        return {.zone = try_instant(text) ? std::nullopt : std::optional(std::chrono::minutes(0))};
+    // The present has 10 digits in seconds, and three more in each finer unit.
+    const std::size_t digits = std::min(text.find('.'), text.size());
+    return {.unit = static_cast<time_unit>(std::clamp<std::size_t>(digits / 3, 3, 6) - 2)};
+}
+
+/// A field that is named like a time of change, and holds a time wherever it is set.
+inline std::optional<version_guess> guess_version(const std::vector<std::string_view>& rows) {
+    for (const unsigned levels : {0U, 1U}) {
+        for (const leaf& each : leaves_of(rows.front(), levels)) {
+            if (!mentions(each.name, "updat modif changed edited mtime") || each.name.ends_with("by") ||
+                each.name.ends_with("id") ||
+                (levels == 1 && !mentions(each.pointer, "/meta /attributes /fields /properties")))
+                continue;
+            std::vector<std::string> values = values_at(rows, each.pointer);
+            std::erase_if(values, [](const std::string& value) { return value.empty() || value == "null"; });
+            if (values.empty() || values.front().size() < 9)
+                continue;
+            version_guess made{each.pointer, guess_time_format(scalar_text(values.front()))};
+            for (const std::string& value : values) {
+                if (const auto time = try_instant(scalar_text(value), made.format))
+                    made.times.push_back(*time);
+            }
+            if (made.times.size() == values.size())
+                return made;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Whether the keys are integers that only rise, or only fall.
+inline bool keys_in_order(const std::vector<std::string>& keys) {
+    std::vector<std::int64_t> numbers;
+    for (const std::string& key : keys) {
+        if (const auto number = to_integer<std::int64_t>(key))
+            numbers.push_back(*number);
+    }
+    return numbers.size() == keys.size() && numbers.size() > 2 &&
+           (std::is_sorted(numbers.begin(), numbers.end()) ||
+            std::is_sorted(numbers.rbegin(), numbers.rend()));
+}
+
+inline std::string_view type_of_value(std::string_view json) {
+    if (json.starts_with('"')) {
+        instant unused;
+        return read_rfc3339(inside_quotes(json), std::chrono::minutes(0), unused) == time_fault::none
+                   ? "timestamp"
+                   : "text";
+    }
+    if (is_number(json))
+        return to_integer<std::int64_t>(json) ? "integer" : "decimal";
+    return json == "true" || json == "false" ? "boolean" : "json";
+}
+
+/// A column for each member of the first row, of the narrowest type that fits all of them.
+inline json_members guess_columns(const std::vector<std::string_view>& rows) {
+    json_members columns;
+    std::set<std::string> taken; // SQLite's names ignore case.
+    for (const leaf& each : leaves_of(rows.front(), 0)) {
+        std::set<std::string_view> types;
+        for (const std::string& value : values_at(rows, each.pointer)) {
+            if (!value.empty() && value != "null")
+                types.insert(type_of_value(value));
+        }
+        std::string_view type = types.size() == 1 ? *types.begin() : "text";
+        if (type == "decimal" || types == std::set<std::string_view>{"decimal", "integer"})
+            type = "real";
+        std::string_view pointer = each.pointer;
+        const std::string name = take_pointer_name(pointer);
+        if (!each.name.empty() && name == excerpt(name, 63) && !mentions(name, "\" \\ $comment") &&
+            !is_digit(name.front()) && taken.insert(lowered(name)).second)
+            columns.push_back({name, json_string(type)});
+    }
+    return columns;
+}
+
+} // namespace pagewalk::detail::describing

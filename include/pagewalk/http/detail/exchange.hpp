@@ -1,0 +1,328 @@
+#pragma once
+
+#include <pagewalk/core/detail/call_scope.hpp>
+#include <pagewalk/core/detail/http_date.hpp>
+#include <pagewalk/core/options.hpp>
+#include <pagewalk/http/detail/budget_client.hpp>
+#include <pagewalk/http/detail/credential.hpp>
+#include <pagewalk/http/detail/secrets.hpp>
+#include <pagewalk/http/detail/trace.hpp>
+#include <pagewalk/http/settings.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace pagewalk::detail {
+
+PAGEWALK_COLD inline std::string seconds_text(duration time) {
+    return cat({std::chrono::ceil<std::chrono::seconds>(time).count(), " s"});
+}
+
+/// Sees one request through redirects, a token refresh, the budget and retries. It does no I/O.
+class exchange {
+public:
+    /// All three must outlive it.
+    exchange(const api_settings& api, const options& settings, report& counts)
+        : api_(&api),
+          options_(&settings),
+          report_(&counts),
+          origin_(origin_of(api.base_url)),
+          credential_(access::state(api.auth).get()),
+          budget_(api.traffic.budget) {
+        if (credential_ != nullptr)
+            secrets_.add_credential(credential_->source());
+        for (const name_value& line : api.headers)
+            secrets_.add_header(line);
+    }
+
+    /// Starts on a request that holds no credentials yet.
+    PAGEWALK_NOINLINE void begin(request plain) {
+        plain_ = std::move(plain);
+        tries_ = {};
+        budget_.abandon();
+        go_to(plain_.url);
+    }
+
+    /// Has `value` go wherever the body goes, across redirects and origins, as an idempotency key must.
+    void carry_with_body(param where, std::string value) {
+        carried_ = std::move(where);
+        carried_value_ = std::move(value);
+    }
+
+    /// How long to wait before asking again. Zero means that `wire` is to be sent now. With `offload`, a
+    /// token or a permit that takes time is fetched on another thread meanwhile.
+    PAGEWALK_NOINLINE duration prepare(bool offload = false) {
+        constexpr duration look_again = std::chrono::milliseconds(2);
+        stop_if(options_->cancel);
+        if (offload && at_home_ && credential_ != nullptr && tries_.delay == duration::zero() &&
+            credential_->fetching())
+            return look_again;
+        while (tries_.delay == duration::zero() && !try_sign()) {
+        }
+        if (tries_.delay == duration::zero()) {
+            const call_scope scope(options_->cancel);
+            tries_.sent = steady_now(options_->runtime);
+            const std::optional<duration> wait = budget_.acquire(tries_.sent, wire_.timeout, offload);
+            if (!wait)
+                return look_again;
+            tries_.delay = *wait;
+        }
+        if (const duration delay = take_delay(); delay > duration::zero())
+            return delay;
+        ++report_->requests;
+        if (options_->observer)
+            options_->observer({.kind = event_kind::request, .report = *report_, .text = describe()});
+        if (options_->trace)
+            trace(tracer_.show(wire_, secrets_));
+        return duration::zero();
+    }
+
+    /// The wait before the next attempt, which is then taken to be under way.
+    duration take_delay() {
+        const duration delay = std::exchange(tries_.delay, duration::zero());
+        if (delay > duration::zero()) {
+            report_->waited += delay;
+            notify(*options_, {.kind = event_kind::wait, .report = *report_, .delay = delay});
+        }
+        return delay;
+    }
+
+    [[nodiscard]] const request& wire() const { return wire_; }
+    [[nodiscard]] const std::string& method() const { return plain_.method; }
+    [[nodiscard]] const std::string& url() const { return plain_.url; }
+    [[nodiscard]] const secrets& hidden() const { return secrets_; }
+
+    [[nodiscard]] std::string_view secret_param() const {
+        return credential_ != nullptr && credential_->where().in_query() ? credential_->where().name()
+                                                                         : std::string_view();
+    }
+
+    /// Says that the request is no longer in flight.
+    void landed(const headers& lines) {
+        const call_scope scope(options_->cancel);
+        tries_.wait_stated = lines.find("Retry-After").has_value();
+        budget_.release(steady_now(options_->runtime), lines);
+    }
+
+    /// Takes up a redirect, or a 401 that a new token may cure. Returns whether it has.
+    PAGEWALK_NOINLINE bool redirect_or_refresh(const response& answer) {
+        const int status = answer.status;
+        if (options_->trace)
+            trace(tracer_.show(answer, steady_now(options_->runtime) - tries_.sent, secrets_));
+        if (status == 401 && at_home_ && credential_ != nullptr && !std::exchange(tries_.refreshed, true))
+            return credential_->expire(secret_) && plain_.replayable;
+        if (!plain_.replayable)
+            return false;
+        const bool keeps_method = status == 307 || status == 308 || plain_.method == "GET";
+        const bool moved = status == 301 || status == 302 || status == 307 || status == 308;
+        if (status != 303 && !(moved && keeps_method))
+            return false;
+        const auto location = answer.headers.find("Location");
+        if (!location)
+            return false;
+        if (++tries_.redirects > api_->traffic.limits.redirects)
+            fail(error_kind::limit, {"more redirects than `limits.redirects`"});
+        if (!keeps_method) {
+            plain_.method = "GET";
+            plain_.body.clear();
+        }
+        go_to(secrets_.strip(resolve_url(plain_.url, *location), secret_param()));
+        return true;
+    }
+
+    /// Schedules another attempt, or throws if there is to be none.
+    PAGEWALK_COLD void retry(error_details fault) {
+        if (!schedule_retry(fault, true))
+            throw finish(std::move(fault));
+    }
+
+    /// As `retry`, inside the handler that caught `problem`, whose class is kept.
+    PAGEWALK_COLD void retry_or_rethrow(error& problem, bool was_sent = true) {
+        if (error_details fault = problem.details(); !schedule_retry(fault, was_sent)) {
+            amend(problem, finish(std::move(fault)).details());
+            throw;
+        }
+    }
+
+    /// The error as the user gets it: with the request and the report, and without secrets.
+    [[nodiscard]] PAGEWALK_COLD error finish(error_details fault) const {
+        if (fault.request.empty() && !plain_.url.empty())
+            fault.request = describe();
+        fault.request = secrets_.hide(fault.request);
+        fault.cause = secrets_.hide(fault.cause);
+        fault.code = excerpt(secrets_.hide(std::string_view(fault.code).substr(0, 65'536)));
+        fault.vendor_message =
+            excerpt(secrets_.hide(std::string_view(fault.vendor_message).substr(0, 65'536)), 500);
+        fault.path = secrets_.hide(fault.path);
+        fault.report = *report_;
+        return error(std::move(fault));
+    }
+
+private:
+    void trace(std::string_view text) const {
+        notify(*options_, {.kind = event_kind::trace, .report = *report_, .text = text});
+    }
+
+    /// `first`, doubled for each time after the first, up to `most`.
+    static duration grown(duration first, unsigned times, duration most) {
+        for (unsigned i = 1; i < times && first < most; ++i)
+            first += std::min(first, most - first);
+        return std::min(first, most);
+    }
+
+    duration delay_after(const error_details& fault) {
+        const retry_settings& rules = api_->traffic.retry;
+        duration delay = grown(rules.first_delay, tries_.failed, rules.max_delay);
+        const double jitter = options_->runtime.random();
+        delay -= duration(static_cast<std::int64_t>(static_cast<double>(delay.count()) * jitter / 2));
+        const duration asked = fault.retry_after.value_or(duration::zero());
+        // A wait that the server did not state is a guess, and a guess that was too short doubles.
+        if (fault.kind == error_kind::throttled && !tries_.wait_stated)
+            delay = std::max(delay, grown(asked, ++tries_.guessed_waits, rules.max_retry_after));
+        return std::max(delay, asked);
+    }
+
+    /// Returns false if there is to be no other attempt, and then `fault` says why.
+    PAGEWALK_COLD bool schedule_retry(error_details& fault, bool was_sent) {
+        const retry_settings& rules = api_->traffic.retry;
+        const instant now = steady_now(options_->runtime);
+        if (++tries_.failed == 1)
+            tries_.first_fault = now;
+        const duration delay = delay_after(fault);
+        if (was_sent && fault.status == 0 && options_->trace)
+            trace(cat({"< no reply: ", secrets_.hide(fault.cause)}));
+        if (was_sent && fault.kind == error_kind::throttled) {
+            const call_scope scope(options_->cancel);
+            budget_.pause(now, std::min(delay, rules.max_retry_after));
+        }
+        if (!fault.transient || (was_sent && !plain_.replayable))
+            return false;
+        if (fault.retry_after > rules.max_retry_after) {
+            fault.kind = error_kind::throttled;
+            fault.cause +=
+                cat({", and asks for a wait of ", seconds_text(delay),
+                     " where `retry.max_retry_after` allows ", seconds_text(rules.max_retry_after)});
+            return false;
+        }
+        tries_.bad_bodies +=
+            fault.status / 100 == 2 && fault.status != 202 && fault.kind != error_kind::throttled ? 1U : 0U;
+        const bool too_long = delay > rules.max_total - std::max(now - tries_.first_fault, tries_.waited);
+        if (tries_.failed >= rules.attempts || tries_.bad_bodies >= 3 || too_long) {
+            if (tries_.failed > 1 || too_long)
+                fault.cause =
+                    cat({"gave up after ", tries_.failed,
+                         too_long ? " attempts (`retry.max_total`): " : " attempts: ", fault.cause});
+            return false;
+        }
+        tries_.delay = delay;
+        tries_.waited += delay;
+        ++report_->retries;
+        notify(*options_, {.kind = event_kind::retry, .report = *report_, .text = finish(fault).what()});
+        return true;
+    }
+
+    /// Returns false if the token could not be fetched, and a retry is scheduled.
+    bool try_sign() {
+        try {
+            sign();
+            return true;
+        } catch (error& problem) {
+            retry_or_rethrow(problem, false);
+            return false;
+        }
+    }
+
+    [[nodiscard]] std::string describe() const {
+        return cat({plain_.method, " ", excerpt(secrets_.hide_in_url(plain_.url), 2000)});
+    }
+
+    PAGEWALK_NOINLINE void go_to(std::string url) {
+        plain_.url = std::move(url);
+        const std::string origin = origin_of(plain_.url);
+        at_home_ = origin == origin_;
+        if (at_home_)
+            return;
+        const origin_rules& rules = api_->traffic.origins;
+        for (const std::string& allowed : rules.allowed) {
+            if (!origin.empty() && origin == origin_of(allowed))
+                return;
+        }
+        if (!rules.rebase || origin.empty()) {
+            fail(error_kind::foreign_origin,
+                 {"the server's link leaves ", origin_,
+                  "; name its origin in `origins.allowed`, or set `origins.rebase`"});
+        }
+        const url_parts home(api_->base_url);
+        url_parts moved(plain_.url);
+        moved.scheme = home.scheme;
+        moved.authority = home.authority;
+        plain_.url = moved.to_string();
+        at_home_ = true;
+    }
+
+    /// Makes the request that goes on the wire.
+    PAGEWALK_NOINLINE void sign() {
+        wire_ = plain_;
+        wire_.headers.clear();
+        wire_.headers.add("Accept", "application/json");
+        wire_.headers.add("User-Agent", "pagewalk");
+        if (!plain_.body.empty())
+            wire_.headers.add("Content-Type",
+                              plain_.headers.find("Content-Type").value_or("application/json"));
+        if (at_home_) {
+            for (const name_value& line : api_->headers)
+                wire_.headers.set(line.name, line.value);
+            for (const name_value& line : plain_.headers)
+                wire_.headers.set(line.name, line.value);
+            if (credential_ != nullptr)
+                secrets_.add_credential(secret_ = credential_->apply(wire_));
+            if (wire_.method == "GET" && !wire_.body.empty())
+                fail(error_kind::bad_setting, {"the API key goes in the body, but this request is a GET"});
+        }
+        if (carried_ && wire_.method != "GET")
+            carried_.write(wire_, carried_value_);
+        for (const name_value& line : wire_.headers) {
+            if (line.name.empty() || percent_encoded(line.name, "!#$%&'*+^`|") != line.name)
+                fail(error_kind::bad_setting,
+                     {"a header's name is empty or holds a character that is not allowed"});
+            if (line.value.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos)
+                fail(error_kind::bad_setting,
+                     {"the value of the header ", line.name, " holds a line break or NUL"});
+        }
+    }
+
+    struct attempts {
+        unsigned failed = 0;
+        unsigned bad_bodies = 0;
+        unsigned redirects = 0;
+        unsigned guessed_waits = 0;
+        bool refreshed = false;
+        bool wait_stated = false; // The last reply had a `Retry-After`.
+        instant sent{};           // On the steady clock, like the next.
+        instant first_fault{};
+        duration waited{};
+        duration delay{};
+    };
+
+    const api_settings* api_;
+    const options* options_;
+    report* report_;
+    std::string origin_;
+    credential* credential_;
+    budget_client budget_;
+    secrets secrets_;
+    std::string secret_; // The one last sent.
+    tracer tracer_;
+    param carried_;
+    std::string carried_value_;
+    request plain_;
+    request wire_;
+    attempts tries_;
+    bool at_home_ = true;
+};
+
+} // namespace pagewalk::detail

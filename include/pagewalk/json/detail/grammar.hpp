@@ -1,0 +1,221 @@
+#pragma once
+
+#include <pagewalk/core/detail/hash.hpp>
+#include <pagewalk/json/detail/escapes.hpp>
+#include <pagewalk/json/detail/scan.hpp>
+#include <pagewalk/json/detail/token_index.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pagewalk::detail {
+
+/// Checks a document's tokens against JSON's grammar, which On-Demand does not do for what it skips:
+/// unchecked, one stray bracket hides whole rows. The zero byte after the text fits no rule, so
+/// nothing here tests for the end.
+///
+/// Each function takes the first token of a value and returns the one after it. `room` is how many
+/// more levels may open.
+class grammar {
+public:
+    grammar(std::string_view text, token first) : text_(text.data()), size_(text.size()), first_(first) {}
+
+    [[nodiscard]] const char* at(token t) const { return text_ + *t; }
+    [[nodiscard]] bool at_end(token t) const { return *t >= size_; }
+
+    /// The text from one token up to another, without the white space before that one.
+    [[nodiscard]] std::string_view span(token from, token to) const {
+        const char* end = at(to);
+        while (static_cast<unsigned char>(end[-1]) <= ' ') [[unlikely]]
+            --end;
+        return {at(from), static_cast<std::size_t>(end - at(from))};
+    }
+
+    [[nodiscard]] PAGEWALK_ALWAYS_INLINE token value(token t, std::size_t room) const {
+        const char first = *at(t);
+        if (first == '"') [[likely]]
+            return t + 1;
+        if (first == '{' || first == '[')
+            return container(t, room);
+        if (!is_scalar(at(t)))
+            refuse(t, "a value");
+        return t + 1;
+    }
+
+    /// `value`, for where it is too rare to be worth its code.
+    [[nodiscard]] PAGEWALK_NOINLINE token skip(token t, std::size_t room) const { return value(t, room); }
+
+    /// Calls `member(name, room)` with the token of each name; its value is two further.
+    template <class Visitor>
+    PAGEWALK_ALWAYS_INLINE token object(token t, std::size_t room, Visitor member) const {
+        if (room == 0)
+            too_deep(t);
+        if (*at(++t) == '}') [[unlikely]]
+            return t + 1;
+        for (;; ++t) {
+            if (*at(t) != '"')
+                refuse(t, "a member's name");
+            if (*at(t + 1) != ':')
+                refuse(t + 1, "':'");
+            t = member(t, room - 1);
+            if (*at(t) != ',')
+                break;
+        }
+        if (*at(t) != '}')
+            refuse(t, "',' or '}'");
+        return t + 1;
+    }
+
+    /// Calls `element(first token, room)` for each element.
+    template <class Visitor>
+    PAGEWALK_ALWAYS_INLINE token array(token t, std::size_t room, Visitor element) const {
+        if (room == 0)
+            too_deep(t);
+        if (*at(++t) == ']')
+            return t + 1;
+        for (;; ++t) {
+            t = element(t, room - 1);
+            if (*at(t) != ',')
+                break;
+        }
+        if (*at(t) != ']')
+            refuse(t, "',' or ']'");
+        return t + 1;
+    }
+
+    /// Checks every escape in the text, and returns whether there is one. Strings need no other check,
+    /// and a backslash outside a string fails as a value.
+    [[nodiscard]] bool check_escapes() const {
+        const std::string_view text(text_, size_);
+        const std::size_t any = text.find('\\');
+        if (const std::size_t bad = find_bad_escape(text, any); bad != std::string_view::npos) {
+            token t = first_;
+            while (t[1] <= bad)
+                ++t;
+            fail_at(error_kind::bad_reply, path_to(t),
+                    {"the body is not valid JSON: a bad escape (byte ", bad, ")"});
+        }
+        return any != std::string_view::npos;
+    }
+
+    [[noreturn]] PAGEWALK_COLD void refuse(token t, const char* expected) const {
+        if (at_end(t))
+            fail_at(error_kind::bad_reply, path_to(t), {"the body is cut: it ends after ", size_, " bytes"});
+        fail_at(error_kind::bad_reply, path_to(t),
+                {"the body is not valid JSON: expected ", expected, " (byte ", *t, ")"});
+    }
+
+    /// The JSON Pointer of the place where `target` stands.
+    [[nodiscard]] PAGEWALK_COLD std::string path_to(token target) const {
+        struct level {
+            token name; // Null in an array, and before an object's first name.
+            std::size_t index;
+            bool is_array;
+        };
+        std::vector<level> open;
+        for (token t = first_; t != target; ++t) {
+            const char c = *at(t);
+            if (c == '{' || c == '[')
+                open.push_back({nullptr, 0, c == '['});
+            else if (open.empty())
+                continue;
+            else if (c == '}' || c == ']')
+                open.pop_back();
+            else if (c == ',')
+                open.back() = {nullptr, open.back().index + 1, open.back().is_array};
+            else if (c == ':' && t != first_ && *at(t - 1) == '"')
+                open.back().name = t - 1;
+        }
+        std::string path;
+        for (const level& each : open) {
+            if (each.is_array)
+                path += cat({"/", each.index});
+            else if (each.name != nullptr)
+                append_pointer_name(path += '/', decoded_name(span(each.name, each.name + 1)));
+        }
+        return excerpt(path, 200);
+    }
+
+private:
+    PAGEWALK_ALWAYS_INLINE static bool ends_scalar(char c) {
+        return c == ',' || c == '}' || c == ']' || is_space(c);
+    }
+
+    /// How many of the eight bytes at `p` are digits, up to the first that is not.
+    PAGEWALK_ALWAYS_INLINE static unsigned leading_digits(const char* p) {
+        const std::uint64_t word = load_word(p) ^ 0x3030303030303030;
+        return static_cast<unsigned>(
+                   std::countr_zero((word | (word + 0x7676767676767676)) & 0x8080808080808080)) /
+               8;
+    }
+
+    /// The quick test for the commonest number: at most eight digits, which a comma or a brace ends.
+    PAGEWALK_ALWAYS_INLINE static bool is_short_count(const char* p) {
+        const unsigned digits = leading_digits(p);
+        return (p[digits] == ',' || p[digits] == '}') && digits - 1 < (*p == '0' ? 1U : 8U);
+    }
+
+    /// Moves past the digits at `p`, and returns whether there were any. It takes eight bytes at a time,
+    /// since a loop over a number's digits ends where no branch predictor expects.
+    PAGEWALK_ALWAYS_INLINE static bool skip_digits(const char*& p) {
+        const char* const begin = p;
+        for (unsigned digits = 8; digits == 8; p += digits)
+            digits = leading_digits(p);
+        return p != begin;
+    }
+
+    /// The end of the number at `p`, or null. Any size is valid: it is checked, not converted.
+    PAGEWALK_ALWAYS_INLINE static const char* number_end(const char* p) {
+        p += *p == '-' ? 1 : 0;
+        const char* const first = p;
+        if (!skip_digits(p) || (p - first) * static_cast<int>(*first == '0') > 1)
+            return nullptr;
+        if (*p == '.') {
+            if (!skip_digits(++p))
+                return nullptr;
+        }
+        if ((*p | ' ') == 'e') {
+            p += p[1] == '+' || p[1] == '-' ? 2 : 1;
+            if (!skip_digits(p))
+                return nullptr;
+        }
+        return p;
+    }
+
+    [[nodiscard]] PAGEWALK_ALWAYS_INLINE bool is_scalar(const char* p) const {
+        if (*p <= '9') {
+            if (is_short_count(p)) [[likely]]
+                return true;
+            p = number_end(p);
+            return p != nullptr && (ends_scalar(*p) || p == text_ + size_);
+        }
+        // With no branch between true and false, which alternate at random.
+        const bool is_false = *p == 'f';
+        const auto word = load_word<std::uint32_t>(p += is_false ? 1 : 0);
+        const auto spelled = [word](const char* tail) {
+            return static_cast<int>(word == load_word<std::uint32_t>(tail));
+        };
+        const int good = (spelled("alse") & static_cast<int>(is_false)) |
+                         ((spelled("true") | spelled("null")) & static_cast<int>(!is_false));
+        return good != 0 && (ends_scalar(p[4]) || p + 4 == text_ + size_);
+    }
+
+    [[nodiscard]] PAGEWALK_NOINLINE token container(token t, std::size_t room) const {
+        if (*at(t) == '{')
+            return object(t, room, [this](token name, std::size_t left) { return value(name + 2, left); });
+        return array(t, room, [this](token element, std::size_t left) { return value(element, left); });
+    }
+
+    [[noreturn]] PAGEWALK_COLD void too_deep(token t) const {
+        fail_at(error_kind::limit, path_to(t), {"the body is nested deeper than `limits.depth`"});
+    }
+
+    const char* text_;
+    std::size_t size_;
+    token first_;
+};
+
+} // namespace pagewalk::detail

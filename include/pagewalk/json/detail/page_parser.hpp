@@ -1,0 +1,159 @@
+#pragma once
+
+#include <pagewalk/json/detail/row_reader.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace pagewalk::detail {
+
+/// Names a body that is plainly something else than JSON.
+inline void refuse_other_formats(std::string_view text) {
+    if (trimmed(text).starts_with('<'))
+        fail(error_kind::bad_reply, {"the body is HTML or XML, not JSON"});
+    using signature = std::pair<std::string_view, const char*>;
+    for (const auto& [first_bytes, name] :
+         {signature{"\x1F\x8B", "gzip"}, signature{"\x28\xB5\x2F\xFD", "zstd"},
+          signature{"PK\x03\x04", "zip"}, signature{"\x78\x01", "zlib"}, signature{"\x78\x9C", "zlib"},
+          signature{"\x78\xDA", "zlib"}}) {
+        if (text.starts_with(first_bytes))
+            fail(error_kind::bad_reply,
+                 {"the body is still compressed with ", name,
+                  ": the server sent no `Content-Encoding`, or the transport did not undo it"});
+    }
+}
+
+/// Checks a whole body and reads its rows, in one pass over its tokens.
+class page_parser {
+public:
+    /// `layout` must outlive the parser.
+    page_parser(const row_layout& layout, bool set_aside, std::size_t most_rows = SIZE_MAX)
+        : layout_(&layout), most_rows_(most_rows), reader_(layout, set_aside) {
+        require_pointer(layout.rows);
+    }
+
+    row_reader& reader() { return reader_; }
+
+    /// Reads `page.body`. Throws `error_kind::bad_reply`, `bad_row` or `limit`.
+    parsed_body parse(page_bytes& page) { return run(page, true); }
+
+    /// Only checks that `page.body` is one JSON document.
+    parsed_body check(page_bytes& page) { return run(page, false); }
+
+private:
+    PAGEWALK_NOINLINE parsed_body run(page_bytes& page, bool with_rows) {
+        try {
+            return read_body(page, with_rows);
+        } catch (const std::bad_alloc&) {
+            fail(error_kind::limit, {"there is no memory to read a body of ", page.body.size(), " bytes"});
+        }
+    }
+
+    parsed_body read_body(page_bytes& page, bool with_rows) {
+        const std::size_t size = page.body.size();
+        page.body.append(json_padding, '\0');
+        page.has_escapes = false;
+        page_ = &page;
+        found_ = {};
+
+        std::string_view text(page.body.data(), size);
+        text.remove_prefix(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+        const bool lines = with_rows && layout_->json_lines;
+        if (trimmed(text).empty() && lines)
+            return found_;
+        refuse_other_formats(text);
+        const token first = index_.find_tokens(text);
+        const grammar json(text, first);
+        if (json.check_escapes())
+            page.make_room_to_decode();
+        reader_.begin(page);
+        if (lines) {
+            for (token t = first; !json.at_end(t);)
+                t = read_rows(json, t, layout_->max_depth, false);
+            note_last_item();
+            return found_;
+        }
+        const token end = with_rows ? descend(json, first, layout_->max_depth, layout_->rows)
+                                    : json.skip(first, layout_->max_depth);
+        if (!json.at_end(end))
+            json.refuse(end, "the end");
+        found_.document = json.span(first, end);
+        return found_;
+    }
+
+    /// Checks the value at `t`, and reads the rows that stand at `pointer` inside it.
+    token descend(const grammar& json, token t, std::size_t room, std::string_view pointer) {
+        if (pointer.empty())
+            return rows(json, t, room);
+        const std::string name = take_pointer_name(pointer);
+        if (*json.at(t) == '{') {
+            return json.object(t, room, [&](token member, std::size_t left) {
+                return has_name(json.span(member, member + 1), name)
+                           ? descend(json, member + 2, left, pointer)
+                           : json.skip(member + 2, left);
+            });
+        }
+        if (*json.at(t) != '[')
+            return json.skip(t, room);
+        std::size_t index = 0;
+        return json.array(t, room, [&](token element, std::size_t left) {
+            return to_integer<std::size_t>(name) == index++ ? descend(json, element, left, pointer)
+                                                            : json.skip(element, left);
+        });
+    }
+
+    token rows(const grammar& json, token t, std::size_t room) {
+        if (!found_.rows.empty())
+            fail_at(error_kind::bad_reply, layout_->rows, {"the body has two members of this name"});
+        token next = nullptr;
+        if (layout_->single && *json.at(t) == '{')
+            next = read_rows(json, t, room, false);
+        else if (!layout_->single && *json.at(t) == '[')
+            next = row_array(json, t, room);
+        else
+            next = json.skip(t, room);
+        found_.rows = json.span(t, next);
+        note_last_item();
+        return next;
+    }
+
+    void note_last_item() { found_.last_item = page_->ids.empty() ? std::string_view() : reader_.item(); }
+
+    token row_array(const grammar& json, token t, std::size_t room) {
+        return json.array(t, room,
+                          [&](token first, std::size_t left) { return read_rows(json, first, left, true); });
+    }
+
+    /// The hot loop: the row at `t` and, `in_array`, those that follow it after commas.
+    PAGEWALK_NOINLINE token read_rows(const grammar& json, token t, std::size_t room, bool in_array) {
+        constexpr std::size_t group = 16; // Few enough to be in the cache when they are hashed.
+        for (page_bytes& page = *page_;;) {
+            const std::size_t first = page.ids.size();
+            if (first >= most_rows_)
+                fail(error_kind::limit, {"the reply holds more than ", most_rows_, " rows (`limits.rows`)"});
+            bool more = true;
+            for (std::size_t left = std::min(group, most_rows_ - first); more && left > 0; --left) {
+                t = reader_.read(json, t, room, page);
+                more = in_array && *json.at(t) == ',';
+                t += more ? 1 : 0;
+            }
+            row_reader::hash_rows(page, first);
+            if (!more)
+                return t;
+        }
+    }
+
+    const row_layout* layout_;
+    std::size_t most_rows_;
+    row_reader reader_;
+    token_index index_;
+    page_bytes* page_ = nullptr;
+    parsed_body found_;
+};
+
+} // namespace pagewalk::detail

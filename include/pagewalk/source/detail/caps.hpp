@@ -1,0 +1,117 @@
+#pragma once
+
+// Gets past a declared cap on results. A query is left before it reaches the cap, and narrower ones read the
+// rest: on a sorted list one from the last version read, and on any other all of it in parts.
+
+#include <pagewalk/source/detail/slices.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace pagewalk::detail {
+
+class capped_query {
+public:
+    /// Takes a page that has no gap before it.
+    void note(std::span<const row_id> rows, const version_range& page) {
+        if (!page.newest)
+            return;
+        seen_.oldest = seen_.oldest ? std::min(seen_.oldest, page.oldest) : page.oldest;
+        seen_.newest = std::max(seen_.newest, page.newest);
+        seen_.reached = page.reached;
+        rounding_ = std::min({rounding_, possible_rounding(page.oldest), possible_rounding(page.newest)});
+        rises_ = rises_ && rows.front().version == page.oldest && rows.back().version == page.newest;
+        falls_ = falls_ && rows.front().version == page.newest && rows.back().version == page.oldest;
+        rows_ += rows.size();
+    }
+
+    /// The slices that hold what a query for `part` has not read, rising; none if it cannot be narrowed.
+    /// `total` is a guess at its rows.
+    [[nodiscard]] PAGEWALK_COLD std::vector<slice> rest_of(const slice& part, order sorted,
+                                                           std::uint64_t total, std::uint64_t cap) const {
+        const bool timed = seen_.newest.kind() == version_kind::time;
+        if (!seen_.newest)
+            return {};
+        if (sorted == order::oldest_first) {
+            const version cut = earlier(seen_.reached, rounding_, 0);
+            return std::vector<slice>(cut > part.from ? 1 : 0, {.from = cut, .to = part.to});
+        }
+        if (sorted == order::newest_first) {
+            const version cut = timed ? seen_.oldest.time() + rounding_ : seen_.oldest;
+            return std::vector<slice>(!part.to || cut < part.to ? 1 : 0, {.from = part.from, .to = cut});
+        }
+        // Rows that look sorted are no fair sample, so the others are thought to follow at their pace.
+        const auto parts = static_cast<std::int64_t>(std::clamp<std::uint64_t>(total / cap * 2, 2, 32));
+        const auto stretch = static_cast<std::int64_t>(
+            rises_ || falls_ ? std::clamp<std::uint64_t>(total / rows_, 1, 1000) : 1);
+        const duration step = std::min<duration>((seen_.newest.time() - seen_.oldest.time()) / parts,
+                                                 std::chrono::years(100) / stretch) *
+                              stretch;
+        const instant low = falls_ ? seen_.newest.time() - (step * parts) : seen_.oldest.time();
+        std::vector<slice> rest{{.from = part.from, .to = part.to}};
+        for (std::int64_t i = 1; i <= parts; ++i) {
+            // If no cut has fitted, the last resort is to part the oldest second from the others.
+            const instant cut = (i < parts ? low + (step * i) : seen_.oldest.time() + std::chrono::seconds(1))
+                                    .whole_seconds();
+            if (cut > rest.back().from && (!part.to || cut < part.to) && (i < parts || rest.size() == 1)) {
+                rest.back().to = cut;
+                rest.push_back({.from = cut, .to = part.to});
+            }
+        }
+        rest.resize(rest.size() > 1 ? rest.size() : 0);
+        return rest;
+    }
+
+    [[nodiscard]] const version& oldest() const { return seen_.oldest; }
+    [[nodiscard]] const version& newest() const { return seen_.newest; }
+    [[nodiscard]] bool varied() const { return seen_.oldest != seen_.newest; }
+
+private:
+    version_range seen_;
+    duration rounding_ = duration::max(); // How far the versions that are shown may lie from the truth.
+    std::uint64_t rows_ = 0;
+    bool rises_ = true;
+    bool falls_ = true;
+};
+
+/// The longest range to ask for: bounds are rounded outwards, and may be widened by a minute each.
+inline duration usable_span(const walk_plan& plan) {
+    return plan.cap.span - (2 * (plan.since_slack + std::chrono::minutes(1)));
+}
+
+/// How far past the present the highest range must end, so that an `until` which is read as a date keeps
+/// today's rows.
+inline duration reach_past_present(const walk_plan& plan) {
+    return std::min<duration>(usable_span(plan) / 4, std::chrono::hours(36));
+}
+
+/// Throws unless the list has the versions and filters that its caps need.
+PAGEWALK_COLD inline void require_means_for_caps(const walk_plan& plan, const position& first) {
+    const auto require = [](bool holds, std::string_view what) {
+        if (!holds)
+            fail(error_kind::bad_setting, {what});
+    };
+    const order sorted = plan.traits.order;
+    const bool timed = plan.traits.versions == version_kind::time;
+    require(plan.traits.versions != version_kind::none && !plan.versions_may_lack && !plan.misses_no_change,
+            "a `cap` is met by ranges of versions, so every row needs one, and a sync token cannot be used");
+    if (plan.cap.span != duration::zero()) {
+        require(timed && plan.filters_since && plan.filters_until,
+                "`cap.span` needs timestamps, `since` and `until`");
+        require(usable_span(plan) > duration::zero(), "`cap.span` is too short for the bounds' resolution");
+        require(first.since.kind() == version_kind::time,
+                "`cap.span` needs a time to start from: set `bounds.earliest`, or the policy's `from`");
+    } else {
+        require(timed || sorted != order::other,
+                "`cap.rows` needs timestamps, or a list that is sorted by version");
+        require(
+            (plan.filters_since || sorted == order::newest_first) &&
+                (plan.filters_until || sorted == order::oldest_first),
+            "`cap.rows` needs `since` on an oldest-first list, `until` on a newest-first one, and else both");
+    }
+}
+
+} // namespace pagewalk::detail

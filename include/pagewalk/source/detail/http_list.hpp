@@ -1,0 +1,194 @@
+#pragma once
+
+#include <pagewalk/http/any_transport.hpp>
+#include <pagewalk/http/detail/secrets.hpp>
+#include <pagewalk/http/settings.hpp>
+#include <pagewalk/json/detail/page_parser.hpp>
+#include <pagewalk/source/detail/bound_writer.hpp>
+#include <pagewalk/source/detail/walk_plan.hpp>
+#include <pagewalk/source/endpoint.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace pagewalk::detail {
+
+struct connection {
+    any_transport send;
+    api_settings api;
+};
+
+/// A request for `path` that carries the API's limits.
+PAGEWALK_NOINLINE inline request request_for(const api_settings& api, std::string_view path,
+                                             const cancellation& cancel) {
+    const limits& most = api.traffic.limits;
+    return {.url = join_url(api.base_url, path),
+            .timeout = most.timeout,
+            .max_body_bytes = most.body_bytes,
+            .max_header_bytes = most.header_bytes,
+            .cancel = cancel};
+}
+
+inline std::string spelled(const name_value& parameter) {
+    return cat({percent_encoded(parameter.name, "$"), "=", percent_encoded(parameter.value)});
+}
+
+inline void append_query(std::string& url, const std::vector<name_value>& query) {
+    for (const name_value& each : query)
+        url += cat({url.find('?') == std::string::npos ? "?" : "&", spelled(each)});
+}
+
+inline row_layout layout_for(const api_settings& api) {
+    return {.max_depth = api.traffic.limits.depth, .max_key = api.traffic.limits.key_bytes};
+}
+
+/// One endpoint of one API: what to ask at a position, and what its replies say of the list.
+class http_list {
+public:
+    PAGEWALK_NOINLINE http_list(std::shared_ptr<const connection> via, endpoint&& where,
+                                version_layout&& versions)
+        : via_(std::move(via)), where_(std::move(where)), layout_(layout_for(via_->api)) {
+        layout_.rows = where_.rows;
+        layout_.each = where_.each;
+        layout_.key = where_.key;
+        layout_.version = std::move(versions);
+        layout_.removed = where_.removed;
+        layout_.partial = where_.partial;
+        layout_.json_lines = where_.json_lines;
+        layout_.decoder = where_.decoder;
+        refuse_mistakes();
+    }
+
+    [[nodiscard]] const connection& via() const { return *via_; }
+    [[nodiscard]] const endpoint& where() const { return where_; }
+    [[nodiscard]] const row_layout& layout() const { return layout_; }
+
+    [[nodiscard]] PAGEWALK_NOINLINE walk_plan plan(const source_traits& traits) const {
+        return {.stream = stream(),
+                .traits = traits,
+                // `If-Modified-Since` may bring the whole list, so then old rows are dropped here.
+                .filters_since =
+                    where_.since && !equal_ignoring_case(where_.since.name(), "If-Modified-Since"),
+                .filters_until = static_cast<bool>(where_.until),
+                .since_slack = bounds().slack(),
+                .stable_order = where_.stable_order,
+                .never_deletes = where_.never_deletes,
+                .trust = where_.trust,
+                .partial = where_.partial,
+                .times = layout_.version.format,
+                .version_text =
+                    [at = layout_.version.at](std::string_view row) {
+                        for (const std::string& place : at.places()) {
+                            if (const std::string_view value = find_value(row, place);
+                                !value.empty() && value != "null")
+                                return value.starts_with('"') ? decoded_name(value) : std::string(value);
+                        }
+                        return std::string();
+                    },
+                .cap = where_.cap,
+                .earliest = where_.bounds.earliest};
+    }
+
+    /// The request, before the cursor and the policy have their say.
+    [[nodiscard]] PAGEWALK_NOINLINE request ask(const position& at, const cancellation& cancel) const {
+        request made = request_for(via_->api, where_.path, cancel);
+        append_query(made.url, where_.query);
+        made.headers = where_.headers;
+        made.body = where_.body;
+        bounds().write(at, made);
+        return made;
+    }
+
+    /// The end signals.
+    PAGEWALK_NOINLINE void read(const reply& answer, bool first, page_facts& facts) const {
+        if (answer.status() == 304)
+            facts.more = false;
+        if (answer.status() == 204 || answer.status() == 304)
+            return;
+        facts.more = answer.flag(where_.more);
+        facts.total = total_in(answer);
+        facts.pages = answer.count(where_.pages);
+        facts.remaining = answer.count(where_.remaining);
+        const auto last = answer.json(where_.last.at);
+        if (!where_.signals_optional) {
+            if (where_.more && !facts.more)
+                fail_missing(where_.more, "the flag that says whether more rows follow");
+            if (where_.last.at && where_.last.equals.empty() && !last)
+                fail_missing(where_.last.at, "the flag that marks the last page");
+            if (where_.remaining && !facts.remaining)
+                fail_missing(where_.remaining, "the count of remaining rows");
+            if (first && (where_.total || where_.pages) && !facts.total && !facts.pages)
+                fail_missing(where_.total ? where_.total : where_.pages, "the list's total");
+        }
+        // A flag is read strictly, since XML and headers spell false as a text that is not empty.
+        if (last && !facts.more)
+            facts.more = where_.last.equals.empty() ? answer.flag(where_.last.at) == false
+                                                    : !matches(where_.last, *last);
+    }
+
+private:
+    [[nodiscard]] bound_writer bounds() const { return {where_, layout_.version.format}; }
+
+    [[nodiscard]] std::optional<std::uint64_t> total_in(const reply& answer) const {
+        if (!where_.total || !equal_ignoring_case(where_.total.places().front(), "Content-Range"))
+            return answer.count(where_.total);
+        const std::string range = answer.headers().find("Content-Range").value_or("");
+        return to_integer<std::uint64_t>(trimmed(std::string_view(range).substr(range.rfind('/') + 1)));
+    }
+
+    /// Refuses a description that cannot work now, and not at the first page.
+    void refuse_mistakes() const {
+        if (!origin_of(where_.path).empty() || where_.path.find('#') != std::string::npos)
+            fail(error_kind::bad_setting,
+                 {"the endpoint's `path` lies below the base URL, so it has no host and no `#`"});
+        if (param_access::overwrites(where_.until, where_.since))
+            fail(error_kind::bad_setting,
+                 {"`since` and `until` name one parameter, so the upper bound would replace the lower; "
+                  "give both a `spelled` with a joiner"});
+        if (where_.bounds.resolution < duration::zero())
+            fail(error_kind::bad_setting, {"`bounds.resolution` is negative"});
+        if (!where_.bounds.pattern.empty())
+            require_pattern(where_.bounds.pattern);
+        for (const std::string* pointer : {&where_.rows, &where_.each, &where_.item.row})
+            require_pointer(*pointer);
+        page_parser parser(layout_, false);
+        if (where_.body.empty())
+            return;
+        page_bytes body;
+        body.body = where_.body;
+        try {
+            parser.check(body);
+        } catch (const error& problem) {
+            fail(error_kind::bad_setting, {"the endpoint's `body`: ", problem.what()});
+        }
+    }
+
+    /// Stored in checkpoints and databases, so it must stay the same for the same endpoint.
+    [[nodiscard]] stream_id stream() const {
+        const api_settings& api = via_->api;
+        std::string_view query = where_.path;
+        std::string_view resource = take_until(query, '?');
+        resource.remove_prefix(resource.starts_with('/') ? 1 : 0);
+        std::string filter(query);
+        for (const name_value& each : where_.query)
+            filter += cat({filter.empty() ? "" : "&", spelled(each)});
+        std::string lines;
+        for (const name_value& each : where_.headers)
+            lines += cat({lowered(each.name), ":", each.value, "\n"});
+        if (!lines.empty())
+            filter += cat({filter.empty() ? "" : "&", "headers=", to_hex(hash_bytes(lines))});
+        if (!where_.body.empty())
+            filter += cat({filter.empty() ? "" : "&", "body=", to_hex(hash_bytes(where_.body))});
+        return {api.name, api.scope, std::string(resource), where_.filter.value_or(filter)};
+    }
+
+    std::shared_ptr<const connection> via_;
+    endpoint where_;
+    row_layout layout_;
+};
+
+} // namespace pagewalk::detail

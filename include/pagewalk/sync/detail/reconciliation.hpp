@@ -1,0 +1,254 @@
+#pragma once
+
+// The steps of a reconcile. A row is removed only on two witnesses: a complete listing that lacks it, and
+// then the API's own "no such row" or a second such listing.
+
+#include <pagewalk/core/detail/version_math.hpp>
+#include <pagewalk/source/detail/gate.hpp>
+#include <pagewalk/sync/detail/mirror_run.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace pagewalk::detail {
+
+PAGEWALK_DECL bool has_bounds(const walk_plan& listing);
+
+/// Why only `force` may remove so many rows; empty if it is not needed.
+PAGEWALK_DECL std::string need_for_force(const walk_plan& listing, std::uint64_t surplus, std::uint64_t held);
+
+template <class Row>
+class reconciliation {
+public:
+    /// Both must outlive it, and the run's audit must have begun. With `restart`, the stored checkpoint has
+    /// expired and is replaced.
+    reconciliation(mirror_run<Row>& run, const source_parts<Row>& feed, const reconcile_settings& wanted,
+                   bool restart)
+        : run_(&run),
+          feed_(&feed),
+          listing_(feed.listing ? feed.listing.get() : &feed),
+          wanted_(wanted),
+          restart_(restart) {}
+
+    void start() {
+        held_before_ = run_->target().totals().stored;
+        began_ = now();
+        walk(*listing_, {.whole_rows = true, .needs_end = true}, [this](const walk_result& listed) {
+            listed_ = listed;
+            listed_at_ = now();
+            after_listing_ = feed_->listing ? std::nullopt : latest_;
+            catch_up();
+        });
+    }
+
+    [[nodiscard]] std::uint64_t held_before() const { return held_before_; }
+
+    [[nodiscard]] reconcile_report result() const {
+        reconcile_report made = result_;
+        made.walk = run_->counts();
+        made.walk.completeness = listed_.counts.completeness;
+        made.walk.reason = listed_.counts.reason;
+        return made;
+    }
+
+private:
+    /// Rows asked for by id, at most. More than that take a second listing too.
+    static constexpr std::size_t most_fetched = 100;
+    static constexpr unsigned most_listings = 4;
+    static constexpr std::size_t keys_per_commit = 1000;
+
+    void walk(const source_parts<Row>& source, walk_request wanted,
+              std::function<void(const walk_result&)> then,
+              std::function<bool(const error&)> otherwise = {}) {
+        run_->walk({&source, std::move(wanted), [this](batch<Row>& listed) { repair(listed); },
+                    std::move(then), std::move(otherwise)});
+    }
+
+    /// No checkpoint is saved before the removals: after a restart, nothing else would make up for them.
+    void repair(batch<Row>& listed) {
+        const differences found = run_->target().see(listed);
+        result_.missing += found.missing;
+        result_.differing += found.differing;
+        if (auto given = std::exchange(access::state(listed).checkpoint, std::nullopt))
+            latest_ = std::move(given);
+        if (!wanted_.dry_run)
+            run_->commit(listed);
+    }
+
+    /// So that a row that was written during the listing is not taken for deleted.
+    void catch_up() {
+        const auto then = [this](const walk_result& changes) {
+            if (changes.counts.completeness < listed_.counts.completeness) {
+                listed_.counts.completeness = changes.counts.completeness;
+                listed_.counts.reason = changes.counts.reason;
+            }
+            weigh_listing();
+        };
+        if (!feed_->plan->policy)
+            return weigh_listing();
+        if (restart_ || !run_->target().stored())
+            return walk(*feed_, {.saved = latest_ = after_listing_}, then);
+        walk(*feed_, {.saved = latest_ = run_->target().stored()}, then, [this](const error& problem) {
+            restart_ = problem.kind() == error_kind::expired && run_->settings().restart_when_expired;
+            if (restart_)
+                catch_up();
+            return restart_;
+        });
+    }
+
+    /// Returns whether rows are left that this listing speaks against.
+    bool accuses(walk_result listed) {
+        result_.surplus = run_->target().totals().unseen;
+        listed.counts.set_aside = run_->counts().set_aside;
+        if (result_.surplus > 0 && (feed_->plan->never_deletes || listing_->plan->never_deletes))
+            result_.kept_because = "this API never deletes";
+        else if (result_.surplus > 0)
+            result_.kept_because = detail::doubt_about_listing(*listing_->plan, listed.counts, listed.pages);
+        return result_.surplus > 0 && result_.kept_because.empty();
+    }
+
+    void weigh_listing() {
+        if (accuses(listed_) && !wanted_.force) {
+            result_.kept_because = detail::need_for_force(*listing_->plan, result_.surplus, held_before_);
+            result_.needs_force = !result_.kept_because.empty();
+        }
+        if (result_.surplus == 0 || !result_.kept_because.empty() || !detail::applies(rule::two_witnesses))
+            return finish();
+        run_->wait(time_for_new_rows(), [this] {
+            if (listing_->plan->fetches_by_id)
+                doomed_ = run_->target().unseen({}, most_fetched);
+            all_denied_ = doomed_.size() == result_.surplus;
+            fetch_next();
+        });
+    }
+
+    [[nodiscard]] instant now() const { return detail::steady_now(run_->settings().runtime); }
+
+    [[nodiscard]] duration replica_lag() const {
+        const walk_plan& plan = *listing_->plan;
+        return plan.trust.replica_lag.value_or(std::chrono::seconds(plan.over_http() ? 10 : 0));
+    }
+
+    /// A row that is edited during a listing may have left its place on one replica, and not yet be at the
+    /// end on the next. Even in a stable order it moves to another slice. This is how long until they agree.
+    [[nodiscard]] duration time_for_moved_rows() const {
+        const bool rows_move = listed_.sliced || (!listing_->plan->stable_order && listed_.pages > 1);
+        return rows_move ? std::max(replica_lag() - (now() - listed_at_), duration::zero())
+                         : duration::zero();
+    }
+
+    /// How long until a replica has every doomed row that may be new.
+    duration time_for_new_rows() {
+        const walk_plan& plan = *listing_->plan;
+        const version recent = detail::earlier(listed_.started, replica_lag() + std::chrono::minutes(5),
+                                               0); // `Date` may be off.
+        const duration left = replica_lag() - (now() - began_);
+        for (std::vector<std::string> keys; left > duration::zero();) {
+            keys = run_->target().unseen(keys.empty() ? "" : keys.back(), keys_per_commit);
+            if (keys.empty())
+                break;
+            for (const std::string& key : keys) {
+                if (const version stamp = run_->target().version_of(key, plan);
+                    stamp.kind() != version_kind::time || stamp > recent)
+                    return left;
+            }
+        }
+        return {};
+    }
+
+    /// One doomed row that is alive shows that the listing cannot be trusted.
+    void fetch_next() {
+        if (doomed_.empty())
+            return all_denied_ ? finish() : list_again();
+        const std::string key = std::move(doomed_.back());
+        doomed_.pop_back();
+        const auto take = [this, key](batch<Row>& found) {
+            if (!found.upserts().empty())
+                result_.kept_because = detail::cat(
+                    {"the listing lacks the row \"", detail::excerpt(key), "\", which is there by its id"});
+        };
+        const auto then = [this](const walk_result&) {
+            result_.kept_because.empty() ? fetch_next() : finish();
+        };
+        const auto otherwise = [this](const error& problem) {
+            const error_details& fault = problem.details();
+            if (fault.kind == error_kind::cancelled)
+                return false;
+            // A 404 that is empty or HTML may be a proxy's or a router's.
+            if (fault.status != 410 &&
+                (fault.status != 404 || (fault.code.empty() && fault.vendor_message.empty()))) {
+                all_denied_ = false;
+                doomed_.resize(fault.status == 404 ? doomed_.size() : 0);
+            }
+            fetch_next();
+            return true;
+        };
+        run_->walk({listing_, {.item = key}, take, then, otherwise});
+    }
+
+    /// A listing that finds doomed rows alive shows that the one before missed some. It may have too.
+    void list_again() {
+        const auto then = [this, reached = latest_, doomed = result_.surplus](const walk_result& again) {
+            latest_ = reached;
+            listed_at_ = now();
+            if (!accuses(again) || result_.surplus == doomed)
+                return finish();
+            if (++listings_ < most_listings)
+                return list_again();
+            result_.kept_because = "each listing finds rows that the one before it lacked";
+            finish();
+        };
+        run_->wait(time_for_moved_rows(), [this, then] { walk(*listing_, {.needs_end = true}, then); });
+    }
+
+    void finish() {
+        if (wanted_.dry_run)
+            return;
+        for (std::string after; result_.kept_because.empty();) {
+            batch<Row> gone;
+            std::vector<std::string>& keys = access::state(gone).removals;
+            keys = run_->target().unseen(after, keys_per_commit);
+            if (keys.empty())
+                break;
+            after = keys.back();
+            run_->commit(gone);
+            run_->flush();
+        }
+        const std::optional<checkpoint>& stored = run_->target().stored();
+        if (latest_ && (!stored || latest_->to_string() != stored->to_string())) {
+            batch<Row> closing;
+            access::state(closing).checkpoint = latest_;
+            run_->commit(closing);
+            run_->flush();
+        }
+    }
+
+    mirror_run<Row>* run_;
+    const source_parts<Row>* feed_;
+    const source_parts<Row>* listing_;
+    reconcile_settings wanted_;
+    bool restart_;
+
+    reconcile_report result_;
+    walk_result listed_;
+    std::uint64_t held_before_ = 0;
+    instant began_;     // On the steady clock.
+    instant listed_at_; // When the latest listing ended.
+    std::optional<checkpoint> latest_;
+    std::optional<checkpoint> after_listing_;
+    std::vector<std::string> doomed_; // Those yet to be asked for by id.
+    bool all_denied_ = false;
+    unsigned listings_ = 1;
+};
+
+} // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/sync/detail/reconciliation.ipp>
+#endif
