@@ -87,6 +87,14 @@ TEST_CASE("a quota heeds what the server says is left after the key's other user
     CHECK(remote.throttled() == 0);
 }
 
+TEST_CASE(
+    "a quota does not take its own requests, which left the window during a reply, for another user's") {
+    const quota budget{{2, 10s, "Remaining"}};
+    budget.release(budget.acquire(start, 1min).ticket, start, {{"Remaining", "1"}});
+    budget.release(budget.acquire(start + 9s, 1min).ticket, start + 11s, {{"Remaining", "0"}});
+    CHECK(budget.acquire(start + 11s, 1min).wait == 0s);
+}
+
 TEST_CASE("a quota waits for a reset given in seconds, or since 1970 by the server's clock") {
     const auto wait_after = [](const pagewalk::headers& lines) {
         const quota budget{{100, 1h, "Remaining", "Reset"}};

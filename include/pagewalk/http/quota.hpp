@@ -41,6 +41,7 @@ private:
 
     struct flight {
         std::uint64_t ticket;
+        moment granted;
         moment deadline;
     };
 

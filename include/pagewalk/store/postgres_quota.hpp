@@ -37,13 +37,18 @@ public:
         session_ = std::make_shared<detail::postgres_session>(std::move(url), std::move(settings));
     }
 
-    [[nodiscard]] permit acquire(instant, duration timeout) const {
+    [[nodiscard]] permit acquire(instant now, duration timeout) const {
         return session_->use([&](connection& db) {
             const auto answer = db.run("SELECT wait, ticket FROM pagewalk_acquire($1, $2, $3, $4)", hash_,
                                        sizes_, spans_, timeout);
             if (answer.number(0, 0) > 0)
                 follow_clock_back(db);
-            return permit{duration(answer.number(0, 0)), static_cast<std::uint64_t>(answer.number(0, 1))};
+            const permit given{duration(answer.number(0, 0)),
+                               static_cast<std::uint64_t>(answer.number(0, 1))};
+            std::erase_if(*grants_, [&](const grant& each) { return each.at + timeout < now; });
+            if (given.wait == duration::zero())
+                grants_->push_back({given.ticket, now});
+            return given;
         });
     }
 
@@ -51,13 +56,13 @@ public:
         report([&](connection& db) {
             const auto used = db.run(
                 "SELECT cardinality(q.in_flight) + coalesce((SELECT q.landed - number + 1 FROM "
-                "pagewalk_landings WHERE quota = q.id AND at > 0 AND at >= q.latest - span "
+                "pagewalk_landings WHERE quota = q.id AND at > 0 AND at >= q.latest - span - $5 "
                 "ORDER BY at, number LIMIT 1), 1) "
                 "FROM pagewalk_advance($1, $2, coalesce((SELECT max(deadline) FROM pagewalk_quotas, "
                 "unnest(in_flight) deadline "
                 "WHERE key_hash = $1 AND deadline <= $4 AND ($4 - deadline) % 1000000 = 0), $4), NULL) q "
                 "LEFT JOIN unnest($3) WITH ORDINALITY w (span, place) ON true ORDER BY place",
-                hash_, sizes_, spans_, static_cast<std::int64_t>(ticket));
+                hash_, sizes_, spans_, static_cast<std::int64_t>(ticket), time_in_flight(ticket, now));
             note_allowances(db, used, now, lines);
         });
     }
@@ -70,6 +75,11 @@ public:
 
 private:
     using connection = detail::postgres_connection;
+
+    struct grant {
+        std::uint64_t ticket;
+        instant at;
+    };
 
     /// A quota's time never runs back, so after the database's clock has, it would stand still. This moves
     /// all that is stored back to meet the clock. It moves by whole seconds, so that `release` can still tell
@@ -95,6 +105,17 @@ UPDATE pagewalk_quotas q
     FROM ahead WHERE q.id = ahead.id)",
                           hash_);
         });
+    }
+
+    /// The server counted at some moment since the grant, so our own count reaches back that much further.
+    [[nodiscard]] duration time_in_flight(std::uint64_t ticket, instant now) const {
+        const auto found = std::find_if(grants_->begin(), grants_->end(),
+                                        [ticket](const grant& each) { return each.ticket == ticket; });
+        if (found == grants_->end())
+            return {};
+        const duration time = std::max(now - found->at, duration::zero());
+        grants_->erase(found);
+        return time;
     }
 
     static std::int64_t bounded(std::uint64_t count) {
@@ -142,6 +163,8 @@ UPDATE pagewalk_quotas q
     detail::postgres_array sizes_{detail::postgres_value::bigint};
     detail::postgres_array spans_{detail::postgres_value::bigint};
     std::shared_ptr<detail::postgres_session> session_;
+    /// Those in flight. Only touched while the session is in use, which one thread is at a time.
+    std::shared_ptr<std::vector<grant>> grants_ = std::make_shared<std::vector<grant>>();
 };
 
 } // namespace pagewalk

@@ -29,10 +29,11 @@ struct quota::state {
         return latest;
     }
 
-    [[nodiscard]] std::uint64_t used(const quota_window& window, moment now) const {
+    /// Our requests that the server may have counted in a window which ended at `since` or later.
+    [[nodiscard]] std::uint64_t used(const quota_window& window, moment since) const {
         return in_flight.size() +
                static_cast<std::uint64_t>(landed.end() -
-                                          std::lower_bound(landed.begin(), landed.end(), now - window.per));
+                                          std::lower_bound(landed.begin(), landed.end(), since - window.per));
     }
 
     [[nodiscard]] moment room_at(const tracked& each, moment now) const {
@@ -62,18 +63,22 @@ permit quota::acquire(instant at, duration timeout) const {
         return {.wait = ready - now};
     for (tracked& each : state_->windows)
         each.left -= each.left > 0 ? 1 : 0;
-    state_->in_flight.push_back({++state_->tickets, now + timeout});
+    state_->in_flight.push_back({++state_->tickets, now, now + timeout});
     return {.ticket = state_->tickets};
 }
 
 void quota::release(std::uint64_t ticket, instant at, const headers& lines) const {
     const std::scoped_lock lock(state_->mutex);
     const moment now = state_->advance(at);
-    std::erase_if(state_->in_flight, [ticket](const flight& each) { return each.ticket == ticket; });
+    moment granted = now;
+    std::erase_if(state_->in_flight, [&](const flight& each) {
+        granted = each.ticket == ticket ? each.granted : granted;
+        return each.ticket == ticket;
+    });
     state_->landed.push_back(now);
     for (tracked& each : state_->windows) {
         if (const auto stated =
-                detail::read_allowance(each.window, lines, state_->used(each.window, now), at)) {
+                detail::read_allowance(each.window, lines, state_->used(each.window, granted), at)) {
             each.left = stated->left - std::min<std::uint64_t>(stated->left, state_->in_flight.size());
             each.left_until = now + stated->lasts;
         }
