@@ -4,7 +4,6 @@
 
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -12,25 +11,20 @@
 
 namespace pagewalk::detail {
 
-/// The first 32 bits of the fractional parts of the first primes' roots.
-template <std::size_t Count>
-std::array<std::uint32_t, Count> prime_roots(double degree) {
-    std::array<std::uint32_t, Count> words{};
-    std::size_t found = 0;
-    for (unsigned number = 2; found < Count; ++number) {
-        unsigned divisor = 2;
-        while (number % divisor != 0)
-            ++divisor;
-        if (divisor == number)
-            words[found++] = static_cast<std::uint32_t>(std::fmod(std::pow(number, 1 / degree), 1) * 0x1p32);
-    }
-    return words;
-}
-
 /// SHA-256, in hexadecimal. The database has one too, but a secret sent there can end up in its log.
 inline std::string sha256(std::string_view bytes) {
-    static const auto constants = prime_roots<64>(3);
-    auto state = prime_roots<8>(2);
+    // From FIPS 180-4: the first 32 bits of the fractions of the first primes' cube roots, and square roots.
+    static constexpr std::array<std::uint32_t, 64> constants{
+        0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
+        0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
+        0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
+        0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7, 0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967,
+        0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85,
+        0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070,
+        0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+        0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
+    std::array<std::uint32_t, 8> state{0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
+                                       0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
     std::string padded = cat({bytes, "\x80"});
     padded.resize(((padded.size() + 8 + 63) / 64 * 64) - 8);
     for (unsigned shift = 64; shift > 0; shift -= 8)
