@@ -17,7 +17,7 @@ if development
 endif
 subdir('include')
 if not meson.is_subproject()
-  install_data('schema/description.schema.json', install_dir: get_option('datadir') / 'pagewalk')
+  install_data('tools/mirror/description.schema.json', install_dir: get_option('datadir') / 'pagewalk')
 endif
 
 install_mirror = get_option('install_mirror')
@@ -28,10 +28,11 @@ if development or install_mirror
   sqlite = dependency('sqlite3', version: '>=3.24', include_type: 'system')
   libpq = dependency('libpq', required: false, include_type: 'system')
   pugixml = dependency('pugixml', required: development, include_type: 'system')
-  subdir('examples')
+  subdir('tools/mirror')
 endif
 if development
   python = find_program('python3')
+  subdir('examples')
   subdir('tests')
   subdir('benchmarks')
 endif

@@ -1,14 +1,3 @@
-mirror = executable('pagewalk-mirror',
-  'mirror/arguments.cpp', 'mirror/console.cpp', 'mirror/described.cpp', 'mirror/inspect.cpp', 'mirror/keep.cpp',
-  'mirror/list.cpp', 'mirror/main.cpp', 'mirror/selection.cpp', 'mirror/streams.cpp', 'mirror/views.cpp',
-  cpp_args: (libpq.found() ? ['-DMIRROR_HAS_POSTGRES'] : []) + (pugixml.found() ? ['-DMIRROR_HAS_XML'] : []),
-  dependencies: [pagewalk_dep, curl, sqlite, libpq, pugixml],
-  override_options: ['unity=on', 'unity_size=100'],
-  install: install_mirror)
-if not development
-  subdir_done()
-endif
-
 httplib = dependency('cpp-httplib', include_type: 'system')
 loopback = declare_dependency(
   include_directories: '.',

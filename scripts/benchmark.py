@@ -118,7 +118,7 @@ def stores() -> None:
 
 
 def end_to_end() -> None:
-    built("examples/pagewalk-mirror")
+    built("tools/mirror/pagewalk-mirror")
     runs = fastest(built("benchmarks/end_to_end"), 1)
     plain, ahead = (runs[f"walk/{name}"]["real_time"] for name in ("plain", "prefetch"))
     print(f"prefetch: {plain:.0f} ms / {ahead:.0f} ms = {plain / ahead:.2f}\n")

@@ -1,4 +1,4 @@
-"""Checks that what only some compilers have stays in one place, and that presets use public parts only."""
+"""Checks that what only some compilers have stays in one place, and that clients use public parts only."""
 
 import re
 import sys
@@ -11,6 +11,8 @@ LIBRARY = "include/pagewalk/**/*.[hi]pp"
 RULES = [
     ("include/pagewalk/apis/*.hpp", r"\bdetail\b", "a preset uses public parts only", []),
     ("examples/recipes/*.hpp", r"\bdetail\b", "a recipe uses public parts only", []),
+    ("tools/**/*.[ch]pp", r"\bdetail\b", "a tool uses public parts only", []),
+    ("tools/**/*.[ch]pp", r"\bCLI\b", "CLI11 is slow to compile", ["mirror/arguments.cpp"]),
     (LIBRARY, r"gnu::|__attribute__|__builtin_|#pragma GCC", "use macros.hpp", ["detail/macros.hpp"]),
     (LIBRARY, r"\b(near|far|small|interface)\b", "<windows.h> makes a macro of it", []),
     (LIBRARY, r"__u?int128", "MSVC has no such type", ["detail/hash.hpp"]),
@@ -28,7 +30,8 @@ def main() -> int:
             faults.append(f"no file matches {pattern}")
         for name in (name for name in names if not any(part in name for part in exempt)):
             for number, line in enumerate((ROOT / name).read_text(encoding="utf-8").splitlines(), 1):
-                if found := re.search(words, re.sub(r'"(\\.|[^"\\])*"|//.*', "", line)):
+                code = line if line.startswith('#include "') else re.sub(r'"(\\.|[^"\\])*"|//.*', "", line)
+                if found := re.search(words, code):
                     faults.append(f"{name}:{number}: `{found[0]}`: {why}")
     print("\n".join(faults) or "every word is in its place")
     return 1 if faults else 0

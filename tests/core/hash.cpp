@@ -1,5 +1,6 @@
 #include <pagewalk/core/checkpoint.hpp>
 #include <pagewalk/core/timestamp.hpp>
+#include <pagewalk/store/store.hpp>
 
 #include <string>
 
@@ -27,6 +28,10 @@ TEST_CASE("a checkpoint's text is the same on every platform") {
     CHECK(saved.to_string() ==
           "pagewalk-checkpoint/1 api=https://api.example scope=%C5%A1 resource=a%20b"
           " filter=x%3D1 policy=newest_seen mark=1969-12-31T23:59:59.25Z sum=838a66859a4d9ac3");
+}
+
+TEST_CASE("a stream's short id is that which release 0.2 gave") {
+    CHECK(pagewalk::short_id({"https://api.example", "š", "a b", "x=1"}) == "07ee57ce02437622");
 }
 
 TEST_CASE("the product is the same without a 128-bit integer") {

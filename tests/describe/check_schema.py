@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-SCHEMA = json.loads((ROOT / "schema/description.schema.json").read_text(encoding="utf-8"))
+SCHEMA = json.loads((ROOT / "tools/mirror/description.schema.json").read_text(encoding="utf-8"))
 
 
 def objects(schema: Any, place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], set[str]]]:

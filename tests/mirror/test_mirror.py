@@ -129,6 +129,11 @@ class Usage(Case):
             (self.keeping("sync --dry-run"), "unknown option --dry-run"),
             (self.keeping("sync --every soon"), "--every takes"),
             (self.keeping("sync --print=yes"), "takes no value"),
+            (self.keeping(f"sync --print={TOKEN}"), "--print takes no value"),
+            (self.keeping("reconcile --force="), "--force takes no value"),
+            (self.keeping(f"sync --token {TOKEN}"), "unknown option --token"),
+            (self.keeping(f"sync {TOKEN}"), "belongs to no option"),
+            (self.keeping(f"sync --size={TOKEN}"), "--size takes"),
             (self.keeping("sync --reconcile-every 1h"), "needs --every"),
             (self.keeping("sync --concurrency 0"), "--concurrency takes"),
             (self.keeping("reconcile --concurrency 0"), "--concurrency takes"),
@@ -233,6 +238,16 @@ class Streams(Case):
         self.run_program(["drop", "--db", self.db, "--stream", other["id"]])
         self.assertEqual([each["scope"] for each in self.streams()], ["new"])
         self.assertEqual(self.stored(), self.server.rows)
+
+    def test_a_value_is_taken_as_it_stands(self) -> None:
+        self.run_program(self.keeping("sync"))
+        for value in ("[a,b]", "", "--db=x", "--", "{}", '"a\\\t\x1f"'):
+            for words in (["--to-filter", value], [f"--to-filter={value}"]):
+                with self.subTest(words):
+                    old = self.streams()[0]
+                    rest = ["--to-scope", old["scope"] + "+", "--db", self.db, "--stream", old["id"]]
+                    self.run_program(["rename", *words, *rest])
+                    self.assertEqual(self.streams()[0]["filter"], value)
 
     def test_a_mistyped_file_is_not_made(self) -> None:
         self.assertIn("no database", self.run_program(["streams", "--db", self.db], 1)[1])

@@ -5,6 +5,7 @@
 #include <pagewalk/store/detail/postgres/leases.hpp>
 #include <pagewalk/store/detail/postgres/rows.hpp>
 #include <pagewalk/store/detail/postgres/session.hpp>
+#include <pagewalk/store/detail/sql_view.hpp>
 
 #include <cstdint>
 #include <map>
@@ -99,6 +100,29 @@ public:
                 db,
                 "UPDATE pagewalk_streams SET (api, scope, resource, filter) = ($1, $2, $3, $4) WHERE id = $5",
                 to, old.id);
+        });
+    }
+
+    /// Makes a view of what `description::select` gave, or brings it up to date. A table or view of your own
+    /// is never replaced: that throws `error_kind::store`.
+    void define_view(std::string_view name, std::string_view select) {
+        const detail::sql_view view(name, select);
+        session_->use([&](connection& db) {
+            db.transaction([&] {
+                db.run("SELECT pg_advisory_xact_lock(hashtext('pagewalk view'), hashtext($1))", view.name);
+                // The server respells a view's definition, so the view's comment keeps ours.
+                const auto found = db.run("SELECT coalesce(obj_description(to_regclass($1), 'pg_class'), '') "
+                                          "WHERE to_regclass($1) IS NOT NULL",
+                                          view.name);
+                if (!found.empty() && !view.replaces(found.text(0, 0)))
+                    return false;
+                if (!found.empty())
+                    db.run_script(detail::cat({"DROP VIEW ", view.name}).c_str());
+                const auto comment = db.run("SELECT format('COMMENT ON VIEW %s IS %L', $1::text, $2::text)",
+                                            view.name, view.create);
+                db.run_script(detail::cat({view.create, "; ", comment.text(0, 0)}).c_str());
+                return true;
+            });
         });
     }
 

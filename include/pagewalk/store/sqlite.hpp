@@ -2,6 +2,7 @@
 
 #include <pagewalk/core/detail/files.hpp>
 #include <pagewalk/store/detail/group_access.hpp>
+#include <pagewalk/store/detail/sql_view.hpp>
 #include <pagewalk/store/detail/sqlite/audit.hpp>
 #include <pagewalk/store/detail/sqlite/rows.hpp>
 #include <pagewalk/store/detail/sqlite/schema.hpp>
@@ -117,6 +118,24 @@ public:
             return db_.change(
                 "UPDATE pagewalk_streams SET api = ?, scope = ?, resource = ?, filter = ? WHERE id = ?",
                 to.api, to.scope, to.resource, to.filter, old.id);
+        });
+    }
+
+    /// Makes a view of what `description::select` gave, or brings it up to date. A table or view of your own
+    /// is never replaced: that throws `error_kind::store`.
+    void define_view(std::string_view name, std::string_view select) {
+        const detail::sql_view view(name, select);
+        const auto is_due = [&] {
+            auto found = db_.select("SELECT sql FROM sqlite_master WHERE name = ? COLLATE NOCASE", name);
+            return !found.next() || view.replaces(found.text(0));
+        };
+        const std::scoped_lock lock(mutex_);
+        if (!is_due())
+            return;
+        db_.write([&] {
+            if (is_due()) // Another writer may have come first.
+                db_.run_script(detail::cat({"DROP VIEW IF EXISTS ", view.name, "; ", view.create}).c_str());
+            return true;
         });
     }
 

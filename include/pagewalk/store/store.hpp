@@ -111,6 +111,12 @@ std::span<const Row> all_rows(const batch<Row>& changes) {
 }
 
 } // namespace detail
+
+/// Sixteen hexadecimal digits that follow from the stream's name, and are the same in every release.
+[[nodiscard]] inline std::string short_id(const stream_id& stream) {
+    return detail::to_hex(detail::hash_of(stream));
+}
+
 } // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS

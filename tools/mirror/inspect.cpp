@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 #include "described.hpp"
+#include "text.hpp"
 #include "verbs.hpp"
 
 #include <pagewalk/describe/draft.hpp>
@@ -48,7 +49,6 @@ std::string variable_for(std::string name) {
 
 /// The draft's `auth` and `headers`. It names each secret by a variable, which `secrets` gains.
 std::string credentials(const arguments& given, std::map<std::string, std::string>& secrets) {
-    using pagewalk::detail::json_string;
     std::string lines;
     for (const pagewalk::name_value& line : given.headers()) {
         const std::string variable = variable_for(line.name);

@@ -5,7 +5,6 @@
 #include "database.hpp"
 #include "selection.hpp"
 #include "verbs.hpp"
-#include "views.hpp"
 
 #include <pagewalk/pagewalk.hpp>
 
@@ -225,9 +224,14 @@ int with_mirror(const arguments& given, console& out, const pagewalk::options& s
     const std::string db = given.required("--db");
     const selection chosen(given, settings.cancel);
     return with_store(db, settings.cancel, [&](auto& store) {
-        for (const std::string& list : chosen.lists()) {
-            if (chosen.described() && !given.has("--dry-run"))
-                make_view(db, *chosen.described(), list, settings.cancel);
+        if (chosen.described() && !given.has("--dry-run")) {
+            using enum pagewalk::sql_dialect;
+            for (const std::string& list : chosen.lists()) {
+                const std::string select =
+                    chosen.described()->select(list, is_postgres(db) ? postgres : sqlite);
+                if (!select.empty())
+                    store.define_view(list, select);
+            }
         }
         keeper streams(chosen, store, out, settings);
         return work(streams, store);

@@ -3,6 +3,7 @@
 #include "arguments.hpp"
 #include "console.hpp"
 #include "database.hpp"
+#include "text.hpp"
 #include "verbs.hpp"
 
 #include <filesystem>
@@ -14,18 +15,13 @@ namespace mirror {
 
 namespace {
 
-/// A short name for the command line, which follows from the stream's own.
-std::string id_of(const pagewalk::stream_id& stream) {
-    return pagewalk::detail::to_hex(pagewalk::detail::hash_of(stream));
-}
-
 std::string to_json(const pagewalk::stored_stream& found) {
     const auto member = [](const char* name, std::string_view text) {
-        return '"' + std::string(name) + "\":" + pagewalk::detail::json_string(text);
+        return '"' + std::string(name) + "\":" + json_string(text);
     };
     const pagewalk::stream_id& name = found.stream;
     const auto& saved = found.checkpoint;
-    return '{' + member("id", id_of(name)) + ',' + member("api", name.api) + ',' +
+    return '{' + member("id", pagewalk::short_id(name)) + ',' + member("api", name.api) + ',' +
            member("scope", name.scope) + ',' + member("resource", name.resource) + ',' +
            member("filter", name.filter) + ",\"rows\":" + std::to_string(found.rows) + ",\"checkpoint\":" +
            (saved ? '{' + member("policy", saved->policy()) + ',' + member("mark", saved->mark()) + '}'
@@ -35,7 +31,7 @@ std::string to_json(const pagewalk::stored_stream& found) {
 
 pagewalk::stored_stream with_id(const std::vector<pagewalk::stored_stream>& all, const std::string& id) {
     for (const pagewalk::stored_stream& each : all) {
-        if (id_of(each.stream) == id)
+        if (pagewalk::short_id(each.stream) == id)
             return each;
     }
     throw std::runtime_error("no stream has the id that --stream gives; `streams` lists them");
@@ -88,7 +84,7 @@ int rename(std::span<char* const> words, const pagewalk::cancellation& stop) {
                                      given.find("--to-resource").value_or(from.resource),
                                      given.find("--to-filter").value_or(from.filter)};
         store.rename(from, to);
-        console(false).say("renamed to " + to.to_string() + ", whose id is " + id_of(to));
+        console(false).say("renamed to " + to.to_string() + ", whose id is " + pagewalk::short_id(to));
     });
 }
 

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include <CLI/CLI.hpp>
+
 namespace mirror {
 
 namespace {
@@ -29,28 +31,60 @@ pagewalk::duration to_interval(std::string_view name, const std::string& text) {
     throw usage_error(std::string(name) + " takes a time such as 90, 500ms, 30s, 5m, 1h or 7d");
 }
 
+std::string name_in(const std::string& word) {
+    return word.substr(0, word.find('='));
+}
+
+/// Makes two words of `--name=value`. CLI11 would give `--scope=` the next word for its value, and take
+/// `--force=` for `--force`.
+std::vector<std::string> split_at_equals(std::span<char* const> words, const CLI::App& parser) {
+    std::vector<std::string> split;
+    bool is_value = false;
+    for (const std::string word : words) {
+        const std::string name = name_in(word);
+        const CLI::Option* option = is_value ? nullptr : parser.get_option_no_throw(name);
+        const bool takes_value = option != nullptr && option->get_items_expected_max() > 0;
+        if (option == nullptr || name == word)
+            split.push_back(word);
+        else if (takes_value)
+            split.insert(split.end(), {name, word.substr(name.size() + 1)});
+        else
+            throw usage_error(name + " takes no value");
+        is_value = takes_value && name == word;
+    }
+    return split;
+}
+
 } // namespace
 
-// No message quotes a value, since any may be a secret.
+// No message quotes a value, since any may be a secret. CLI11's messages do, so none of them is shown.
 arguments::arguments(std::span<char* const> words, const std::vector<std::string_view>& valued,
                      const std::vector<std::string_view>& switches) {
-    for (auto word = words.begin(); word != words.end(); ++word) {
-        const std::string text = *word;
-        const std::string name = text.substr(0, text.find('='));
-        const bool joined = name.size() < text.size();
-        if (!text.starts_with('-')) {
-            rest_.push_back(text);
-        } else if (std::ranges::count(switches, name) > 0) {
-            if (joined)
-                throw usage_error(name + " takes no value");
-            given_[name].emplace_back();
-        } else if (std::ranges::count(valued, name) == 0) {
-            throw usage_error("unknown option " + name);
-        } else if (!joined && ++word == words.end()) {
-            throw usage_error(name + " needs a value");
-        } else {
-            given_[name].push_back(joined ? text.substr(name.size() + 1) : *word);
-        }
+    CLI::App parser;
+    parser.set_help_flag();
+    parser.allow_extras();
+    for (const std::string_view name : valued)
+        parser.add_option(std::string(name))->take_all();
+    for (const std::string_view name : switches)
+        parser.add_flag(std::string(name));
+
+    const std::vector<std::string> split = split_at_equals(words, parser);
+    try {
+        parser.parse(std::vector(split.rbegin(), split.rend()));
+    } catch (const CLI::ArgumentMismatch&) {
+        throw usage_error(name_in(split.back()) + " needs a value"); // Only the last word can lack one.
+    } catch (const CLI::ParseError&) {
+        throw usage_error("the options cannot be read");
+    }
+
+    rest_ = parser.remaining();
+    for (const std::string& word : rest_) {
+        if (word.starts_with('-'))
+            throw usage_error("unknown option " + name_in(word));
+    }
+    for (const CLI::Option* option : parser.get_options()) {
+        if (option->count() > 0)
+            given_[option->get_name()] = option->results();
     }
 }
 

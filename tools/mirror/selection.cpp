@@ -2,6 +2,7 @@
 
 #include "database.hpp"
 #include "described.hpp"
+#include "text.hpp"
 
 #include <pagewalk/apis/afflux.hpp>
 #include <pagewalk/apis/earhiva.hpp>
@@ -110,7 +111,7 @@ std::vector<target> selection::children(const target& above, const std::string& 
                                         const std::function<void(const std::string&)>& refused) const {
     std::vector<target> all;
     for (const auto& [key, body] : stored(above.source.stream())) {
-        const std::string label = list + " of " + pagewalk::detail::excerpt(key) + ": ";
+        const std::string label = list + " of " + excerpt(key) + ": ";
         try {
             all.push_back({label, described_->source(list, body), above.source, key});
         } catch (const pagewalk::error& problem) {
