@@ -27,6 +27,8 @@ namespace detail {
 template <class Row>
 using element = std::conditional_t<std::same_as<Row, row>, const Row, Row>;
 
+struct walk_summary;
+
 /// The part of a batch that does not depend on the type of its rows.
 struct batch_state {
     std::unique_ptr<page_bytes> bytes;
@@ -42,9 +44,7 @@ struct batch_state {
     position after;  ///< Fetches the next one.
     pagewalk::report report;
     bool last = false;
-    std::uint64_t pages = 0; ///< How many pages the rows so far were spread over.
-    bool sliced = false;     ///< The list was read in ranges of versions.
-    instant started;         ///< As in `progress`.
+    std::shared_ptr<const walk_summary> summary; ///< With the last page of a walk for a store.
 
     /// The buffers, emptied for the next page.
     page_bytes& reuse() {

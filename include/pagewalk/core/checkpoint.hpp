@@ -4,6 +4,7 @@
 #include <pagewalk/core/detail/record.hpp>
 
 #include <compare>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,18 @@ struct stream_id {
     friend auto operator<=>(const stream_id&, const stream_id&) = default;
 };
 
+namespace detail {
+
+/// What a checkpoint holds beside its mark. Each is empty if there is nothing to say.
+struct checkpoint_notes {
+    std::string bounds{};  ///< The `bound_spelling` that passed the test of the filter.
+    std::string doubted{}; ///< As in `standing`, like the next.
+    std::uint64_t shortfall = 0;
+    std::string access{}; ///< The `access_sample`.
+};
+
+} // namespace detail
+
 /// Where the next run of a stream starts. A watermark policy makes it; the caller only stores it.
 class checkpoint {
 public:
@@ -36,21 +49,32 @@ public:
         const detail::record_reader in(text, "checkpoint", format, longest);
         checkpoint read({in.get("api"), in.get("scope"), in.get("resource"), in.get("filter")},
                         in.get("policy"), in.get("mark"));
-        read.state_ = in.find("bounds").value_or("");
+        read.state_ = {in.find("bounds").value_or(""), in.find("doubted").value_or(""),
+                       in.number(in.find("shortfall").value_or("0")), in.find("access").value_or("")};
         return read;
     }
 
-    /// One line of ASCII. Store this: it also holds what the walk learned of the `since` filter.
+    /// One line of ASCII. Store this: beside the mark it holds the walk's doubts, and what it has learned.
     [[nodiscard]] std::string to_string() const {
-        detail::record_writer out("checkpoint", state_.empty() ? 1 : format);
+        const bool is_latest =
+            mark_.empty() || !state_.doubted.empty() || state_.shortfall != 0 || !state_.access.empty();
+        detail::record_writer out("checkpoint", is_latest ? format : (state_.bounds.empty() ? 1 : 2));
         out.add("api", stream_.api).add("scope", stream_.scope).add("resource", stream_.resource);
         out.add("filter", stream_.filter).add("policy", policy_).add("mark", mark_);
-        return (state_.empty() ? out : out.add("bounds", state_)).finish();
+        if (!state_.bounds.empty())
+            out.add("bounds", state_.bounds);
+        if (!state_.doubted.empty())
+            out.add("doubted", state_.doubted);
+        if (state_.shortfall != 0)
+            out.add("shortfall", state_.shortfall);
+        if (!state_.access.empty())
+            out.add("access", state_.access);
+        return out.finish();
     }
 
     [[nodiscard]] const stream_id& stream() const { return stream_; }
     [[nodiscard]] const std::string& policy() const { return policy_; }
-    /// The policy's own text, such as an instant or a token.
+    /// The policy's own text, such as an instant or a token. Empty while the first load is in doubt.
     [[nodiscard]] const std::string& mark() const { return mark_; }
 
     /// Compares stream, policy and mark, so a store that keeps only those three still finds its own.
@@ -61,12 +85,12 @@ public:
 private:
     friend detail::access;
 
-    static constexpr unsigned format = 2;
+    static constexpr unsigned format = 3;
 
     stream_id stream_;
     std::string policy_;
     std::string mark_;
-    std::string state_; // The `bound_spelling` that passed the test of the filter; empty before that.
+    detail::checkpoint_notes state_;
 };
 
 namespace detail {

@@ -33,6 +33,7 @@ enum class error_kind : std::uint8_t {
     store,           ///< The store failed.
     cancelled,       ///< The caller's `cancellation` was triggered.
     outcome_unknown, ///< A send may or may not have taken effect, and cannot safely be repeated.
+    incomplete,      ///< Rows are known to be missing. Those that came have been handed over.
 };
 
 /// What is known of a failure. A member that does not apply is empty or zero. None holds a secret.

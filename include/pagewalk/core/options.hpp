@@ -6,26 +6,32 @@
 #include <pagewalk/core/position.hpp>
 
 #include <chrono>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace pagewalk {
 
 namespace detail {
 
-/// What `system_now` last gave on this thread. It tells the system's clock from an injected one, without
-/// RTTI.
-inline instant& last_system_time() {
-    thread_local instant time;
-    return time;
+inline instant system_now() {
+    return std::chrono::system_clock::now();
 }
 
-inline instant system_now() {
-    return last_system_time() = std::chrono::system_clock::now();
-}
+/// A function that gives the time, and knows whether it is still the system's.
+struct clock_function : std::function<instant()> {
+    clock_function() : std::function<instant()>(system_now), is_system(true) {}
+    template <class Function>
+        requires(!std::same_as<Function, clock_function> &&
+                 std::convertible_to<Function, std::function<instant()>>)
+    clock_function(Function given) : std::function<instant()>(std::move(given)) {}
+
+    bool is_system = false;
+};
 
 /// The system's time at the first call, plus all that has passed since on its steady clock.
 inline instant system_steady() {
@@ -46,7 +52,7 @@ inline double system_random() {
 
 /// The clock, sleep and randomness that a walk uses. Replace them to run on virtual time.
 struct runtime {
-    std::function<instant()> now = detail::system_now;
+    detail::clock_function now{}; ///< Any function that returns an `instant`.
     /// Should return early when cancelled.
     std::function<void(duration, const cancellation&)> sleep = detail::system_sleep;
     /// Uniform in [0, 1).
@@ -109,9 +115,7 @@ namespace detail {
 inline instant steady_now(const runtime& clock) {
     if (clock.steady)
         return clock.steady();
-    last_system_time() = instant::min();
-    const instant read = clock.now();
-    return read == last_system_time() ? system_steady() : read;
+    return clock.now.is_system ? system_steady() : clock.now();
 }
 
 inline void notify(const options& settings, const event& what) {

@@ -21,6 +21,9 @@ enum class change : std::uint8_t {
     removal, ///< It announces a deletion.
 };
 
+/// How a list is sorted by its rows' versions.
+enum class order : std::uint8_t { other, oldest_first, newest_first };
+
 /// A row as cursors, policies and dedupe see it.
 struct row_id {
     std::string_view key{}; ///< Empty if the rows have no key.
@@ -68,6 +71,8 @@ struct trust_settings {
     /// young or may have moved, it waits this long and looks again. By default 10 s over HTTP, and none for
     /// a function source.
     std::optional<duration> replica_lag{};
+    bool tokens = false;   ///< A token or link skips no row when earlier ones go, whatever number it holds.
+    bool uncapped = false; ///< The server gives all the results of a query, however many.
 };
 
 /// The most that one query of a list may take in. A walk then reads ranges of versions that stay within it.
@@ -81,9 +86,17 @@ namespace detail {
 /// What the shipped cursors are told beside a reply's own facts.
 struct page_notes {
     bool end_stated = false;   ///< There is no next token, and that cannot be a misspelling.
+    bool token_always = false; ///< Even the last page has a token.
     bool stable_order = false; ///< As in `endpoint`.
+    pagewalk::order order = pagewalk::order::other;
     trust_settings trust{};
-    instant started{}; ///< When the walk began, by the server's clock if it tells.
+    duration span{};            ///< As in `cap_settings`.
+    instant started{};          ///< When the walk began, by the server's clock if it tells.
+    bool first_load = false;    ///< It is for a store, and has no checkpoint to start from.
+    bool in_turn = true;        ///< The page was asked for after the one before it had come.
+    duration age{};             ///< How long a cache has held the reply.
+    std::uint32_t access = 0;   ///< Stands for the credential that it was asked for with.
+    const void* rows = nullptr; ///< The `std::vector` of a user's own rows.
 };
 
 } // namespace detail
@@ -118,9 +131,6 @@ struct page {
     std::optional<std::string> mark{};
     std::optional<instant> time{};
 };
-
-/// How a list is sorted by its rows' versions.
-enum class order : std::uint8_t { other, oldest_first, newest_first };
 
 namespace detail {
 

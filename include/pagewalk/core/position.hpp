@@ -32,7 +32,8 @@ struct position_notes {
     std::vector<version> earlier{};          ///< What `reanchor` can go back to.
     version rest{};                          ///< If the walk is in a slice, where those after it begin.
     bool pinned = false;                     ///< An `until` was set to stop the list from growing.
-    std::uint64_t ticket = 0;                ///< Names a reply that was read ahead. It is not stored.
+    std::string form{};                      ///< Where the server's tokens hold a position.
+    bool made_up = false;                    ///< The token was written by the walk. It is not stored.
 
     friend bool operator==(const position_notes&, const position_notes&) = default;
 };
@@ -60,7 +61,7 @@ struct position {
     friend bool operator==(const position&, const position&) = default;
 
 private:
-    static constexpr unsigned format = 2;
+    static constexpr unsigned format = 3;
 };
 
 } // namespace pagewalk

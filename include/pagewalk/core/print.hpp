@@ -31,6 +31,7 @@ constexpr std::string_view to_string(error_kind kind) {
     case error_kind::conflict: return "conflict";
     case error_kind::store: return "store";
     case error_kind::cancelled: return "cancelled";
+    case error_kind::incomplete: return "incomplete";
     case error_kind::outcome_unknown: break;
     }
     return "outcome_unknown";

@@ -54,11 +54,6 @@ public:
     /// RFC 3339 in UTC, a decimal integer, or nothing.
     [[nodiscard]] PAGEWALK_DECL std::string to_string() const;
 
-    /// Fixed by the stored formats.
-    [[nodiscard]] constexpr std::uint64_t hash() const {
-        return detail::combine(static_cast<std::uint64_t>(whole_), rest_);
-    }
-
     friend constexpr auto operator<=>(const version&, const version&) = default;
 
 private:

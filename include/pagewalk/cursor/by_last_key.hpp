@@ -1,7 +1,6 @@
 #pragma once
 
 #include <pagewalk/cursor/detail/token_chain.hpp>
-#include <pagewalk/http/reply.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -25,7 +24,8 @@ class by_last_key {
 public:
     explicit by_last_key(last_key_settings settings = {})
         : settings_(std::move(settings)),
-          chain_(detail::token_chain::ending::empty_page, settings_.size, false) {}
+          chain_(detail::token_chain::ending::empty_page, settings_.size,
+                 static_cast<bool>(settings_.size_param)) {}
 
     void start(position& at) { chain_.start(at); }
 
@@ -46,21 +46,8 @@ public:
         return chain_.advance(at, keyed);
     }
 
-    void write(const position& at, request& into) const {
-        if (!settings_.param)
-            detail::fail(error_kind::bad_setting, {"by_last_key over HTTP needs a `param`"});
-        settings_.size_param.write(into, at.size);
-        if (at.token)
-            settings_.param.write_verbatim(into, *at.token);
-    }
-
-    void read(const reply& answer, page_facts& facts) const {
-        const auto value = answer.last_row(settings_.last);
-        facts.next = detail::token_for(settings_.param, value);
-        if (value && !facts.next)
-            detail::fail_at(error_kind::bad_reply, settings_.last,
-                            {"the last row's value to go on from is empty"});
-    }
+    PAGEWALK_DECL void write(const position& at, request& into) const;
+    PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
     std::optional<step> recover(position& at, const error_details& fault) {
         return chain_.recover(at, fault, settings_.size_param.name());

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <pagewalk/cursor/detail/token_chain.hpp>
-#include <pagewalk/http/detail/link.hpp>
-#include <pagewalk/http/reply.hpp>
+#include <pagewalk/cursor/detail/token_walk.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -18,49 +16,36 @@ struct link_settings {
     std::uint64_t size = 100;
 };
 
-/// Follows the URLs that the server gives, unchanged: `by_link()`, or `by_link({.next = "/next"})`.
+/// Follows the URLs that the server gives: `by_link()`, or `by_link({.next = "/next"})`. Those that hold a
+/// page number or an offset are paged by that, with overlap.
 class by_link {
 public:
     explicit by_link(link_settings settings = {})
         : settings_(std::move(settings)),
-          chain_(detail::token_chain::ending::no_token, settings_.size,
-                 static_cast<bool>(settings_.size_param)) {}
+          walk_({detail::token_chain::ending::no_token, settings_.size, "", settings_.size_param.name(),
+                 settings_.size_param && !settings_.size_param.in_query()}) {}
 
-    void start(position& at) { chain_.start(at); }
-    step advance(position& at, const page_info& page) { return chain_.advance(at, page); }
-
-    void write(const position& at, request& into) const {
-        // A sync token may be a URL too.
-        if (!at.mark || !settings_.size_param.in_query())
-            settings_.size_param.write(into, at.size);
-        if (at.token)
-            into.url = *at.token;
-    }
-
-    void read(const reply& answer, page_facts& facts) const {
-        std::optional<std::string> link;
-        if (!settings_.next) {
-            link = detail::find_link(answer.headers().find("Link").value_or(""), "next", answer.resolve(""));
-        } else if (const auto value = answer.json(settings_.next); value && value->starts_with('{')) {
-            const std::string_view href = detail::find_child(*value, "href");
-            if (!href.starts_with('"') && href != "null")
-                detail::fail_missing(settings_.next, "an href in its next link");
-            link = href == "null" ? "" : detail::decoded_name(href);
-        } else if (value != "false") {
-            link = answer.text(settings_.next);
-        }
-        if (link && !link->empty())
-            facts.next = answer.resolve(*link);
-        detail::note_stated_end(answer, settings_.next ? settings_.next : field::header("Link"), facts);
-    }
-
-    std::optional<step> recover(position& at, const error_details& fault) {
-        return at.token ? std::nullopt : chain_.recover(at, fault, settings_.size_param.name());
-    }
+    void start(position& at) { walk_.start(at); }
+    step advance(position& at, const page_info& page) { return walk_.advance(at, page); }
+    std::optional<step> recover(position& at, const error_details& fault) { return walk_.recover(at, fault); }
+    PAGEWALK_DECL void write(const position& at, request& into) const;
+    PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
 private:
+    friend detail::shipped_cursor<by_link>;
+
     link_settings settings_;
-    detail::token_chain chain_;
+    detail::token_walk walk_;
+};
+
+template <>
+struct detail::shipped_cursor<by_link> {
+    static bool plan_after(by_link& it, position& last, lead ahead) {
+        return it.walk_.plan_after(last, ahead);
+    }
+    static fate consider(by_link& it, position& at, const position& planned) {
+        return it.walk_.consider(at, planned);
+    }
 };
 
 } // namespace pagewalk

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <pagewalk/cursor/detail/page_size.hpp>
-#include <pagewalk/cursor/detail/position_planner.hpp>
-#include <pagewalk/http/reply.hpp>
+#include <pagewalk/cursor/detail/plain_paging.hpp>
+#include <pagewalk/cursor/detail/window_walk.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
 
 namespace pagewalk {
 
@@ -26,49 +23,42 @@ struct position_settings {
 
 namespace detail {
 
-template <bool Numbered>
-class by_position {
+class position_cursor {
 public:
     static constexpr bool rereads = true;
 
-    explicit by_position(position_settings settings = {})
-        : settings_(std::move(settings)),
-          planner_(Numbered, settings_.size, settings_.overlap, settings_.patience) {
-        if (!settings_.param)
-            settings_.param = Numbered ? "page" : "offset";
-    }
+    PAGEWALK_DECL position_cursor(bool numbered, position_settings settings);
 
-    void start(position& at) { planner_.start(at); }
-    step advance(position& at, const page_info& page) { return planner_.advance(at, page); }
+    PAGEWALK_DECL void start(position& at);
+    PAGEWALK_DECL step advance(position& at, const page_info& page);
+    PAGEWALK_DECL std::optional<step> recover(position& at, const error_details& fault);
+    PAGEWALK_DECL void write(const position& at, request& into) const;
+    PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
-    void write(const position& at, request& into) const {
-        param_access::write(settings_.param, into,
-                            Numbered ? at.page - (settings_.from_zero ? 1 : 0) : at.offset,
-                            {Numbered ? (at.page - 1) * at.size : at.offset, at.size});
-        settings_.size_param.write(into, at.size);
-    }
+protected:
+    position_settings settings_;
+    bool numbered_;
+    bool is_plain_;
+    window_walk<> windows_;
+    plain_paging plain_;
+};
 
-    void read(const reply& answer, page_facts& facts) const {
-        facts.size = answer.count(settings_.size_echo);
-        facts.fixed_size = !settings_.size_param && !param_access::carries_size(settings_.param);
-    }
-
-    std::optional<step> recover(position& at, const error_details& fault) {
-        return planner_.recover(at, fault, refuses_size(fault, settings_.size_param.name(), at.size));
-    }
+template <bool Numbered>
+class by_position : public position_cursor {
+public:
+    explicit by_position(position_settings settings = {}) : position_cursor(Numbered, std::move(settings)) {}
 
 private:
     friend shipped_cursor<by_position>;
-
-    position_settings settings_;
-    position_planner planner_;
 };
 
 template <bool Numbered>
 struct shipped_cursor<by_position<Numbered>> {
-    static void read_ahead(by_position<Numbered>& it, const position& at, std::size_t count,
-                           std::vector<position>& out) {
-        it.planner_.ahead(at, count, out);
+    static bool plan_after(by_position<Numbered>& it, position& last, lead ahead) {
+        return !it.is_plain_ && it.windows_.plan_after(last, ahead);
+    }
+    static fate consider(by_position<Numbered>& it, position& at, const position& planned) {
+        return it.windows_.consider(at, planned);
     }
 };
 
@@ -81,3 +71,7 @@ using by_page = detail::by_position<true>;
 using by_offset = detail::by_position<false>;
 
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/cursor/detail/by_position.ipp>
+#endif

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <pagewalk/cursor/detail/token_chain.hpp>
-#include <pagewalk/http/reply.hpp>
+#include <pagewalk/cursor/detail/token_walk.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -28,71 +27,76 @@ struct token_settings {
 
 namespace detail {
 
-template <bool Durable>
 class token_cursor {
 public:
-    static constexpr bool durable = Durable;
-
-    explicit token_cursor(token_settings settings = {})
+    token_cursor(bool durable, token_settings settings)
         : settings_(std::move(settings)),
-          chain_(ending_of(settings_), settings_.size, static_cast<bool>(settings_.size_param)) {}
+          walk_({ending_of(durable, settings_), settings_.size, settings_.param.name(),
+                 settings_.size_param.name(), settings_.size_param && settings_.later_path.empty()}),
+          durable_(durable) {}
 
     void start(position& at) {
-        if (settings_.scroll && (Durable || at.token))
+        if (settings_.scroll && (durable_ || at.token))
             fail(error_kind::bad_setting, {"a scroll cannot be resumed, since the server has moved it on"});
-        chain_.start(at);
+        walk_.start(at);
     }
 
-    step advance(position& at, const page_info& page) { return chain_.advance(at, page); }
-
-    void write(const position& at, request& into) const {
-        if (!settings_.next || !settings_.param)
-            fail(error_kind::bad_setting, {"a token cursor over HTTP needs both `next` and `param`"});
-        if (at.token && !settings_.later_path.empty()) {
-            into.url = resolve_url(into.url, settings_.later_path);
-            into.body.clear();
-        } else {
-            settings_.size_param.write(into, at.size);
-        }
-        if (at.token) {
-            into.replayable = !settings_.scroll;
-            into.url = with_query(into.url, settings_.replaces, std::nullopt);
-            settings_.param.write_verbatim(into, *at.token);
-        } else if (settings_.first) {
-            settings_.param.write(into, *settings_.first);
-        }
+    step advance(position& at, const page_info& page) {
+        if (!durable_)
+            return walk_.advance(at, page);
+        page_info trusted = page; // Its token is saved, so it must stay the server's own.
+        trusted.notes.trust.tokens = true;
+        return walk_.advance(at, trusted);
     }
 
-    void read(const reply& answer, page_facts& facts) const {
-        auto value = answer.json(settings_.next);
-        if (value != "false") // One more way to say that there is none.
-            facts.next = token_for(settings_.param, std::move(value));
-        note_stated_end(answer, settings_.next, facts);
-    }
+    std::optional<step> recover(position& at, const error_details& fault) { return walk_.recover(at, fault); }
+    PAGEWALK_DECL void write(const position& at, request& into) const;
+    PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
-    std::optional<step> recover(position& at, const error_details& fault) {
-        return chain_.recover(at, fault, settings_.size_param.name());
-    }
+protected:
+    token_settings settings_;
+    token_walk walk_;
 
 private:
     using ending = token_chain::ending;
 
-    static ending ending_of(const token_settings& settings) {
+    static ending ending_of(bool durable, const token_settings& settings) {
         if (settings.scroll || settings.until_empty)
             return settings.scroll ? ending::scroll : ending::empty_page;
-        return Durable ? ending::same_token : ending::no_token;
+        return durable ? ending::same_token : ending::no_token;
     }
 
-    token_settings settings_;
-    token_chain chain_;
+    bool durable_;
+};
+
+template <bool Durable>
+class by_any_token : public token_cursor {
+public:
+    static constexpr bool durable = Durable;
+
+    explicit by_any_token(token_settings settings = {}) : token_cursor(Durable, std::move(settings)) {}
+
+private:
+    friend shipped_cursor<by_any_token>;
+};
+
+template <>
+struct shipped_cursor<by_any_token<false>> {
+    static bool plan_after(by_any_token<false>& it, position& last, lead ahead) {
+        return it.walk_.plan_after(last, ahead);
+    }
+    static fate consider(by_any_token<false>& it, position& at, const position& planned) {
+        return it.walk_.consider(at, planned);
+    }
 };
 
 } // namespace detail
 
-/// Follows an opaque token: `by_token({.next = "/next_cursor", .param = "cursor"})`.
-using by_token = detail::token_cursor<false>;
+/// Follows a token: `by_token({.next = "/next_cursor", .param = "cursor"})`. One that holds a page number or
+/// an offset is paged by that, with overlap.
+using by_token = detail::by_any_token<false>;
 
 /// The same, for a token that the server honours in later walks, as a change feed's.
-using by_durable_token = detail::token_cursor<true>;
+using by_durable_token = detail::by_any_token<true>;
 
 } // namespace pagewalk

@@ -2,32 +2,47 @@
 
 #include <pagewalk/core/error.hpp>
 #include <pagewalk/core/page.hpp>
+#include <pagewalk/core/place.hpp>
 #include <pagewalk/core/position.hpp>
+#include <pagewalk/proof/step.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
 
 namespace pagewalk {
 
-struct request;
-class reply;
+namespace detail {
 
-/// A cursor's verdict on a page.
-struct step {
-    bool last = false;       ///< The list ends with this page.
-    bool discard = false;    ///< The page is of no use: hand none of it over. It may still be the `last`.
-    bool gap_free = true;    ///< Every row before the end of this page has been read.
-    bool closes_gap = false; ///< That now holds too for the page before, which was not `gap_free`.
-    bool stalled = false;    ///< The walk got no further, as when inserts push the list on.
-    /// Rows are known to have been passed over, so no checkpoint is given. It holds until a step denies it.
-    std::optional<bool> missing{};
-    completeness known = completeness::server_cursor; ///< The weakest over all pages is reported.
-    std::string_view reason{};                        ///< Why it is unproven: a literal.
-    std::optional<std::uint64_t> remaining{};         ///< How many rows follow this page.
+template <class Cursor>
+struct position_named {
+    using type = position;
 };
+template <class Cursor>
+    requires requires { typename Cursor::position_type; }
+struct position_named<Cursor> {
+    using type = typename Cursor::position_type;
+};
+
+template <class Cursor>
+using position_of = typename position_named<Cursor>::type;
+
+template <class T>
+concept advances_by_page = requires(T& steer, position_of<T>& at, const page_info& page) {
+    { steer.advance(at, page) } -> std::convertible_to<step>;
+};
+
+template <class T>
+concept advances_by_rows = requires(T& steer, position_of<T>& at, const page_info& page,
+                                    std::span<const typename T::row_type> rows) {
+    { steer.advance(at, page, rows) } -> std::convertible_to<step>;
+};
+
+} // namespace detail
 
 /// From this page, where is the next? `advance(at, page)` is given the position that the page was fetched
 /// at, and moves it. Each walk works on its own copy of the cursor, but only the position is saved, so
@@ -40,15 +55,22 @@ struct step {
 /// - `static constexpr bool durable`: the token still holds in later walks.
 /// - `static constexpr bool rereads`: pages overlap, so the walk must drop repeats.
 /// - `static constexpr order needs`: the only order that it is safe on.
+///
+/// A cursor may name a `position_type` of its own, which a source of your rows is then given. The first is
+/// made by `{}`. Its optional members are:
+/// - `row_type`: `advance` then takes a third argument, the page's `std::span<const row_type>`.
+/// - `void start(position_type&, const position& run)`, where `run` has the watermark's `since`.
+/// - `std::string save(const position_type&)` and `position_type load(std::string_view)`, to be resumed.
+///
+/// Shipped: `by_offset`, `by_page`, `by_token`, `by_link`, `by_last_key`, `by_keyset`, `single_page`,
+/// `reanchor`.
 template <class T>
-concept cursor = std::copy_constructible<T> && requires(T& steer, position& at, const page_info& page) {
-    { steer.advance(at, page) } -> std::convertible_to<step>;
-};
+concept cursor = std::copy_constructible<T> && (detail::advances_by_page<T> || detail::advances_by_rows<T>);
 
 /// A cursor that can put its position into an HTTP request.
 template <class T>
-concept http_cursor =
-    cursor<T> && requires(T& steer, const position& at, request& into) { steer.write(at, into); };
+concept http_cursor = cursor<T> && std::same_as<detail::position_of<T>, position> &&
+                      requires(T& steer, const position& at, request& into) { steer.write(at, into); };
 
 namespace detail {
 
@@ -61,6 +83,15 @@ inline constexpr bool rereads = requires { requires std::bool_constant<Cursor::r
 /// What only shipped cursors have, by a specialisation, so that no member of a user's is taken for it.
 template <class Cursor>
 struct shipped_cursor {};
+
+/// How much a walk may read ahead.
+struct lead {
+    std::size_t width;   ///< Requests in flight.
+    std::size_t planned; ///< Pages that are read ahead already.
+};
+
+/// What becomes of the first of the pages that were read ahead.
+enum class fate : std::uint8_t { keep, use, drop };
 
 template <class Cursor, order Order>
 // NOLINTNEXTLINE(*-c-style-cast): there is none
@@ -84,6 +115,29 @@ template <class T>
 concept names_recover =
     requires { &T::recover; } || requires(T& it, any_argument any) { it.recover(any, any); };
 
+/// Binds to a `const T&`, and is ambiguous as a `T`. So a parameter that takes `{}` and not this is a copy.
+template <class T>
+struct no_copy {
+    operator const T&() const;
+    operator T() const;
+};
+
+template <class T>
+concept reads_into_copy = requires(T& it, const reply& answer) {
+    it.read(answer, {});
+} && !requires(T& it, const reply& answer, no_copy<page_facts> facts) { it.read(answer, facts); };
+
+template <class T>
+concept writes_into_copy = requires(T& it, const position& at) { it.write(at, {}); };
+
+template <class T, class At = no_copy<position_of<T>>>
+concept moves_a_copy =
+    (requires(T& it, const page_info& page) { it.advance({}, page); } && !requires(T& it, At at, const page_info& page) { it.advance(at, page); }) ||
+    (requires(T& it, const page_info& page) { it.advance({}, page, {}); } && !requires(T& it, At at, const page_info& page) { it.advance(at, page, {}); }) ||
+    (requires(T& it) { it.start({}); } && !requires(T& it, At at) { it.start(at); }) ||
+    (requires(T& it, const position& run) { it.start({}, run); } && !requires(T& it, At at, const position& run) { it.start(at, run); }) ||
+    (requires(T& it, const error_details& fault) { it.recover({}, fault); } && !requires(T& it, At at, const error_details& fault) { it.recover(at, fault); });
+
 template <class T>
 concept recovers = requires(T& it, position& at, const error_details& fault) {
     { it.recover(at, fault) } -> std::convertible_to<std::optional<step>>;
@@ -98,13 +152,20 @@ constexpr void require_fitting_hooks() {
     static_assert(
         !names_read<T> || requires(T& it, const reply& answer, page_facts& facts) { it.read(answer, facts); },
         "pagewalk: `read` would never be called. It must take (const reply&, page_facts&)");
+    static_assert(
+        !reads_into_copy<T> && !writes_into_copy<T>,
+        "pagewalk: `read` and `write` would fill in a copy. Take the page_facts or the request by reference");
 }
 
 template <class T>
 constexpr void require_fitting_cursor() {
     require_fitting_hooks<T>();
+    static_assert(!moves_a_copy<T>, "pagewalk: this cursor would move a copy of its position. `advance`, "
+                                    "`start` and `recover` must take it by reference");
     static_assert(
-        !names_start<T> || requires(T& it, position& at) { it.start(at); },
+        !names_start<T> || requires(T& it, position& at) { it.start(at); } ||
+            (!std::same_as<position_of<T>, position> &&
+             requires(T& it, position_of<T>& at, const position& run) { it.start(at, run); }),
         "pagewalk: this cursor's `start` would never be called. It must take (position&)");
     static_assert(!names_recover<T> || recovers<T>,
                   "pagewalk: this cursor's `recover` would never be called. It must take (position&, const "
@@ -117,12 +178,23 @@ constexpr void require_fitting_cursor() {
         "pagewalk: a cursor's `durable`, `rereads` and `needs` must be static constexpr: two of bool, and an order");
 }
 
-/// Whether a flag or a count of remaining rows says that more follow.
-inline std::optional<bool> says_more(const page_facts& page) {
-    if (page.more)
-        return page.more;
-    return page.remaining ? std::optional(*page.remaining > 0) : std::nullopt;
+template <class Cursor>
+void start_cursor(Cursor& steer, position& at) {
+    if constexpr (requires { steer.start(at); })
+        steer.start(at);
 }
+
+template <class Cursor>
+std::optional<step> recover_cursor(Cursor& steer, position& at, const error_details& fault) {
+    if constexpr (recovers<Cursor>)
+        return steer.recover(at, fault);
+    else
+        return std::nullopt;
+}
+
+/// Whether it can name pages before it has read those before them.
+template <class Cursor>
+concept reads_ahead = requires { &shipped_cursor<Cursor>::plan_after; };
 
 } // namespace detail
 } // namespace pagewalk

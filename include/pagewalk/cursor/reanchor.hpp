@@ -20,46 +20,46 @@ public:
     explicit reanchor(Inner inner) : inner_(std::move(inner)) { detail::require_fitting_cursor<Inner>(); }
 
     void start(position& at) {
+        proof_.start(at);
         planner_.start(at);
-        start_inner(at);
+        detail::start_cursor(inner_, at);
     }
 
     step advance(position& at, const page_info& page) {
-        if (!planner_.admits(at, page)) {
-            start_inner(at);
-            return {.discard = true, .known = completeness::proven};
-        }
-        step made = inner_.advance(at, page);
-        if (planner_.moves_on(at, page, made))
-            start_inner(at);
+        detail::anchor_planner::require_versions(page);
+        const position asked{.since = at.since};
+        step made{.discard = true};
+        const bool admitted = proof_.admits(asked, page);
+        if (admitted)
+            made = inner_.advance(at, page);
+        proof_.seal(asked, page, made);
+        if (admitted ? planner_.moves_on(at, page, made) : planner_.goes_back(at, !page.rows.empty()))
+            detail::start_cursor(inner_, at);
         return made;
     }
 
-    void write(const position& at, request& into) const
+    void write(const position& at, request& into)
         requires http_cursor<Inner>
     {
         inner_.write(at, into);
     }
 
-    void read(const reply& answer, page_facts& facts) const {
+    void read(const reply& answer, page_facts& facts) {
         if constexpr (requires { inner_.read(answer, facts); })
             inner_.read(answer, facts);
     }
 
     std::optional<step> recover(position& at, const error_details& fault) {
-        if constexpr (requires { inner_.recover(at, fault); })
-            return inner_.recover(at, fault);
-        else
-            return std::nullopt;
+        const position asked{.since = at.since};
+        auto made = detail::recover_cursor(inner_, at, fault);
+        if (made)
+            proof_.seal(asked, {}, *made);
+        return made;
     }
 
 private:
-    void start_inner(position& at) {
-        if constexpr (requires { inner_.start(at); })
-            inner_.start(at);
-    }
-
-    mutable Inner inner_; // Its `write` and `read` need not be const.
+    Inner inner_;
+    detail::anchor_proof proof_;
     detail::anchor_planner planner_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/detail/access.hpp>
-#include <pagewalk/http/detail/call.hpp>
+#include <pagewalk/core/detail/call.hpp>
 #include <pagewalk/http/request.hpp>
 
 #include <concepts>

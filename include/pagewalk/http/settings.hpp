@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/core/retry.hpp>
 #include <pagewalk/http/auth.hpp>
 #include <pagewalk/http/budget.hpp>
 #include <pagewalk/http/reply.hpp>
@@ -11,16 +12,6 @@
 #include <vector>
 
 namespace pagewalk {
-
-/// How often, and how long after, a request that met a transient fault is repeated.
-struct retry_settings {
-    unsigned attempts = 6; ///< The first included. A 2xx reply with a bad body gets at most three.
-    /// Doubles with each attempt. The wait is drawn from its upper half.
-    duration first_delay = std::chrono::milliseconds(500);
-    duration max_delay = std::chrono::seconds(30);
-    duration max_retry_after = std::chrono::minutes(5); ///< A server that asks for more gives an error.
-    duration max_total = std::chrono::minutes(15);      ///< For one request, from its first fault.
-};
 
 /// Passing one gives `error_kind::limit`, but a time-out is a transient fault and a long key a `bad_row`.
 struct limits {
@@ -75,8 +66,7 @@ struct api_settings {
     std::string base_url{};
     pagewalk::auth auth{};
     pagewalk::headers headers{}; ///< Treated as credentials.
-    /// Names the tenant. Two accounts that share a store must differ in it, since tokens are no part of a
-    /// stream.
+    /// Names the tenant. Tokens are no part of a stream, so it is what sets two accounts in one store apart.
     std::string scope{};
     std::string name{}; ///< Names the API in streams. The base URL by default.
     error_rules errors{};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/core/place.hpp>
 #include <pagewalk/json/detail/scan.hpp>
 
 #include <initializer_list>
@@ -9,29 +10,6 @@
 #include <vector>
 
 namespace pagewalk {
-
-/// Where a value stands: at a JSON Pointer, or in a header of the reply. `{}` is nowhere.
-class field {
-public:
-    field() = default;
-    field(const char* pointer) : field(std::string_view(pointer)) {}
-    field(const std::string& pointer) : field(std::string_view(pointer)) {}
-    PAGEWALK_DECL field(std::string_view pointer);
-
-    /// A header of the reply. A row's fields cannot be in one.
-    PAGEWALK_DECL static field header(std::string_view name);
-
-    /// This field, or `fallback` where this one is missing or null.
-    [[nodiscard]] PAGEWALK_DECL field or_else(const field& fallback) const;
-
-    explicit operator bool() const { return !places_.empty(); }
-
-    /// The pointers and header names, in the order that they are tried.
-    [[nodiscard]] const std::vector<std::string>& places() const { return places_; }
-
-private:
-    std::vector<std::string> places_;
-};
 
 /// The field that identifies a row, or several: `{"/region", "/number"}` gives keys such as `eu/17`,
 /// each part escaped as a name in a JSON Pointer is. The pointer `""` makes the whole row its key.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <pagewalk/core/batch.hpp>
-#include <pagewalk/json/row.hpp>
 #include <pagewalk/source/detail/walk_plan.hpp>
 
 #include <concepts>
@@ -22,10 +21,7 @@ struct walker {
     /// Fills `into` with the next page to hand over, reusing its memory.
     virtual void next(batch<Row>& into) = 0;
     /// The same if it can be done without waiting for `via`. A walk that makes no use of one blocks.
-    virtual bool poll(batch<Row>& into, dispatcher& /*via*/) { // NOLINT(portability-*): valid for any Row
-        next(into);
-        return true;
-    }
+    virtual bool poll(batch<Row>& into, dispatcher& via) = 0;
 };
 
 template <class Row>

@@ -5,6 +5,7 @@
 #include <pagewalk/json/row.hpp>
 #include <pagewalk/json/version_field.hpp>
 #include <pagewalk/source/any_source.hpp>
+#include <pagewalk/source/detail/erased_cursor.hpp>
 #include <pagewalk/source/endpoint.hpp>
 
 #include <functional>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pagewalk/source/any_source.hpp>
-#include <pagewalk/watermark/policy.hpp>
+#include <pagewalk/source/detail/mark_keeper.hpp>
+#include <pagewalk/source/page_source.hpp>
 
 #include <concepts>
 #include <memory>
@@ -9,17 +9,19 @@
 
 namespace pagewalk {
 
+class http_source;
+
 namespace detail {
 
 /// What `api::list` and `source` return: a source that has no policy yet, and whose type states its traits.
 template <class T>
 concept plain_listing = std::derived_from<T, listing<typename T::erased_type, T::traits>>;
 
-template <class Policy>
+template <bool OverHttp, class Policy>
 std::shared_ptr<const walk_plan> with_policy(const walk_plan& listing, Policy policy) {
     detail::require_name(listing.stream);
     auto plan = std::make_shared<walk_plan>(listing);
-    plan->set_policy(std::move(policy));
+    plan->set_policy<Policy, OverHttp>(std::move(policy));
     return plan;
 }
 
@@ -50,8 +52,16 @@ typename Listing::erased_type changes(const Listing& list, Policy policy) {
         "take highest_seen");
 
     typename Listing::erased_type made = list;
-    detail::parts_of(made).plan = detail::with_policy(*detail::parts_of(made).plan, std::move(policy));
+    detail::parts_of(made).plan =
+        detail::with_policy<std::same_as<typename Listing::erased_type, http_source>>(
+            *detail::parts_of(made).plan, std::move(policy));
     return made;
+}
+
+/// The same for a class of your own, which has `settings()`.
+template <detail::own_source Source, watermark_policy Policy>
+auto changes(Source&& list, Policy policy) {
+    return pagewalk::changes(detail::listed(std::forward<Source>(list)), std::move(policy));
 }
 
 } // namespace pagewalk

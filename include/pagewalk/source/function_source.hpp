@@ -1,14 +1,11 @@
 #pragma once
 
-#include <pagewalk/core/row_traits.hpp>
 #include <pagewalk/cursor/by_last_key.hpp>
 #include <pagewalk/cursor/by_token.hpp>
-#include <pagewalk/source/any_source.hpp>
-#include <pagewalk/source/detail/function_walk.hpp>
+#include <pagewalk/source/detail/own_wire.hpp>
 
 #include <concepts>
-#include <cstddef>
-#include <cstdint>
+#include <functional>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -31,71 +28,68 @@ struct fetched<std::vector<Row>> {
     static constexpr bool has_facts = false;
 };
 
-template <class Function>
-using fetched_by = fetched<std::remove_cvref_t<std::invoke_result_t<Function&, const position&>>>;
+/// Calls a function, or the `fetch` of a class. Beside a position of the cursor's own type, either may take
+/// the walk's, for its `since` and `until`.
+template <class Source, class At>
+    requires requires(Source& it, const At& at) { it(at); } || requires(Source& it, const At& at) { it.fetch(at); } ||
+             (!std::same_as<At, position> && (requires(Source& it, const At& at, const position& run) { it(at, run); } ||
+                                              requires(Source& it, const At& at, const position& run) { it.fetch(at, run); }))
+decltype(auto) fetch_page(Source& from, const At& at, [[maybe_unused]] const position& run) {
+    if constexpr (requires { from.fetch(at); })
+        return from.fetch(at);
+    else if constexpr (requires { from(at); })
+        return from(at);
+    else if constexpr (requires { from.fetch(at, run); })
+        return from.fetch(at, run);
+    else
+        return from(at, run);
+}
 
-} // namespace detail
+template <class Source, class At = position>
+using fetched_by =
+    fetched<std::remove_cvref_t<decltype(detail::fetch_page(std::declval<std::unwrap_reference_t<Source>&>(),
+                                                            std::declval<const At&>(),
+                                                            std::declval<const position&>()))>>;
 
-/// A callable that takes a `const position&` and returns a `page<Row>` or a `std::vector<Row>`. Each
-/// page must be one consistent slice of the list. What it throws ends the walk, and is not retried.
-template <class T>
-concept page_function = requires { typename detail::fetched_by<T>::row; };
+/// Holds a user's source.
+template <class Source>
+struct held_source {
+    using plain = std::remove_cvref_t<std::unwrap_reference_t<Source>>;
+    static_assert(
+        !requires { &plain::thread_safe; } || requires { typename std::bool_constant<plain::thread_safe>; },
+        "pagewalk: a source's `thread_safe` must be a static constexpr bool");
+    static constexpr bool thread_safe = requires { requires plain::thread_safe; };
 
-namespace detail {
-
-template <class Function>
-class function_walker final : public walker<typename fetched_by<Function>::row> {
-public:
-    using row_type = typename fetched_by<Function>::row;
-
-    function_walker(std::shared_ptr<Function> fetch, bool fixed_size, std::shared_ptr<const walk_plan> plan,
-                    walk_request wanted)
-        : fetch_(std::move(fetch)), fixed_size_(fixed_size), walk_(std::move(plan), std::move(wanted)) {}
-
-    void next(batch<row_type>& into) override {
-        batch_state& state = access::state(into);
-        std::vector<row_type> fetched;
-        walk_.next(state, [&](const position& at, const options& settings) {
-            fetched = fetch(at, settings, state);
-        });
-        std::vector<row_type>& rows = access::rows(into);
-        rows.clear();
-        for (const std::uint32_t index : state.kept)
-            rows.push_back(std::move(fetched[index]));
-    }
-
-private:
-    std::vector<row_type> fetch(const position& at, const options& settings, batch_state& state) {
-        page<row_type> got;
-        if constexpr (fetched_by<Function>::has_facts)
-            got = (*fetch_)(at);
+    template <class Row, class At>
+    page<Row> fetch(const At& at, const position& run) {
+        std::unwrap_reference_t<Source>& from = held;
+        if constexpr (fetched_by<Source, At>::has_facts)
+            return detail::fetch_page(from, at, run);
         else
-            got.rows = (*fetch_)(at);
-        state.facts = {.next = std::move(got.next),
-                       .more = got.more,
-                       .total = got.total,
-                       .fixed_size = fixed_size_,
-                       .mark = std::move(got.mark),
-                       .time = got.time,
-                       .notes = {.end_stated = true}};
-        page_bytes& bytes = state.reuse();
-        for (const row_type& each : got.rows) {
-            row_id& id = bytes.ids.emplace_back(detail::identify(each, bytes.keys));
-            if (!keyed_row<row_type> || !id.key.empty())
-                continue;
-            if (!settings.set_aside_bad_rows)
-                fail(error_kind::bad_row, {"row ", bytes.ids.size() - 1, " of a page has an empty key"});
-            id = bytes.unusable_row(detail::digest(id) | 1U, "a row has an empty key");
-        }
-        return std::move(got.rows);
+            return {.rows = detail::fetch_page(from, at, run)};
     }
 
-    std::shared_ptr<Function> fetch_;
-    bool fixed_size_;
-    function_walk walk_;
+    Source held;
+};
+
+template <class Function>
+struct thread_safe_function {
+    static constexpr bool thread_safe = true;
+
+    template <class... Arguments>
+    auto operator()(const Arguments&... given) -> std::invoke_result_t<Function&, const Arguments&...> {
+        return function(given...);
+    }
+
+    Function function;
 };
 
 } // namespace detail
+
+/// Gives a `page<Row>` or a `std::vector<Row>` for a position: a callable, or a class with a member `fetch`.
+/// Each page must be one consistent slice of the list. If it throws a transient `error`, it is called again.
+template <class T, class At = position>
+concept page_function = requires { typename detail::fetched_by<T, At>::row; };
 
 struct source_settings {
     stream_id stream{};         ///< Needed for stores and checkpoints.
@@ -105,43 +99,55 @@ struct source_settings {
     /// `by_page` varies to make pages overlap.
     bool fixed_size = false;
     trust_settings trust{}; ///< As in `endpoint`.
+    retry_settings retry{}; ///< For a transient `error`.
+    any_budget budget{};    ///< Such as a `quota`, which counts each call.
 };
 
-/// A source of your own rows, with no HTTP or JSON. The function reads the members of `position` that the
-/// cursor moves, and may narrow by `since`. `source<order::oldest_first>(...)` declares the order.
-/// All copies and walks of the source share the one function.
-template <order Order = order::other, page_function Function, cursor Cursor>
+/// Says that a function may be called from several threads at once, so that `options::concurrency` applies. A
+/// class says so by `static constexpr bool thread_safe = true`.
+template <std::move_constructible Function>
+[[nodiscard]] auto thread_safe(Function fetch) {
+    return detail::thread_safe_function<Function>{std::move(fetch)};
+}
+
+/// A source of your own rows, with no HTTP or JSON. `fetch` is given the cursor's position, and may narrow by
+/// `since`. `source<order::oldest_first>(...)` declares the order. All copies and walks of the source share
+/// the one `fetch`; `std::ref` lends it.
+template <order Order = order::other, cursor Cursor, page_function<detail::position_of<Cursor>> Function>
 auto source(Function fetch, Cursor steer, const source_settings& settings = {}) {
-    using row_type = typename detail::fetched_by<Function>::row;
+    using result = detail::fetched_by<Function, detail::position_of<Cursor>>;
+    using row_type = typename result::row;
     constexpr detail::source_traits traits{Order, detail::versions_of<row_type>, detail::is_durable<Cursor>};
     detail::require_usable_traits<row_type>();
     detail::require_suitable_cursor<Cursor, Order>();
     static_assert(Order == order::other || traits.versions != version_kind::none,
                   "pagewalk: an order is by version, but these rows have none. See row_traits");
     static_assert(
-        detail::fetched_by<Function>::has_facts ||
-            !(std::same_as<Cursor, by_token> || std::same_as<Cursor, by_durable_token>),
+        result::has_facts || !std::derived_from<Cursor, detail::token_cursor>,
         "pagewalk: a token cursor needs the next token, so the function must return pagewalk::page<Row>. "
         "For a std::vector, use source(function, by_offset()) or by_page or by_last_key");
-    static_assert(keyed_row<row_type> || detail::fetched_by<Function>::has_facts ||
-                      !std::derived_from<Cursor, by_last_key>,
+    static_assert(keyed_row<row_type> || result::has_facts || !std::derived_from<Cursor, by_last_key>,
                   "pagewalk: by_last_key needs rows with a key. See row_traits");
 
-    auto plan =
-        std::make_shared<detail::walk_plan>(detail::walk_plan{.stream = settings.stream,
-                                                              .traits = traits,
-                                                              .has_content = detail::has_content<row_type>,
-                                                              .stable_order = settings.stable_order,
-                                                              .never_deletes = settings.never_deletes,
-                                                              .trust = settings.trust});
-    plan->set_cursor(std::move(steer));
-    auto open = [shared = std::make_shared<Function>(std::move(fetch)),
-                 fixed_size = settings.fixed_size](auto walked, detail::walk_request wanted) {
-        return std::make_unique<detail::function_walker<Function>>(shared, fixed_size, std::move(walked),
-                                                                   std::move(wanted));
-    };
-    return detail::listing<any_source<row_type>, traits>(detail::access::make<any_source<row_type>>(
-        detail::source_parts<row_type>{std::move(plan), std::move(open)}));
+    const auto plan = std::make_shared<detail::walk_plan>();
+    plan->stream = settings.stream;
+    plan->traits = traits;
+    plan->has_content = detail::has_content<row_type>;
+    plan->stable_order = settings.stable_order;
+    plan->never_deletes = settings.never_deletes;
+    plan->trust = settings.trust;
+    plan->describe_cursor(steer);
+
+    using wire = detail::own_wire<detail::held_source<Function>, Cursor, row_type>;
+    using parts = typename wire::parts;
+    auto open =
+        [shared = std::make_shared<parts>(parts{
+             {std::move(fetch)}, std::move(steer), settings.fixed_size, settings.retry, settings.budget})](
+            std::shared_ptr<const detail::walk_plan> walked, detail::walk_request wanted) {
+            return std::make_unique<detail::driver<wire>>(std::move(walked), std::move(wanted), shared);
+        };
+    return detail::listing<any_source<row_type>, traits>(
+        detail::access::make<any_source<row_type>>(detail::source_parts<row_type>{plan, std::move(open)}));
 }
 
 } // namespace pagewalk

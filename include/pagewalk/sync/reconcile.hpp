@@ -12,8 +12,7 @@ namespace pagewalk {
 
 /// `changes`, with `listing` as the list that `reconcile` reads in its place. For a feed in which an edit can
 /// jump behind the reader, where the same rows can also be listed in a `stable_order`.
-template <page_source Changes>
-    requires(!page_function<Changes>)
+template <detail::erased_source Changes>
 [[nodiscard]] Changes with_listing(Changes changes, const any_source<typename Changes::row_type>& listing) {
     detail::parts_of(changes).listing =
         std::make_shared<const detail::source_parts<typename Changes::row_type>>(detail::parts_of(listing));

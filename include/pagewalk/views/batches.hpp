@@ -24,7 +24,7 @@ private:
     friend base;
 
     static std::size_t measure(const batch<Row>& page) { return page.empty() ? 0 : 1; }
-    static batch<Row>& read(detail::walk_state<Row>& walk) { return walk.current; }
+    static batch<Row>& read(detail::view_state<Row>& walk) { return walk.current; }
 };
 
 /// The changes since `saved`, for your own storage, without repeats within the walk. Across runs it is

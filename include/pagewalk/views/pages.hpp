@@ -34,7 +34,7 @@ private:
     friend base;
 
     static std::size_t measure(const batch<Row>& page) { return page.upserts().empty() ? 0 : 1; }
-    static value_type read(detail::walk_state<Row>& walk) { return walk.current.upserts(); }
+    static value_type read(detail::view_state<Row>& walk) { return walk.current.upserts(); }
 };
 
 /// The source's rows, a span for each page that has any. A span is valid until the next page is read.

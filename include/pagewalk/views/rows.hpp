@@ -35,7 +35,7 @@ private:
     friend base;
 
     static std::size_t measure(const batch<Row>& page) { return page.upserts().size(); }
-    static detail::element<Row>& read(detail::walk_state<Row>& walk) {
+    static detail::element<Row>& read(detail::view_state<Row>& walk) {
         return detail::access::rows(walk.current)[walk.index];
     }
 };

@@ -2,6 +2,7 @@
 
 #include <pagewalk/watermark/detail/passed_versions.hpp>
 #include <pagewalk/watermark/detail/version_mark.hpp>
+#include <pagewalk/watermark/detail/version_ticks.hpp>
 #include <pagewalk/watermark/policy.hpp>
 
 #include <algorithm>
@@ -41,12 +42,13 @@ public:
     }
 
     std::optional<std::string> advance(const page_info& page, const progress& now) {
-        const version cap = detail::earlier(now.started, settings_.margin, 0);
         const bool in_order = now.order == order::oldest_first;
         for (const row_id& id : page.rows) {
             if (id.version > newest_)
                 newest_ = id.version;
+            ticks_.note(id.version);
         }
+        const version cap = ticks_.floor(detail::earlier(now.started, settings_.margin, 0));
         if (in_order && now.gap_free)
             passed_.note(page.rows, cap);
 
@@ -61,6 +63,9 @@ public:
                                [&cap](const row_id& id) { return id.version > cap; })) {
             next = cap;
         }
+        // Each `cap.span` of idle time would cost every run a request.
+        if (now.caught_up && page.notes.span != duration::zero())
+            next = std::max(next, detail::earlier(cap, page.notes.span / 4, 0));
         next = std::min(next, cap);
         if (settings_.until)
             next = std::min<version>(next, *settings_.until);
@@ -74,6 +79,7 @@ private:
     newest_seen_settings settings_;
     detail::version_mark mark_;
     detail::passed_versions passed_;
+    detail::version_ticks ticks_;
     version newest_;
 };
 

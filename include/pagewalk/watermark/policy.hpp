@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/page.hpp>
+#include <pagewalk/core/place.hpp>
 #include <pagewalk/core/position.hpp>
 
 #include <concepts>
@@ -10,9 +11,6 @@
 #include <string_view>
 
 namespace pagewalk {
-
-struct request;
-class reply;
 
 /// Where a walk stands after a page.
 struct progress {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/http/reply.hpp>
+#include <pagewalk/core/place.hpp>
 #include <pagewalk/watermark/detail/version_mark.hpp>
 #include <pagewalk/watermark/policy.hpp>
 
@@ -44,12 +44,8 @@ public:
             saved_text_ = detail::percent_decoded(saved->substr(kept + text_tag.size()));
     }
 
-    void write(const position& at, request& into) const {
-        if (!saved_text_.empty() && at.since == mark_.since)
-            settings_.param.write(into, saved_text_);
-    }
-
-    void read(const reply& answer, page_facts& facts) const { facts.mark = answer.text(settings_.at); }
+    PAGEWALK_DECL void write(const position& at, request& into) const;
+    PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
     std::optional<std::string> advance(const page_info& page, const progress& now) {
         if (std::exchange(first_page_, false))

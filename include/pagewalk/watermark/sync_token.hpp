@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/http/reply.hpp>
+#include <pagewalk/core/place.hpp>
 #include <pagewalk/watermark/policy.hpp>
 
 #include <optional>
@@ -28,19 +28,8 @@ public:
 
     static void start(const std::optional<std::string>& saved, position& at) { at.mark = saved; }
 
-    void write(const position& at, request& into) const {
-        if (at.mark && settings_.param)
-            settings_.param.write_verbatim(into, *at.mark);
-        else if (at.mark)
-            into.url = *at.mark;
-    }
-
-    void read(const reply& answer, page_facts& facts) const {
-        facts.mark = detail::token_for(settings_.param, answer.json(settings_.at));
-        if (facts.mark && !settings_.param)
-            facts.mark = answer.resolve(*facts.mark);
-        facts.notes.end_stated = facts.notes.end_stated || (facts.mark && !facts.next);
-    }
+    PAGEWALK_DECL void write(const position& at, request& into) const;
+    PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
     std::optional<std::string> advance(const page_info& page, const progress& now) {
         if (!given_)

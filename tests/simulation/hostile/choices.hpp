@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <utility>
 #include <vector>
 
@@ -14,7 +15,12 @@ namespace hostile {
 class choices {
 public:
     choices() = default;
-    explicit choices(std::uint64_t seed) : seed_(seed), exhaustive_(false) {}
+    explicit choices(std::uint64_t seed) : seed_(pagewalk::detail::combine(seed, 1)), exhaustive_(false) {}
+
+    /// Another stream of the same seed, so that the number of requests does not change the world.
+    [[nodiscard]] choices stream(std::uint64_t number) const {
+        return choices(pagewalk::detail::combine(seed_, number));
+    }
 
     /// From 0 to below `count`.
     std::uint64_t below(std::uint64_t count) {
@@ -23,6 +29,10 @@ public:
         if (made_ == path_.size())
             path_.emplace_back(0, count);
         return path_[made_++].first;
+    }
+
+    std::uint64_t among(std::initializer_list<std::uint64_t> all) {
+        return std::data(all)[below(all.size())];
     }
 
     bool one_in(std::uint64_t count) { return below(count) == count - 1; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "random_planner.hpp"
 #include "table.hpp"
 
 #include <pagewalk/pagewalk.hpp>
@@ -30,12 +31,13 @@ sources described(const pagewalk::api& api, const habits& bent, const pagewalk::
     return both(api.list(where, cursor, versions));
 }
 
-inline sources describe(pagewalk::any_transport http, const habits& bent, bool with_until) {
-    const pagewalk::api api(std::move(http), {.base_url = "https://api.example"}); // In-process only.
+inline sources describe(pagewalk::any_transport http, const habits& bent, const std::string& token) {
+    const pagewalk::api api(std::move(http), {.base_url = "https://api.example",
+                                              .auth = pagewalk::bearer(token)}); // In-process only.
     pagewalk::endpoint where{.rows = "/rows", .stable_order = bent.sorting == sorting::by_id};
     if (!bent.is(stamping::none)) {
         where.since = "since";
-        where.until = with_until || bent.declares_cap() ? "until" : "";
+        where.until = bent.with_until || bent.declares_cap() ? "until" : "";
     }
     if (bent.is(capping::declared_span)) {
         where.cap.span = bent.longest_span();
@@ -54,13 +56,19 @@ inline sources describe(pagewalk::any_transport http, const habits& bent, bool w
         .size_param = "size",
         .size = bent.size,
         .size_echo = bent.is(sizing::cut_with_echo) ? "/size" : pagewalk::field()};
-    if (bent.by_position() && bent.numbered())
+    const bool numbered = bent.paging == paging::page || bent.paging == paging::anchor_page;
+    if (bent.plans_at_random)
+        return described(api, bent, where, random_cursor(numbered, position));
+    if (bent.by_position() && numbered)
         return described(api, bent, where, pagewalk::by_page(position));
     if (bent.by_position())
         return described(api, bent, where, pagewalk::by_offset(position));
-    if (bent.paging == paging::link)
+    if (bent.by_link()) {
         return described(api, bent, where,
-                         pagewalk::by_link({.next = "/next", .size_param = "size", .size = bent.size}));
+                         pagewalk::by_link({.next = "/next",
+                                            .size_param = bent.paging == paging::bare_link ? "" : "size",
+                                            .size = bent.size}));
+    }
     if (bent.paging == paging::last_key)
         return described(api, bent, where,
                          pagewalk::by_last_key({.param = "token", .size_param = "size", .size = bent.size}));

@@ -19,6 +19,12 @@ enum class paging : std::uint8_t {
     token,
     link,
     last_key,
+    page_link,     ///< `?page=2&size=20`
+    bare_link,     ///< `?page=2`
+    offset_link,   ///< `?offset=20&size=20`
+    page_token,    ///< `2`
+    relay_token,   ///< Base64 of `arrayconnection:19`
+    sealed_offset, ///< An offset that cannot be told from a key.
     anchor_offset,
     anchor_page,
     anchor_token
@@ -70,7 +76,7 @@ enum class filtering : std::uint8_t {
     until_in_days
 };
 enum class ties : std::uint8_t { stable, unstable };
-enum class replicas : std::uint8_t { none, lagging };
+enum class replicas : std::uint8_t { none, lagging, cached };
 enum class dating : std::uint8_t { right, missing, behind, ahead };
 
 struct habits {
@@ -79,7 +85,9 @@ struct habits {
     std::array<std::uint64_t, 11> quirks{};
     std::uint64_t size = 0;  ///< What the client asks for.
     std::uint64_t limit = 0; ///< The server's own size, where it has one.
-    std::uint64_t cap = 0;   ///< On results or on the total, where there is one.
+    bool with_until = true;
+    bool plans_at_random = false; ///< The client's planner is replaced by one that does.
+    std::uint64_t cap = 0;        ///< On results or on the total, where there is one.
 
     static inline const std::array<std::vector<std::string_view>, 11> names{{
         {"", "hides_some", "hides_page"},
@@ -94,7 +102,7 @@ struct habits {
         {"", "whole_seconds", "minutes", "rounded", "stale_index", "no_version"},
         {"", "text_space", "text_millis", "exclusive", "until_minutes", "until_days"},
         {"", "unstable_ties"},
-        {"", "lagging"},
+        {"", "lagging", "cached"},
         {"", "no_date", "date_behind", "date_ahead"},
     }};
 
@@ -118,14 +126,21 @@ struct habits {
         return std::chrono::hours(is(filtering::until_in_days) ? 5 * 24 : 6);
     }
     [[nodiscard]] bool anchors() const { return paging >= paging::anchor_offset; }
-    [[nodiscard]] bool numbered() const { return paging == paging::page || paging == paging::anchor_page; }
+    /// The client is told that the server takes a position.
     [[nodiscard]] bool by_position() const {
-        return numbered() || paging == paging::offset || paging == paging::anchor_offset;
+        return paging <= paging::page || paging == paging::anchor_offset || paging == paging::anchor_page;
+    }
+    /// It takes one, whatever the client is told.
+    [[nodiscard]] bool takes_position() const {
+        return by_position() || (paging >= paging::page_link && paging <= paging::sealed_offset);
+    }
+    [[nodiscard]] bool by_link() const {
+        return paging == paging::link || (paging >= paging::page_link && paging <= paging::offset_link);
     }
 
     /// Draws a cursor, and an order that it works on.
     void choose_list(choices& choose) {
-        paging = static_cast<hostile::paging>(choose.below(8));
+        paging = static_cast<hostile::paging>(choose.below(14));
         if (paging != paging::last_key)
             sorting = anchors() ? sorting::oldest_first : static_cast<hostile::sorting>(choose.below(4));
     }
@@ -138,13 +153,17 @@ struct habits {
             quirks[7] = 0; // To measure a range, a server must parse its bounds.
         if (declares_cap() && is(stamping::none))
             quirks[4] = 0;
+        if (paging == paging::bare_link)
+            quirks[3] = static_cast<std::uint64_t>(sizing::fixed);
         if (is(capping::size_bounds_all) || is(capping::next_mistyped))
             quirks[4] = paging == paging::token || paging == paging::link ? quirks[4] : 0;
     }
 
     [[nodiscard]] std::string to_string() const {
-        constexpr std::array<std::string_view, 8> pagings{
-            "offset", "page", "token", "link", "last_key", "anchor_offset", "anchor_page", "anchor_token"};
+        constexpr std::array<std::string_view, 14> pagings{
+            "offset",        "page",          "token",       "link",        "last_key",
+            "page_link",     "bare_link",     "offset_link", "page_token",  "relay_token",
+            "sealed_offset", "anchor_offset", "anchor_page", "anchor_token"};
         constexpr std::array<std::string_view, 4> sortings{"by_id", "by_name", "oldest_first",
                                                            "newest_first"};
         std::string text = std::string(pagings.at(static_cast<std::size_t>(paging))) + ' ' +
@@ -152,7 +171,7 @@ struct habits {
         for (std::size_t i = 0; i < quirks.size(); ++i)
             text += quirks[i] > 0 ? ' ' + std::string(names[i][quirks[i]]) : "";
         return text + " size=" + std::to_string(size) + " limit=" + std::to_string(limit) +
-               " cap=" + std::to_string(cap);
+               " cap=" + std::to_string(cap) + (with_until ? "" : " no_until");
     }
 
 private:

@@ -19,27 +19,32 @@ namespace hostile {
 struct tally {
     std::uint64_t histories = 0;
     std::uint64_t walks = 0;
+    std::uint64_t proven = 0;
     std::uint64_t unproven = 0;
     std::uint64_t failed = 0;
+    std::uint64_t never_settled = 0; ///< Histories whose last run, on a quiet list, ended in an error.
     std::uint64_t removed = 0;
-    std::map<std::string, std::uint64_t> excused; ///< Faults that no walk can detect, by their cause.
-    std::map<std::string, std::uint64_t> quiet_errors;
+    std::uint64_t excused = 0;                    ///< Histories that needed any excuse...
+    std::map<std::string, std::uint64_t> reasons; ///< ...by the first.
 };
 
 struct broken_promise : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// One server, its writers and one reader, held against the oracle: a walk that is not flagged lost nothing,
-/// no checkpoint passes an unread row, no live row is removed, and every walk ends.
+/// One server, its writers and one reader, held against the oracle. A walk that is not flagged lost nothing,
+/// no run ends on a checkpoint that passes an unread row, no live row is removed, and every walk ends. Once
+/// the writers have stopped, the mirror has every row or the run fails, and it fails only with reason.
 class history {
 public:
+    /// `choose` decides in which order requests are served.
     history(const habits& given, choices& choose, tally& counts, std::uint64_t seed)
         : bent(given),
           clock(seed, std::chrono::sys_days(std::chrono::year(2031) / 3 / 4) + 9h + 137ms),
           rows(bent, clock),
           choose_(&choose),
-          tally_(&counts) {
+          tally_(&counts),
+          server_luck_(seed) {
         ++counts.histories;
     }
     history(const history&) = delete;
@@ -53,17 +58,24 @@ public:
     std::function<void(const std::string&)> trace;
     pagewalk::duration latency = 100ms;
     std::size_t width = 1;
+    bool has_widened = false; ///< The credential has been replaced by one that sees more.
+    std::size_t remember = pagewalk::options().remember;
 
     /// Call it once the table is filled.
-    void open(bool with_until) {
-        server_.emplace(bent, rows, clock);
+    void open() {
+        server_.emplace(bent, rows, clock, server_luck_.stream(1));
+        sign_in("first token");
+    }
+
+    void sign_in(const std::string& token) {
         sources_ =
-            describe([this](const pagewalk::request& question) { return serve(question); }, bent, with_until);
+            describe([this](const pagewalk::request& question) { return serve(question); }, bent, token);
     }
 
     /// Reads the whole list through `rows`. After each `pause` rows it stops, and resumes from the position.
     void list(std::uint64_t pause) {
         mirror_.clear();
+        server_->excused.is_resumed = pause < rows.rows.size();
         walk([&] {
             pagewalk::options settings = options();
             settings.concurrency = 1;
@@ -74,34 +86,51 @@ public:
                     hand(*row);
                 if (left > 0)
                     return walked.report();
-                resumed_ = true;
                 settings.from = pagewalk::position::parse(walked.position().to_string());
             }
         });
     }
 
     /// Reads the changes since the checkpoint, in a process that dies after so many batches.
-    void sync(std::uint64_t lifetime = UINT64_MAX) {
-        passed_.reset();
-        const auto report = walk([&] {
+    pagewalk::report sync(std::uint64_t lifetime = UINT64_MAX) {
+        const pagewalk::report done = walk([&] {
             pagewalk::http_walk machine(sources_->changes, saved_, options());
             drive(machine, [&] {
                 for (const pagewalk::row& row : machine.batch().upserts())
                     hand(row);
-                if (const auto& next = machine.batch().checkpoint())
-                    save(*next);
+                if (const auto& next = machine.batch().checkpoint()) {
+                    saved_ = pagewalk::checkpoint::parse(next->to_string());
+                    note(next->to_string().substr(0, 200));
+                }
                 return --lifetime > 0;
             });
             return machine.report();
         });
-        if (passed_ && report.completeness == pagewalk::completeness::unproven &&
-            report.reason.find("held back") == std::string::npos)
-            excuse("the checkpoint came with a report that says unproven");
-        else if (passed_)
-            fault(*passed_);
+        const instant mark =
+            saved_ && !saved_->mark().empty() ? pagewalk::parse_instant(saved_->mark()) : instant::min();
+        // Until a run under a new credential has ended, the checkpoint may still be that of the old.
+        for (const item& row : rows.rows) {
+            if (row.stamp < mark && !holds(row) &&
+                (!has_widened || done.completeness != pagewalk::completeness::unfinished))
+                fault(row, cat({"the checkpoint ", saved_->mark(), " passes row ", row.id}));
+        }
+        return done;
     }
 
-    /// Loads a store, and then reconciles it while the writers go on.
+    /// Ends the writes, lets every change show, and syncs until that is over with doubts.
+    void settle() {
+        stop_writers();
+        for (int run = 0; run < 3 && sync().completeness <= pagewalk::completeness::unproven; ++run)
+            clock.advance(cache_time + 1min);
+        if (!has_settled())
+            return;
+        for (const item& row : rows.rows) {
+            if (!holds(row))
+                fault(row, cat({"the settled mirror lacks row ", row.id}));
+        }
+    }
+
+    /// Loads a store and reconciles it while the writers go on, and then again without them.
     void reconcile() {
         pagewalk::memory_store store;
         pagewalk::options settings = options();
@@ -117,28 +146,80 @@ public:
                     row.written > began + replica_lag)
                     excuse("it moved during each listing, and the replicas disagreed");
                 else
-                    fault(cat({"the live row ", row.id, " was removed"}));
+                    fault(row, cat({"the live row ", row.id, " was removed"}));
             }
+        };
+        pagewalk::reconcile_report found;
+        const auto compare = [&] {
+            began = clock.now();
+            pagewalk::http_reconcile job(sources_->changes, store, {.force = true}, settings);
+            drive(job, [] { return true; });
+            found = job.report();
+            note(found.kept_because);
+            return found.walk;
         };
         attempt([&] {
             pagewalk::http_sync load(sources_->changes, store, settings);
             drive(load, [] { return true; });
-            began = clock.now();
-            pagewalk::http_reconcile again(sources_->changes, store, {.force = true}, settings);
-            drive(again, [] { return true; });
-            return again.report().walk;
+            return compare();
         });
-    }
-
-    /// Ends the writes, and lets every change show.
-    void settle() {
-        write = nullptr;
-        clock.advance(20min);
+        stop_writers();
+        attempt(compare);
+        if (found.walk.completeness == pagewalk::completeness::unproven)
+            attempt(compare);
+        if (!has_settled())
+            return;
+        std::size_t live = 0;
+        for (const item& row : rows.rows) {
+            const auto held = store.find(sources_->changes.stream(), std::to_string(row.id));
+            live += held ? 1U : 0U;
+            if (!rows.hidden(row) &&
+                (!held || held->find(cat({R"("rev":)", row.revision, ","})) == std::string::npos))
+                fault(row, cat({"the reconciled mirror lacks row ", row.id}));
+        }
+        // Where an edit can move a row behind the reader, or the listing is in doubt, rows stay and it says
+        // so.
+        const bool may_stay = (bent.sorting != sorting::by_id &&
+                               (bent.sorting != sorting::oldest_first || bent.is(stamping::none))) ||
+                              found.walk.completeness == pagewalk::completeness::unproven ||
+                              bent.is(replicas::cached) || bent.is(ties::unstable) || bent.declares_cap();
+        if (store.size(sources_->changes.stream()) != live && (found.kept_because.empty() || !may_stay))
+            throw broken_promise(cat({"the reconciled mirror has rows that are gone: ", found.kept_because}));
     }
 
 private:
+    void note(const std::string& line) const {
+        if (trace && !line.empty())
+            trace(line);
+    }
+
+    void stop_writers() {
+        write = nullptr;
+        clock.advance(70min); // Longer than any cache lasts, or any `Date` is behind.
+    }
+
+    /// Whether the last run ended without an error. On a quiet list, one needs a server that is not as
+    /// described.
+    bool has_settled() {
+        if (last_error_.empty())
+            return true;
+        const bool counts_wrongly = bent.is(signal::stale_total) || bent.is(signal::estimated_total);
+        const bool ends_oddly = (bent.is(past_end::status_400) || bent.is(past_end::first_page) ||
+                                 bent.is(past_end::last_page)) &&
+                                !bent.is(signal::total) && !bent.is(signal::flag) && bent.by_position();
+        const bool has_reason = !bent.is(capping::none) || counts_wrongly || ends_oddly ||
+                                bent.is(ties::unstable) || bent.is(filtering::until_in_days) ||
+                                bent.plans_at_random ||
+                                (bent.is(hiding::whole_page) && !bent.is(signal::none) &&
+                                 (!bent.is(signal::flag) || bent.paging == paging::last_key));
+        if (!has_reason)
+            throw broken_promise(cat({"a quiet list fails: ", last_error_}));
+        ++tally_->never_settled;
+        return false;
+    }
+
     response serve(const pagewalk::request& question) {
-        if (++requests_ > 5000)
+        if (++requests_ > 8000)
             throw broken_promise("the walk does not end");
         clock.advance(latency);
         if (write)
@@ -151,7 +232,7 @@ private:
     }
 
     [[nodiscard]] pagewalk::options options() const {
-        pagewalk::options made{.runtime = clock.runtime(), .concurrency = width};
+        pagewalk::options made{.remember = remember, .runtime = clock.runtime(), .concurrency = width};
         if (bent.is(dating::missing))
             made.runtime.now = [time = clock] { return time.now() + 1h; };
         return made;
@@ -194,19 +275,16 @@ private:
     pagewalk::report attempt(Work work) {
         ++tally_->walks;
         requests_ = 0;
+        last_error_.clear();
         try {
             pagewalk::report done = work();
+            tally_->proven += done.completeness == pagewalk::completeness::proven ? 1U : 0U;
             tally_->unproven += done.completeness == pagewalk::completeness::unproven ? 1U : 0U;
-            if (trace)
-                trace(to_string(done));
+            note(to_string(done));
             return done;
         } catch (const pagewalk::error& problem) {
             ++tally_->failed;
-            if (trace)
-                trace(problem.what());
-            if (rows.writes == 0 && bent.is(capping::none))
-                ++tally_->quiet_errors[cat({bent.to_string(), ": ", problem.details().cause.substr(0, 50),
-                                            " #", tally_->histories})];
+            note(last_error_ = problem.what());
             return {};
         }
     }
@@ -215,15 +293,16 @@ private:
     pagewalk::report walk(Work work) {
         const instant began = clock.now();
         const pagewalk::report done = attempt(work);
-        // A change is owed once every replica and index has it.
-        const pagewalk::duration lag =
-            bent.is(stamping::stale_index) ? index_lag : replica_lag * (bent.is(replicas::lagging) ? 1 : 0);
+        // A change is owed once every replica, cache and index has it.
+        pagewalk::duration lag =
+            bent.is(replicas::cached) ? cache_time : replica_lag * (bent.is(replicas::lagging) ? 1 : 0);
+        lag += index_lag * (bent.is(stamping::stale_index) ? 1 : 0);
         for (const item& row : rows.rows) {
             // A walk that has not caught up owes only what the server dates before it.
             const instant owed = began - (!done.caught_up && bent.is(dating::behind) ? 60min : 0min);
             if (done.completeness > pagewalk::completeness::unproven && row.written + lag < owed &&
                 !holds(row))
-                fault(cat({"a walk that is ", to_string(done.completeness), " lacks row ", row.id}));
+                fault(row, cat({"a walk that is ", to_string(done.completeness), " lacks row ", row.id}));
         }
         return done;
     }
@@ -233,52 +312,40 @@ private:
         const auto revision = row.get<std::uint64_t>("/rev");
         // Reads that tie in version have no order, and a replica's may truly be older.
         if (revision < held && bent.is(replicas::none) && bent.is(stamping::exact) &&
-            bent.is(filtering::instants))
+            bent.is(filtering::instants) && remember >= rows.rows.size())
             throw broken_promise(cat({"an earlier read of row ", row.key(), " replaced a later one"}));
         held = revision;
     }
 
     [[nodiscard]] bool holds(const item& row) const {
         const auto held = mirror_.find(row.id);
-        return rows.hidden(row) || (held != mirror_.end() && held->second == row.revision);
+        return rows.hidden(row) || rows.forbidden(row) ||
+               (held != mirror_.end() && held->second == row.revision);
     }
 
-    void save(const pagewalk::checkpoint& next) {
-        saved_ = pagewalk::checkpoint::parse(next.to_string());
-        if (trace)
-            trace(next.to_string());
-        const instant mark = pagewalk::parse_instant(next.mark());
-        for (const item& row : rows.rows) {
-            if (row.stamp < mark && !holds(row) && !passed_)
-                passed_ = cat({"the checkpoint ", next.mark(), " passes row ", row.id});
-        }
-    }
-
-    void fault(const std::string& what) {
-        const bool counted = bent.is(signal::total) && bent.is(hiding::none) && rows.writes == 0 && !resumed_;
-        if (!server_->undetectable.empty())
-            excuse(server_->undetectable);
-        else if (bent.is(ties::unstable) && bent.by_position() && !counted)
-            excuse("ties change their order, and no exact total of a quiet list counts them");
-        else if (!excused_)
+    void fault(const item& row, const std::string& what) {
+        const std::string_view why = server_->excused.of(row.id);
+        if (why.empty())
             throw broken_promise(what);
+        excuse(why);
     }
 
-    /// The row stays lost, so the rest of the history proves nothing.
     void excuse(std::string_view why) {
-        if (!std::exchange(excused_, true))
-            ++tally_->excused[std::string(why)];
+        if (!std::exchange(excused_, true)) {
+            ++tally_->excused;
+            ++tally_->reasons[std::string(why)];
+        }
     }
 
     choices* choose_;
     tally* tally_;
+    choices server_luck_;
     std::optional<server> server_;
     std::optional<sources> sources_;
     std::map<std::uint64_t, std::uint64_t> mirror_; // Revisions by id.
     std::optional<pagewalk::checkpoint> saved_;
-    std::optional<std::string> passed_;
+    std::string last_error_;
     std::uint64_t requests_ = 0;
-    bool resumed_ = false; // A position keeps the count of rows, but not which they were.
     bool excused_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -22,10 +23,12 @@ struct item {
     instant indexed; ///< The stamp before the last edit, where a stale index still has the row.
     instant written; ///< When it last changed.
     std::uint64_t revision = 0;
+    mutable std::string json{}; ///< Its start, once the server has spelled it.
 };
 
 inline constexpr auto replica_lag = 4s;
 inline constexpr auto index_lag = 20s;
+inline constexpr auto cache_time = 30min;
 
 /// The rows of a hostile server, and what they were a little earlier.
 class table {
@@ -35,6 +38,7 @@ public:
 
     std::vector<item> rows;
     std::uint64_t writes = 0;
+    bool is_narrow = false; ///< The credential sees only two rows in three.
 
     void add_old(instant at) {
         ++ids_;
@@ -74,6 +78,8 @@ public:
                    ? row.indexed
                    : row.stamp;
     }
+
+    [[nodiscard]] bool forbidden(const item& row) const { return is_narrow && row.id % 3 == 2; }
 
     [[nodiscard]] bool hidden(const item& row) const {
         if (bent_->is(hiding::whole_page))

@@ -35,7 +35,7 @@ inline void tiny_world(choices& choose, tally& counts, std::string& about, const
     for (std::int64_t i = 0; std::cmp_less(i, length); ++i)
         world.rows.add_old(world.clock.now() - 1h + (i / 2 * 1600ms) +
                            (bent.is(stamping::rounded) ? i * 200ms : 0ms));
-    world.open(true);
+    world.open();
     unsigned requests = 0;
     world.write = [&] {
         auto& rows = world.rows;
@@ -53,71 +53,104 @@ inline void tiny_world(choices& choose, tally& counts, std::string& about, const
     };
     world.sync();
     world.settle();
-    world.sync();
 }
 
-/// A longer list with any mix of habits, writers, crashes, resumes and requests in flight.
-inline void large_world(std::uint64_t seed, tally& counts, std::string& about, const tracer& trace) {
-    choices choose(seed);
-    const auto among = [&choose](std::initializer_list<std::uint64_t> all) {
-        return std::data(all)[choose.below(all.size())];
-    };
+/// Any mix of habits. One world in forty has pages of the usual sizes, and a few of those a very long list.
+inline habits any_habits(choices& choose) {
     habits bent;
     bent.choose_list(choose);
-    const std::uint64_t rarity = among({2, 4, 8});
+    const std::uint64_t rarity = choose.among({2, 4, 8});
     for (std::size_t kind = 0; kind < bent.quirks.size(); ++kind) {
         const std::size_t count = habits::names[kind].size();
         const bool likely = kind == 1 || kind == 2;
         bent.quirks[kind] =
             choose.one_in(likely ? 2 : rarity * (kind == 4 ? 2 : 1)) ? 1 + choose.below(count - 1) : 0;
     }
-    bent.size = among({3, 5, 8, 12, 20, 20});
-    bent.limit = bent.size == 20 ? 10 : 2 + choose.below(bent.size - 2);
-    bent.cap = among({20, 30, 50});
+    if (choose.one_in(40)) {
+        bent.size = choose.among({20, 50, 100, 100, 250, 1000});
+        bent.limit = choose.among({bent.size / 2, bent.size / 2, bent.size * 3 / 10});
+        bent.cap = std::max(choose.among({100, 300, 730, 1000}), 2 * bent.size);
+    } else {
+        bent.size = choose.among({3, 5, 8, 12, 20, 20});
+        bent.limit = bent.size == 20 ? 10 : 2 + choose.below(bent.size - 2);
+        bent.cap = choose.among({20, 30, 50});
+    }
+    bent.with_until = choose.one_in(2);
+    return bent;
+}
+
+/// A longer list with writers, crashes, resumes, requests in flight and a credential that changes.
+inline void large_world(std::uint64_t seed, tally& counts, std::string& about, const tracer& trace,
+                        bool plans_at_random = false) {
+    choices choose(seed);
+    choices network = choose.stream(2);
+    choices writers = choose.stream(3);
+    habits bent = any_habits(choose);
+    if (plans_at_random) {
+        bent.plans_at_random = true;
+        bent.paging = choose.one_in(2) ? paging::offset : paging::page;
+        bent.quirks[4] = bent.declares_cap() ? 0 : bent.quirks[4];
+    }
     bent.settle();
 
-    history world(bent, choose, counts, seed);
+    history world(bent, network, counts, seed);
     world.trace = trace;
-    world.width = among({1, 1, 2, 6});
-    world.latency = std::chrono::milliseconds(among({20, 300, 300, 9000}));
-    const std::uint64_t length = choose.below(bent.size * 6);
-    const std::uint64_t tie = among({1, 1, 3, 30});
-    const std::chrono::milliseconds step(among({400, 7000, 900'000}));
+    world.width = choose.among({1, 1, 2, 6});
+    world.latency = std::chrono::milliseconds(choose.among({20, 300, 300, 9000}));
+    world.remember = bent.cap >= 100 && choose.one_in(3) ? 256 : world.remember;
+    const std::uint64_t length =
+        bent.size == 1000 && choose.one_in(20)
+            ? 20'000
+            : choose.below(std::min<std::uint64_t>(bent.size * (bent.cap >= 100 ? 12 : 6), 2500));
+    const std::uint64_t tie = choose.among({1, 1, 3, 30});
+    const std::chrono::milliseconds step(choose.among({400, 7000, length < 150 ? 900'000U : 60'000U}) /
+                                         (length > 2500 ? 10 : 1));
     for (std::uint64_t i = 0; i < length; ++i)
         world.rows.add_old(world.clock.now() - 1min - (static_cast<std::int64_t>((length - i) / tie) * step));
-    world.open(choose.one_in(2));
+    const std::uint64_t reader = choose.below(plans_at_random ? 2 : 8);
+    // Nothing shows that a row is old unless it is dated well before the first run.
+    world.rows.is_narrow = reader == 7 && step >= 1min && length >= 10 * tie &&
+                           bent.sorting <= sorting::oldest_first && bent.is(dating::right) &&
+                           bent.is(hiding::none) && bent.is(capping::none) && bent.is(ties::stable) &&
+                           bent.limit >= 4;
+    world.open();
 
-    const std::uint64_t pace = among({1, 2, 6, 1'000'000});
-    const std::array<std::uint64_t, 3> weights{among({0, 1, 2}), among({0, 1, 3}), among({0, 1, 1})};
-    std::uint64_t budget = 40; // Writers that never tired could outrun any reader.
+    const std::uint64_t pace = choose.among({1, 2, 6, 1'000'000});
+    const std::array<std::uint64_t, 3> weights{choose.among({0, 1, 2}), choose.among({0, 1, 3}),
+                                               choose.among({0, 1, 1})};
+    std::uint64_t budget = world.rows.is_narrow ? 0 : 40; // Writers that never tired could outrun any reader.
     world.write = [&] {
         auto& rows = world.rows;
-        for (std::uint64_t n = choose.one_in(pace) ? among({1, 1, 1, 2, 3, 12}) : 0; n > 0 && budget > 0;
-             --n, --budget) {
-            const std::uint64_t what = choose.below(weights[0] + weights[1] + weights[2] + 1);
-            const std::uint64_t name = choose.below((length + 1) * 1000);
+        for (std::uint64_t n = writers.one_in(pace) ? writers.among({1, 1, 1, 2, 3, 12}) : 0;
+             n > 0 && budget > 0; --n, --budget) {
+            const std::uint64_t what = writers.below(weights[0] + weights[1] + weights[2] + 1);
+            const std::uint64_t name = writers.below((length + 1) * 1000);
             if (what < weights[0] || rows.rows.empty())
                 rows.insert(name);
             else if (what <= weights[0] + weights[1])
-                rows.edit(choose.below(rows.rows.size()), name);
+                rows.edit(writers.below(rows.rows.size()), name);
             else
-                rows.remove(choose.below(rows.rows.size()));
+                rows.remove(writers.below(rows.rows.size()));
         }
     };
-    const std::uint64_t reader = choose.below(4);
     about = cat({bent.to_string(), " rows=", length, " width=", world.width, " reader=", reader});
-    if (reader == 0) {
-        world.list(among({2, 7, 25, 1'000'000}));
-    } else if (reader == 1) {
+    if (plans_at_random) {
+        reader == 0 ? world.list(1'000'000) : static_cast<void>(world.sync());
+    } else if (reader < 2) {
+        world.list(choose.among({2, 7, 25, 1'000'000}) * (1 + (length / 150)));
+    } else if (reader < 4) {
         world.reconcile();
     } else {
         for (int run = 0; run < 2; ++run) {
-            world.sync(among({1, 2, 4, 1'000'000, 1'000'000}));
-            world.clock.advance(std::chrono::seconds(among({1, 30, 600})));
-            budget = 20;
+            world.sync(choose.among({1, 2, 4, 1'000'000, 1'000'000}));
+            world.clock.advance(std::chrono::seconds(choose.among({1, 30, 600})));
+            if (reader == 7 && run == 0) {
+                world.has_widened = std::exchange(world.rows.is_narrow, false);
+                world.sign_in("second token");
+            }
+            budget = world.has_widened ? 0 : 20;
         }
         world.settle();
-        world.sync();
     }
 }
 

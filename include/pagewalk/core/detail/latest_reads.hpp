@@ -40,6 +40,9 @@ public:
     /// The same for a page, and faster. Sets `fresh` to the places of the rows that are no repeats.
     PAGEWALK_DECL void admit_all(std::span<const row_id> rows, std::vector<std::uint32_t>& fresh);
 
+    /// How many reads so far have differed from the last one of their key.
+    [[nodiscard]] std::uint64_t revisions() const { return revisions_; }
+
 private:
     static constexpr std::uint32_t block_size = 256;
 
@@ -75,6 +78,7 @@ private:
     std::size_t most_blocks_;
     std::size_t most_buckets_;
     std::uint64_t seed_;
+    std::uint64_t revisions_ = 0;
     std::vector<bucket> buckets_;
     std::vector<block> ring_;
     std::size_t oldest_block_ = 0;

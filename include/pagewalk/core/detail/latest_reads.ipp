@@ -65,8 +65,11 @@ public:
         const std::uint32_t bits = filter_bits(hash);
         const std::uint32_t filter = home.filter & (home.newest >= oldest_ ? UINT32_MAX : 0);
         if ((filter & bits) == bits) [[unlikely]] {
-            if (entry* const known = table_->find(key, home.newest))
-                return std::exchange(known->digest, digest) != digest;
+            if (entry* const known = table_->find(key, home.newest)) {
+                const bool differs = std::exchange(known->digest, digest) != digest;
+                table_->revisions_ += differs ? 1U : 0U;
+                return differs;
+            }
         }
         char* const place = keys_ + key_end_;
         key_end_ += static_cast<std::uint32_t>(key.size());

@@ -39,6 +39,8 @@ std::string position::to_string() const {
         out.add("pinned", "1");
     if (notes.spelling != detail::bound_spelling())
         out.add("bounds", notes.spelling.to_string());
+    if (!notes.form.empty())
+        out.add("form", notes.form);
     if (notes.rest)
         out.add("rest", notes.rest.to_string());
     std::string earlier;
@@ -46,7 +48,7 @@ std::string position::to_string() const {
         earlier += each.to_string() + ',';
     out.add("since", since.to_string()).add("until", until.to_string()).add("earlier", earlier);
     out.add("anchors", detail::hex_list(notes.anchors)).add("identities", detail::hex_list(notes.identities));
-    out.add("handed", detail::hex_list(notes.handed)).add("paging", detail::hex_list(notes.paging));
+    out.add("handed", detail::hex_list(notes.handed)).add("learned", detail::hex_list(notes.paging));
     return out.add("passed", notes.passed).add("hash", detail::to_hex(notes.passed_hash)).finish();
 }
 
@@ -68,7 +70,9 @@ position position::parse(std::string_view text, std::size_t longest) {
     // Format 1 has none of these.
     at.notes.identities = detail::read_hex_list(in, in.find("identities").value_or(""));
     at.notes.handed = detail::read_hex_list(in, in.find("handed").value_or(""));
-    at.notes.paging = detail::read_hex_list(in, in.find("paging").value_or(""));
+    // Format 2's `paging` is not needed: a resumed walk learns the server's ways again.
+    at.notes.paging = detail::read_hex_list(in, in.find("learned").value_or(""));
+    at.notes.form = in.find("form").value_or("");
     at.notes.spelling =
         detail::bound_spelling::parse(in.find("bounds").value_or("")).value_or(detail::bound_spelling());
     at.notes.rest = detail::read_version(in.find("rest").value_or(""));

@@ -4,7 +4,9 @@
 
 #include <pagewalk/core/version.hpp>
 
+#include <algorithm>
 #include <chrono>
+#include <cstdint>
 
 namespace pagewalk::detail {
 
@@ -13,6 +15,13 @@ inline double distance(const version& earlier, const version& later) {
     if (later.kind() == version_kind::integer)
         return static_cast<double>(later.number()) - static_cast<double>(earlier.number());
     return std::chrono::duration<double>(later.time() - earlier.time()).count();
+}
+
+/// `from`, moved on by the amount that fits its kind, and no further than that kind reaches.
+inline version later(const version& from, duration time, std::int64_t count) {
+    if (from.kind() == version_kind::time)
+        return std::min(from.time() + time, instant::max());
+    return from ? version(std::min(from.number(), INT64_MAX - count) + count) : from;
 }
 
 /// The coarsest unit that a server may have rounded `shown` to. It says nothing of most instants, which are

@@ -1,15 +1,14 @@
 #pragma once
 
-// Chooses the versions that `reanchor` asks from. A page from a new anchor obeys the same proof as any
-// window: it counts only if it shares a row with the stretch. If not, the walk goes back to an earlier row's
-// version. So a stale index, a rounded timestamp or a misread filter costs requests, but no rows.
+// Chooses the versions that `reanchor` asks from. If `anchor_proof` does not admit the page from one, the
+// walk goes back to an earlier row's version. So a stale index, a rounded timestamp or a misread filter costs
+// requests, but no rows.
 
 #include <pagewalk/cursor/cursor.hpp>
-#include <pagewalk/cursor/detail/coverage.hpp>
+#include <pagewalk/proof/join.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 namespace pagewalk::detail {
@@ -17,23 +16,22 @@ namespace pagewalk::detail {
 class anchor_planner {
 public:
     PAGEWALK_DECL void start(const position& at);
+    PAGEWALK_DECL static void require_versions(const page_info& page);
 
-    /// Whether the page counts. If not, `at` is the first page from an earlier version.
-    PAGEWALK_DECL bool admits(position& at, const page_info& page);
+    /// The page from the anchor did not join. Moves `at` to the first page from an earlier version.
+    PAGEWALK_DECL bool goes_back(position& at, bool had_rows);
 
-    /// Takes the inner cursor's verdict on a page that counts. Returns whether `at` is now the first page
-    /// from a later version.
-    PAGEWALK_DECL bool moves_on(position& at, const page_info& page, step& made);
+    /// Takes the inner cursor's step. Returns whether `at` is now the first page from a later version.
+    PAGEWALK_DECL bool moves_on(position& at, const page_info& page, const step& made);
 
 private:
     /// The version to go on from; nothing if the page offers none.
     [[nodiscard]] PAGEWALK_DECL version choose(const page_info& page) const;
     PAGEWALK_DECL void ask_from(position& at, const version& since);
 
-    coverage covered_;
-    window_prints last_;
-    /// Versions to go back to, oldest first. The first is where the walk began, and needs no proof. Empty
-    /// while the walk asks from there.
+    window last_;
+    /// Versions to go back to, oldest first. The first is where the walk began. Empty while it asks from
+    /// there.
     std::vector<version> earlier_;
     version missed_;                 // The newest anchor that did not join. Only a later one is tried.
     std::uint64_t longest_ = 0;      // The most rows in a page.

@@ -13,46 +13,37 @@ void anchor_planner::start(const position& at) {
     *this = {};
     on_first_page_ = at.offset == 0 && at.page == 1 && !at.token;
     earlier_ = at.notes.earlier;
-    last_ = window_prints::saved_in(at.notes);
-    covered_.extend(last_, 0, likeness::unchanged);
+    last_ = window::saved_in(at.notes);
 }
 
-bool anchor_planner::admits(position& at, const page_info& page) {
-    version oldest;
+void anchor_planner::require_versions(const page_info& page) {
     for (const row_id& id : page.rows) {
         if (!id.version && !id.unusable)
             fail(error_kind::bad_row, {"row \"", excerpt(id.key), "\" has no version, which reanchor needs"});
-        oldest = oldest && (!id.version || oldest < id.version) ? oldest : id.version;
     }
-    if (!on_first_page_ || earlier_.empty() || !applies(rule::anchor_shares_row))
-        return true;
-    // In this order the version places a row, so one that recurs with its version has not moved. A coarse
-    // filter's page may begin before all the rows that are remembered.
-    if (covered_.meet(window_prints::of(page.rows)).strength != likeness::none ||
-        (oldest && oldest < at.since))
-        return true;
+}
 
+bool anchor_planner::goes_back(position& at, bool had_rows) {
     missed_ = std::max(missed_, at.since);
     cautious_ = true;
     const version back = earlier_.back();
     earlier_.pop_back();
-    gave_up_ = earlier_.empty() && !page.rows.empty();
+    gave_up_ = earlier_.empty() && had_rows;
     ask_from(at, back);
-    return false;
+    return true;
 }
 
-bool anchor_planner::moves_on(position& at, const page_info& page, step& made) {
+bool anchor_planner::moves_on(position& at, const page_info& page, const step& made) {
     const bool first_page = std::exchange(on_first_page_, false);
-    if (first_page && made.known == completeness::server_cursor)
-        made.known = completeness::proven;
     at.notes.earlier = earlier_;
     if (made.discard || !made.gap_free || page.rows.empty())
         return false;
-    last_ = window_prints::of(page.rows);
-    covered_.extend(last_, 0, likeness::unchanged);
+    last_ = window::of(page);
     longest_ = std::max<std::uint64_t>(longest_, page.rows.size());
     // The inner cursor is left to confirm an end, and to account for rows that its count lacks.
-    if (made.last || made.missing.value_or(false) || gave_up_ || (first_page && page.rows.size() < longest_))
+    const findings* const found = made.evidence.get();
+    if (made.last || made.missing.value_or(false) || (found != nullptr && found->lacking) || gave_up_ ||
+        (first_page && page.rows.size() < longest_))
         return false;
 
     // A coarse filter gives rows before the anchor again. Reading as many pages on before the next anchor
@@ -97,7 +88,7 @@ version anchor_planner::choose(const page_info& page) const {
     const auto before_newest = std::upper_bound(rising.begin(), rising.end(), newest, std::greater<>());
     bool suspect = cautious_;
     if (newest.kind() == version_kind::time) {
-        const version recent = earlier(page.notes.started, std::chrono::minutes(5), 0);
+        const version recent = settled_before(page.notes.started);
         const auto settled = std::lower_bound(rising.begin(), rising.end(), recent, std::greater<>());
         if (settled != rising.begin() && settled != rising.end())
             return *settled;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <pagewalk/core/error.hpp>
+#include <pagewalk/proof/end.hpp>
 
-#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -10,15 +10,14 @@
 
 namespace pagewalk::detail {
 
-/// Whether a server would choose this many rows as its page size, or as a cap on results.
-constexpr bool looks_like_page_size(std::uint64_t rows) {
-    return rows >= 10 && (rows % 10 == 0 || rows % 25 == 0 || rows == 15 || std::has_single_bit(rows));
-}
-
 /// Whether the server rejects this very request, as some do a page past the end.
 inline bool is_refusal(const error_details& fault) {
     return !fault.transient &&
            (fault.status == 400 || fault.status == 404 || fault.status == 416 || fault.status == 422);
+}
+
+inline beyond kind_of_refusal(const error_details& fault) {
+    return fault.status == 404 || fault.status == 416 ? beyond::absent : beyond::rejected;
 }
 
 /// Whether the server refuses the page size: it says so by its code, or by naming the parameter.

@@ -1,97 +1,202 @@
 #pragma once
 
-// Follows the tokens or links that a server hands out, decides where they end, and refuses to go round in
-// circles. A token is a sign of more, and is followed whatever the total says. A chain that stops at a round
-// length with no word of its end is read again with half the size: a right description then shows a token.
+// Follows the tokens or links that a server hands out, and refuses to go round in circles. `chain_proof` says
+// where they end.
 
 #include <pagewalk/cursor/cursor.hpp>
-#include <pagewalk/cursor/detail/fingerprint_set.hpp>
-#include <pagewalk/http/reply.hpp>
+#include <pagewalk/cursor/detail/page_size.hpp>
+#include <pagewalk/proof/chain.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
 
 namespace pagewalk::detail {
 
-/// A `next` that is there and empty states the end. One that is not there may only be misspelled.
-inline void note_stated_end(const reply& answer, const field& next, page_facts& facts) {
-    facts.notes.end_stated = !facts.next && answer.has(next);
-}
+/// Pages that mostly repeat the one before come from a token that the server takes for something else.
+class repeat_guard {
+public:
+    /// Returns whether this page ends on the row that the one before did.
+    PAGEWALK_NOINLINE bool note(std::span<const row_id> rows) {
+        if (rows.empty() || rows.back().key.empty())
+            return false;
+        std::size_t repeated = rows.size();
+        while (repeated * 2 > rows.size() &&
+               (rows[repeated - 1].key != key_ || digest(rows[repeated - 1]) != digest_))
+            --repeated;
+        pages_ = repeated * 2 > rows.size() ? pages_ + 1 : 0;
+        key_ = rows.back().key;
+        digest_ = digest(rows.back());
+        if (pages_ >= 5)
+            fail_repeats();
+        return repeated == rows.size();
+    }
+
+    /// Call it at what looks like the end.
+    void require_no_repeats() const {
+        if (pages_ >= 2)
+            fail_repeats();
+    }
+
+private:
+    [[noreturn]] static void fail_repeats() {
+        fail(error_kind::broken_contract,
+             {"the server ignores the position, or takes the token for another: each page "
+              "mostly repeats the one before. Check the cursor's `next` and `param`"});
+    }
+
+    std::string key_;
+    std::uint64_t digest_ = 0;
+    unsigned pages_ = 0;
+};
 
 class token_chain {
 public:
     enum class ending : std::uint8_t {
         no_token,   ///< An empty page with a token goes on.
         empty_page, ///< There is always a token.
-        same_token, ///< As `no_token`, but an empty page that gives back the token it was asked with ends
-                    ///< too.
+        same_token, ///< As `no_token`, but an empty page that gives back its own token ends too.
         scroll,     ///< As `empty_page`, but one token may serve for every page.
     };
 
     /// `sized`: the server is sent the size.
-    PAGEWALK_DECL token_chain(ending end, std::uint64_t size, bool sized);
+    token_chain(ending end, std::uint64_t size, bool sized) : ending_(end), size_(size), sized_(sized) {}
 
-    PAGEWALK_DECL void start(position& at);
-    PAGEWALK_DECL step advance(position& at, const page_info& page);
-    PAGEWALK_DECL std::optional<step> recover(position& at, const error_details& fault,
-                                              std::string_view size_param);
+    void start(position& at) {
+        at.size = at.token && at.size > 0 ? std::min(at.size, size_) : size_;
+        proof_.start(at, sized_);
+        walk_ = {};
+    }
+
+    PAGEWALK_NOINLINE step advance(position& at, const page_info& given) {
+        page_info page = given;
+        if (page.next && page.next->empty())
+            page.next.reset();
+        if (proof_.owes_test())
+            return test(at, &page);
+        if (says_more(page) == true && !page.next)
+            fail(error_kind::bad_reply,
+                 {"the reply says that more rows follow, but gives no token or link to them"});
+        page.notes.token_always = ending_ == ending::empty_page || ending_ == ending::scroll;
+        if (!says_more(page) && (page.notes.token_always ? !page.next
+                                                         : ending_ == ending::same_token &&
+                                                               page.rows.empty() && page.next == at.token))
+            page.more = false;
+
+        // Past the end, a server may give its last page again, its first, or empty ones without end.
+        const std::uint64_t first_row =
+            page.rows.empty() || page.rows[0].key.empty() ? 0 : fingerprint(page.rows[0]);
+        const bool repeats =
+            walk_.repeats.note(page.rows) || (first_row != 0 && first_row == walk_.first_row);
+        walk_.first_row = at.page == 1 ? first_row : walk_.first_row;
+        walk_.empty_pages = page.rows.empty() ? walk_.empty_pages + 1 : 0;
+        if (proof_.total_met() && !says_more(page) && (repeats || walk_.empty_pages >= 10)) {
+            proof_.take_nothing(beyond::repeated);
+            if (proof_.ended())
+                return {.last = true, .discard = true, .evidence = proof_.shown()};
+        }
+
+        proof_.take(at, page);
+        if (!proof_.ended() && page.next && loops(at, *page.next)) {
+            proof_.take_nothing(beyond::repeated);
+            if (!proof_.ended())
+                fail(error_kind::no_progress, {"the cursor loops: the server hands out a token that was "
+                                               "followed before, and claims more rows"});
+        }
+        if (page.next) {
+            at.token = std::move(page.next);
+            at.offset += page.rows.size();
+            ++at.page;
+        }
+        if (proof_.owes_test())
+            return begin_test(at);
+        if (proof_.ended())
+            walk_.repeats.require_no_repeats();
+        const bool total_holds = page.total > at.offset && !page.remaining;
+        return {.last = proof_.ended(),
+                .remaining = proof_.ended() ? 0 : (total_holds ? *page.total - at.offset : page.remaining),
+                .evidence = proof_.shown()};
+    }
+
+    PAGEWALK_COLD std::optional<step> recover(position& at, const error_details& fault,
+                                              std::string_view size_param) {
+        if (proof_.owes_test() && is_refusal(fault))
+            return test(at, nullptr);
+        if (refuses_size(fault, size_param, at.size) &&
+            (fault.kind == error_kind::page_size || proof_.rows() == 0)) {
+            at.size = size_ = smaller_size(at.size, fault);
+            return step{.discard = true, .evidence = proof_.shown()};
+        }
+        if (is_refusal(fault) && !looks_like_page_size(proof_.rows()))
+            proof_.take_nothing(kind_of_refusal(fault));
+        return proof_.ended() ? std::optional(step{.last = true, .discard = true, .evidence = proof_.shown()})
+                              : std::nullopt;
+    }
+
+    [[nodiscard]] bool is_testing() const { return proof_.owes_test(); }
 
 private:
-    /// The rows that the chain has brought, and what its totals have said.
-    struct chain_count {
-        bool from_top = true; // In a later run, a total may count the whole list and not what has changed.
-        bool moved = false;   // The total or the count of pages has changed.
-        std::uint64_t pages_read = 0;
-        std::uint64_t rows = 0;
-        std::uint64_t again = 0; // Rows whose key came before, as far as `keys_` remembers.
-        std::uint64_t longest = 0;
-        std::uint64_t last_rows = 0;
-        std::uint64_t empty_pages = 0;        // In a row.
-        std::optional<std::uint64_t> total{}; // The lowest that was given...
-        std::uint64_t highest_total = 0;      // ...and the highest.
-        std::optional<std::uint64_t> pages{};
-        bool met = false;      // The last page reached the total.
-        bool is_short = false; // It was short.
-    };
-
-    struct loop_guard {
+    struct walk_state {
+        repeat_guard repeats{};
+        hash_set tokens{};
         std::uint64_t steps = 0;
         std::uint64_t landmark = 0;
-        std::uint64_t first_rows = 0; // A hash of the first page's rows...
-        std::uint64_t last_rows = 0;  // ...and of the last one's.
-        unsigned repeats = 0;
+        std::uint64_t first_row = 0;
+        std::uint64_t empty_pages = 0; // In a row.
+        std::uint64_t end_offset = 0;  // Where the first reading stopped, during a test.
+        std::uint64_t end_page = 1;
+        std::optional<std::string> end_token{};
     };
 
-    /// The second reading of a doubtful chain.
-    struct chain_test {
-        position end;     // Where the first one stopped...
-        step verdict;     // ...and what it would have said.
-        bool vouched_for; // A stated end or a total backs it, should the test show nothing.
-        std::uint64_t rows = 0;
-    };
+    /// Reads the chain again with half the size: a right description then shows a token.
+    step begin_test(position& at) {
+        if (!sized_) {
+            proof_.take_test(at, nullptr);
+            return {.last = true, .remaining = 0, .evidence = proof_.shown()};
+        }
+        walk_.end_offset = std::exchange(at.offset, 0);
+        walk_.end_page = std::exchange(at.page, 1);
+        walk_.end_token = std::exchange(at.token, std::nullopt);
+        at.size = proof_.rows() / 2;
+        return {.gap_free = false, .evidence = proof_.shown()};
+    }
 
-    PAGEWALK_DECL void count(const position& at, const page_info& page);
-    [[nodiscard]] PAGEWALK_DECL bool ends(const position& at, const page_info& page) const;
-    [[nodiscard]] PAGEWALK_DECL bool lacks_rows() const;
-    PAGEWALK_DECL step finish(position& at, const page_info& page);
-    PAGEWALK_DECL step after_test(position& at, const page_info& page);
-    PAGEWALK_DECL step end_test(position& at, bool passed);
-    PAGEWALK_DECL bool loops(const position& at, const page_info& page);
+    step test(position& at, const page_info* page) {
+        proof_.take_test(at, page);
+        if (proof_.owes_test()) {
+            at.token = page->next;
+            ++at.page;
+        } else {
+            at.offset = walk_.end_offset;
+            at.page = walk_.end_page;
+            at.token = walk_.end_token;
+            at.size = size_;
+        }
+        return {.last = proof_.ended(), .discard = true, .evidence = proof_.shown()};
+    }
+
+    /// Whether this token was followed before. A cycle too long for the set is found by Brent's method.
+    bool loops(const position& at, std::string_view token) {
+        if (ending_ == ending::scroll)
+            return false;
+        if (walk_.tokens.size() >= 4096)
+            walk_.tokens = {};
+        const std::uint64_t next = hash_bytes(token);
+        if (token == at.token || !walk_.tokens.insert(next) || next == walk_.landmark)
+            return true;
+        walk_.landmark = std::has_single_bit(++walk_.steps) ? next : walk_.landmark;
+        return false;
+    }
 
     ending ending_;
     std::uint64_t size_;
     bool sized_;
-    bool next_seen_ = false; // So its name is right. It outlasts `start`.
-    fingerprint_set tokens_;
-    fingerprint_set keys_;
-    chain_count count_;
-    loop_guard guard_;
-    std::optional<chain_test> test_;
+    chain_proof proof_;
+    walk_state walk_;
 };
 
 } // namespace pagewalk::detail
-
-#if PAGEWALK_DEFINITIONS
-#include <pagewalk/cursor/detail/token_chain.ipp>
-#endif

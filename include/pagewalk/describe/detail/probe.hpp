@@ -4,6 +4,7 @@
 #include <pagewalk/source/api.hpp>
 #include <pagewalk/source/detail/caps.hpp>
 #include <pagewalk/source/detail/http_list.hpp>
+#include <pagewalk/source/detail/mark_keeper.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -56,6 +57,7 @@ public:
     probe(const http_source& source, const options& settings)
         : list_(access::state(source)),
           plan_(parts_of(source).plan),
+          cursor_(plan_->cursor->clone()),
           settings_(&settings),
           began_(settings.runtime.now()),
           exchange_(list_->via().api, settings, counts_),
@@ -74,7 +76,7 @@ public:
         sample got{.at = at};
         try {
             request question = list_->ask(within_span(at), settings_->cancel);
-            plan_->cursor->write(at, question);
+            cursor_->write(at, question);
             for (const name_value& each : query)
                 question.url = with_query(question.url, each.name, each.value);
             if (!question.body.empty())
@@ -169,13 +171,14 @@ private:
         noting(into.signal_problem,
                [&] { list_->read(seen, into.at.page == 1 && !into.at.token, into.facts); });
         into.signal_place = place;
-        noting(into.next_problem, [&] { plan_->cursor->read(seen, into.facts); });
+        noting(into.next_problem, [&] { cursor_->read(seen, into.facts); });
         if (plan_->policy)
-            noting(into.mark_problem, [&] { plan_->policy->read(seen, into.facts); });
+            noting(into.mark_problem, [&] { plan_->policy->clone()->read(seen, into.facts); });
     }
 
     std::shared_ptr<const http_list> list_;
     std::shared_ptr<const walk_plan> plan_;
+    std::unique_ptr<erased_cursor> cursor_;
     const options* settings_;
     instant began_;
     report counts_;

@@ -4,8 +4,8 @@
 // on the budget's own thread. There a failure to report is dropped, and shows when a permit is next asked
 // for.
 
+#include <pagewalk/core/detail/task_thread.hpp>
 #include <pagewalk/http/budget.hpp>
-#include <pagewalk/http/detail/task_thread.hpp>
 
 #include <cstdint>
 #include <future>

@@ -15,16 +15,22 @@ namespace pagewalk::detail {
 class credential {
 public:
     credential(param where, std::string prefix, std::string_view secret, std::string source = {},
-               std::function<std::string()> fetch = {})
+               std::function<std::string()> fetch = {}, std::string account = {})
         : where_(std::move(where)),
           prefix_(std::move(prefix)),
           secret_(trimmed(secret)),
           source_(std::move(source)),
+          account_(std::move(account)),
           fetch_(std::move(fetch)) {}
 
     [[nodiscard]] const param& where() const { return where_; }
     /// What the secret was made from, which is as secret.
     [[nodiscard]] const std::string& source() const { return source_; }
+
+    /// What tells one holder of such a secret from another.
+    [[nodiscard]] std::string_view account(std::string_view secret) const {
+        return account_.empty() ? secret : account_;
+    }
 
     /// Puts the secret into `wire`, and returns it.
     std::string apply(request& wire) {
@@ -59,6 +65,7 @@ private:
     std::string prefix_;
     std::string secret_;
     std::string source_;
+    std::string account_;
     std::function<std::string()> fetch_;
     std::future<std::string> fetched_;
     std::mutex mutex_;

@@ -3,8 +3,8 @@
 // A libcurl multi handle with its connections, and the transfers that run on it. One thread at a time uses
 // it.
 
+#include <pagewalk/core/detail/call.hpp>
 #include <pagewalk/http/curl_transfer.hpp>
-#include <pagewalk/http/detail/call.hpp>
 
 #include <algorithm>
 #include <chrono>

@@ -18,10 +18,6 @@
 
 namespace pagewalk::detail {
 
-PAGEWALK_COLD inline std::string seconds_text(duration time) {
-    return cat({std::chrono::ceil<std::chrono::seconds>(time).count(), " s"});
-}
-
 /// Sees one request through redirects, a token refresh, the budget and retries. It does no I/O.
 class exchange {
 public:
@@ -32,7 +28,8 @@ public:
           report_(&counts),
           origin_(origin_of(api.base_url)),
           credential_(access::state(api.auth).get()),
-          budget_(api.traffic.budget) {
+          budget_(api.traffic.budget),
+          attempts_(api.traffic.retry, settings, counts) {
         if (credential_ != nullptr)
             secrets_.add_credential(credential_->source());
         for (const name_value& line : api.headers)
@@ -43,6 +40,7 @@ public:
     PAGEWALK_NOINLINE void begin(request plain) {
         plain_ = std::move(plain);
         tries_ = {};
+        attempts_.restart();
         budget_.abandon();
         go_to(plain_.url);
     }
@@ -58,18 +56,17 @@ public:
     PAGEWALK_NOINLINE duration prepare(bool offload = false) {
         constexpr duration look_again = std::chrono::milliseconds(2);
         stop_if(options_->cancel);
-        if (offload && at_home_ && credential_ != nullptr && tries_.delay == duration::zero() &&
-            credential_->fetching())
+        if (offload && at_home_ && credential_ != nullptr && !attempts_.held() && credential_->fetching())
             return look_again;
-        while (tries_.delay == duration::zero() && !try_sign()) {
+        while (!attempts_.held() && !try_sign()) {
         }
-        if (tries_.delay == duration::zero()) {
+        if (!attempts_.held()) {
             const call_scope scope(options_->cancel);
             tries_.sent = steady_now(options_->runtime);
             const std::optional<duration> wait = budget_.acquire(tries_.sent, wire_.timeout, offload);
             if (!wait)
                 return look_again;
-            tries_.delay = *wait;
+            attempts_.hold(*wait);
         }
         if (const duration delay = take_delay(); delay > duration::zero())
             return delay;
@@ -81,15 +78,7 @@ public:
         return duration::zero();
     }
 
-    /// The wait before the next attempt, which is then taken to be under way.
-    duration take_delay() {
-        const duration delay = std::exchange(tries_.delay, duration::zero());
-        if (delay > duration::zero()) {
-            report_->waited += delay;
-            notify(*options_, {.kind = event_kind::wait, .report = *report_, .delay = delay});
-        }
-        return delay;
-    }
+    duration take_delay() { return attempts_.take_delay(); }
 
     [[nodiscard]] const request& wire() const { return wire_; }
     [[nodiscard]] const std::string& method() const { return plain_.method; }
@@ -99,6 +88,15 @@ public:
     [[nodiscard]] std::string_view secret_param() const {
         return credential_ != nullptr && credential_->where().in_query() ? credential_->where().name()
                                                                          : std::string_view();
+    }
+
+    /// Differs, but for one in 16 million, when the API's headers or the credential last sent do. It has too
+    /// few bits to tell a secret by, and takes in no password that a person may have chosen.
+    [[nodiscard]] std::uint32_t access_print() const {
+        std::uint64_t hash = hash_bytes(credential_ != nullptr ? credential_->account(secret_) : "");
+        for (const name_value& line : api_->headers)
+            hash += hash_bytes(cat({lowered(line.name), ":", line.value}));
+        return static_cast<std::uint32_t>(combine(hash, hash_bytes(api_->name)) >> 40U);
     }
 
     /// Says that the request is no longer in flight.
@@ -167,60 +165,18 @@ private:
         notify(*options_, {.kind = event_kind::trace, .report = *report_, .text = text});
     }
 
-    /// `first`, doubled for each time after the first, up to `most`.
-    static duration grown(duration first, unsigned times, duration most) {
-        for (unsigned i = 1; i < times && first < most; ++i)
-            first += std::min(first, most - first);
-        return std::min(first, most);
-    }
-
-    duration delay_after(const error_details& fault) {
-        const retry_settings& rules = api_->traffic.retry;
-        duration delay = grown(rules.first_delay, tries_.failed, rules.max_delay);
-        const double jitter = options_->runtime.random();
-        delay -= duration(static_cast<std::int64_t>(static_cast<double>(delay.count()) * jitter / 2));
-        const duration asked = fault.retry_after.value_or(duration::zero());
-        // A wait that the server did not state is a guess, and a guess that was too short doubles.
-        if (fault.kind == error_kind::throttled && !tries_.wait_stated)
-            delay = std::max(delay, grown(asked, ++tries_.guessed_waits, rules.max_retry_after));
-        return std::max(delay, asked);
-    }
-
     /// Returns false if there is to be no other attempt, and then `fault` says why.
     PAGEWALK_COLD bool schedule_retry(error_details& fault, bool was_sent) {
-        const retry_settings& rules = api_->traffic.retry;
-        const instant now = steady_now(options_->runtime);
-        if (++tries_.failed == 1)
-            tries_.first_fault = now;
-        const duration delay = delay_after(fault);
+        const duration delay = attempts_.note_failure(fault, tries_.wait_stated);
         if (was_sent && fault.status == 0 && options_->trace)
             trace(cat({"< no reply: ", secrets_.hide(fault.cause)}));
         if (was_sent && fault.kind == error_kind::throttled) {
             const call_scope scope(options_->cancel);
-            budget_.pause(now, std::min(delay, rules.max_retry_after));
+            budget_.pause(steady_now(options_->runtime),
+                          std::min(delay, api_->traffic.retry.max_retry_after));
         }
-        if (!fault.transient || (was_sent && !plain_.replayable))
+        if ((was_sent && !plain_.replayable) || !attempts_.schedule(fault, delay))
             return false;
-        if (fault.retry_after > rules.max_retry_after) {
-            fault.kind = error_kind::throttled;
-            fault.cause +=
-                cat({", and asks for a wait of ", seconds_text(delay),
-                     " where `retry.max_retry_after` allows ", seconds_text(rules.max_retry_after)});
-            return false;
-        }
-        tries_.bad_bodies +=
-            fault.status / 100 == 2 && fault.status != 202 && fault.kind != error_kind::throttled ? 1U : 0U;
-        const bool too_long = delay > rules.max_total - std::max(now - tries_.first_fault, tries_.waited);
-        if (tries_.failed >= rules.attempts || tries_.bad_bodies >= 3 || too_long) {
-            if (tries_.failed > 1 || too_long)
-                fault.cause =
-                    cat({"gave up after ", tries_.failed,
-                         too_long ? " attempts (`retry.max_total`): " : " attempts: ", fault.cause});
-            return false;
-        }
-        tries_.delay = delay;
-        tries_.waited += delay;
-        ++report_->retries;
         notify(*options_, {.kind = event_kind::retry, .report = *report_, .text = finish(fault).what()});
         return true;
     }
@@ -270,6 +226,7 @@ private:
         wire_.headers.clear();
         wire_.headers.add("Accept", "application/json");
         wire_.headers.add("User-Agent", "pagewalk");
+        wire_.headers.add("Cache-Control", "no-cache");
         if (!plain_.body.empty())
             wire_.headers.add("Content-Type",
                               plain_.headers.find("Content-Type").value_or("application/json"));
@@ -295,17 +252,11 @@ private:
         }
     }
 
-    struct attempts {
-        unsigned failed = 0;
-        unsigned bad_bodies = 0;
+    struct course {
         unsigned redirects = 0;
-        unsigned guessed_waits = 0;
         bool refreshed = false;
         bool wait_stated = false; // The last reply had a `Retry-After`.
-        instant sent{};           // On the steady clock, like the next.
-        instant first_fault{};
-        duration waited{};
-        duration delay{};
+        instant sent{};           // On the steady clock.
     };
 
     const api_settings* api_;
@@ -314,6 +265,7 @@ private:
     std::string origin_;
     credential* credential_;
     budget_client budget_;
+    attempts attempts_;
     secrets secrets_;
     std::string secret_; // The one last sent.
     tracer tracer_;
@@ -321,7 +273,7 @@ private:
     std::string carried_value_;
     request plain_;
     request wire_;
-    attempts tries_;
+    course tries_;
     bool at_home_ = true;
 };
 

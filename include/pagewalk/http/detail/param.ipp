@@ -21,7 +21,7 @@ inline std::string_view leading_placeholder(std::string_view text) {
     return {};
 }
 
-void require_placeholder(const spelling& how) {
+inline void require_placeholder(const spelling& how) {
     for (std::string_view rest = how.text; !rest.empty(); rest.remove_prefix(1)) {
         if (!leading_placeholder(rest).empty())
             return;
@@ -93,6 +93,30 @@ std::string scalar_text(std::string_view json) {
 }
 
 } // namespace detail
+
+param param::body(std::string_view pointer) {
+    detail::require_pointer(pointer);
+    return {pointer, place::body};
+}
+
+param param::spelled(std::string text, std::string joiner, std::string before) const {
+    param made = *this;
+    made.spelling_ = {std::move(text), std::move(joiner), std::move(before)};
+    detail::require_placeholder(made.spelling_);
+    return made;
+}
+
+void param::write(request& into, std::string_view text) const {
+    write_verbatim(into, in_body() ? detail::json_string(text) : text);
+}
+
+void param::write(request& into, std::uint64_t number) const {
+    write_verbatim(into, detail::cat({number}));
+}
+
+void param::write_verbatim(request& into, std::string_view text) const {
+    put(into, text, {});
+}
 
 std::string param::held_in(const request& made) const {
     if (in_body())

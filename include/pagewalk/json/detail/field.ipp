@@ -2,6 +2,9 @@
 
 namespace pagewalk {
 
+field::field(const char* pointer) : field(std::string_view(pointer)) {}
+field::field(const std::string& pointer) : field(std::string_view(pointer)) {}
+
 field::field(std::string_view pointer) {
     detail::require_pointer(pointer);
     places_.emplace_back(pointer);

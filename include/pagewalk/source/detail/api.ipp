@@ -1,6 +1,7 @@
 // Defines what source/api.hpp declares.
 
-#include <pagewalk/source/detail/http_machine.hpp>
+#include <pagewalk/source/detail/http_wire.hpp>
+#include <pagewalk/source/detail/wire.ipp>
 
 namespace pagewalk {
 
@@ -17,8 +18,8 @@ const endpoint& detail::endpoint_of(const http_source& source) {
 http_source::http_source(const std::shared_ptr<const detail::http_list>& list, detail::walk_plan&& plan)
     : any_source({std::make_shared<const detail::walk_plan>(std::move(plan)),
                   [list](std::shared_ptr<const detail::walk_plan> walked, detail::walk_request wanted) {
-                      return std::make_unique<detail::http_machine>(list, std::move(walked),
-                                                                    std::move(wanted));
+                      return std::make_unique<detail::driver<detail::http_wire>>(std::move(walked),
+                                                                                 std::move(wanted), list);
                   }}),
       state_(list) {}
 
@@ -46,9 +47,6 @@ http_source api::make_source(endpoint&& where, detail::version_layout&& versions
     const auto list =
         std::make_shared<const detail::http_list>(state_, std::move(where), std::move(versions));
     detail::walk_plan plan = list->plan(traits);
-    plan.versions_may_lack = list->layout().version.keep_missing;
-    // A row that has left a filtered list is still there by its id.
-    plan.fetches_by_id = list->where().item.absent_is_deleted && plan.stream.filter.empty();
     set_cursor(plan);
     return detail::access::make<http_source>(list, std::move(plan));
 }

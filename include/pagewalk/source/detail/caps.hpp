@@ -4,6 +4,7 @@
 // rest: on a sorted list one from the last version read, and on any other all of it in parts.
 
 #include <pagewalk/source/detail/slices.hpp>
+#include <pagewalk/source/detail/walk_plan.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -21,8 +22,7 @@ public:
             return;
         seen_.oldest = seen_.oldest ? std::min(seen_.oldest, page.oldest) : page.oldest;
         seen_.newest = std::max(seen_.newest, page.newest);
-        seen_.reached = page.reached;
-        rounding_ = std::min({rounding_, possible_rounding(page.oldest), possible_rounding(page.newest)});
+        seen_.passed = page.passed ? page.passed : seen_.passed;
         rises_ = rises_ && rows.front().version == page.oldest && rows.back().version == page.newest;
         falls_ = falls_ && rows.front().version == page.newest && rows.back().version == page.oldest;
         rows_ += rows.size();
@@ -32,16 +32,21 @@ public:
     /// `total` is a guess at its rows.
     [[nodiscard]] PAGEWALK_COLD std::vector<slice> rest_of(const slice& part, order sorted,
                                                            std::uint64_t total, std::uint64_t cap) const {
-        const bool timed = seen_.newest.kind() == version_kind::time;
         if (!seen_.newest)
             return {};
+        // The next query begins where the proof takes this one to have come to. If that is no further, the
+        // last version seen will do, and the walk is in doubt.
+        const version& passed = seen_.passed;
         if (sorted == order::oldest_first) {
-            const version cut = earlier(seen_.reached, rounding_, 0);
-            return std::vector<slice>(cut > part.from ? 1 : 0, {.from = cut, .to = part.to});
+            version cut = earlier(passed, possible_rounding(passed), 1);
+            cut = cut > part.from ? cut : (passed > part.from ? passed : seen_.newest);
+            return std::vector<slice>(cut > part.from && varied() ? 1 : 0, {.from = cut, .to = part.to});
         }
         if (sorted == order::newest_first) {
-            const version cut = timed ? seen_.oldest.time() + rounding_ : seen_.oldest;
-            return std::vector<slice>(!part.to || cut < part.to ? 1 : 0, {.from = part.from, .to = cut});
+            version cut = later(passed, possible_rounding(passed), 1);
+            cut = !part.to || cut < part.to ? cut : passed;
+            return std::vector<slice>((!part.to || cut < part.to) && varied() ? 1 : 0,
+                                      {.from = part.from, .to = cut});
         }
         // Rows that look sorted are no fair sample, so the others are thought to follow at their pace.
         const auto parts = static_cast<std::int64_t>(std::clamp<std::uint64_t>(total / cap * 2, 2, 32));
@@ -53,10 +58,11 @@ public:
         const instant low = falls_ ? seen_.newest.time() - (step * parts) : seen_.oldest.time();
         std::vector<slice> rest{{.from = part.from, .to = part.to}};
         for (std::int64_t i = 1; i <= parts; ++i) {
-            // If no cut has fitted, the last resort is to part the oldest second from the others.
-            const instant cut = (i < parts ? low + (step * i) : seen_.oldest.time() + std::chrono::seconds(1))
-                                    .whole_seconds();
-            if (cut > rest.back().from && (!part.to || cut < part.to) && (i < parts || rest.size() == 1)) {
+            // If no whole second has fitted, the last resort is to halve the versions seen.
+            const instant middle = seen_.oldest.time() + ((seen_.newest.time() - seen_.oldest.time()) / 2);
+            const instant cut = i < parts ? instant((low + (step * i)).whole_seconds()) : middle;
+            if (cut > rest.back().from && (!part.to || cut < part.to) &&
+                (i < parts || (rest.size() == 1 && varied()))) {
                 rest.back().to = cut;
                 rest.push_back({.from = cut, .to = part.to});
             }
@@ -67,15 +73,26 @@ public:
 
     [[nodiscard]] const version& oldest() const { return seen_.oldest; }
     [[nodiscard]] const version& newest() const { return seen_.newest; }
+    [[nodiscard]] bool rises() const { return rises_; }
+    [[nodiscard]] bool falls() const { return falls_; }
     [[nodiscard]] bool varied() const { return seen_.oldest != seen_.newest; }
 
 private:
     version_range seen_;
-    duration rounding_ = duration::max(); // How far the versions that are shown may lie from the truth.
     std::uint64_t rows_ = 0;
     bool rises_ = true;
     bool falls_ = true;
 };
+
+inline version median_version(std::span<const row_id> rows) {
+    std::vector<version> all;
+    for (const row_id& id : rows) {
+        if (id.version)
+            all.push_back(id.version);
+    }
+    std::nth_element(all.begin(), all.begin() + (std::ssize(all) / 2), all.end());
+    return all.empty() ? version() : all[all.size() / 2];
+}
 
 /// The longest range to ask for: bounds are rounded outwards, and may be widened by a minute each.
 inline duration usable_span(const walk_plan& plan) {

@@ -10,6 +10,7 @@
 // Before slices rely on `until` too, the row is asked for between both bounds.
 
 #include <pagewalk/core/batch.hpp>
+#include <pagewalk/core/detail/rules.hpp>
 #include <pagewalk/source/detail/walk_plan.hpp>
 
 #include <algorithm>
@@ -24,15 +25,30 @@ namespace pagewalk::detail {
 
 class filter_test {
 public:
-    /// `plan` must outlive it. `known` has passed in an earlier run.
-    filter_test(const walk_plan& plan, bool needed, bool may_need_until,
-                const std::optional<bound_spelling>& known)
-        : plan_(&plan),
-          until_(may_need_until ? until_test::possible : until_test::never),
-          spelling_(known.value_or(bound_spelling())) {
-        phase_ = needed ? phase::untested : phase::not_needed;
-        if (known)
+    /// `plan` must outlive it.
+    filter_test(const walk_plan& plan, const walk_request& wanted) : plan_(&plan) {
+        const bool can_test =
+            plan.traits.versions != version_kind::none && !plan.misses_no_change && !plan.trust.since;
+        // Rows that are only read rely on the filter too, but it is text that servers compare wrongly.
+        const bool is_text =
+            plan.traits.versions == version_kind::time && plan.times.unit == time_unit::rfc3339;
+        const bool relies = is_text || wanted.as_batches || wanted.options.concurrency > 1 || plan.capped();
+        if (can_test && plan.filters_since && relies && applies(rule::test_since))
+            phase_ = phase::untested;
+        if (can_test && plan.filters_until && applies(rule::test_until) &&
+            (plan.traits.order != order::oldest_first || plan.cap.span != duration::zero()))
+            until_ = until_test::possible;
+
+        const auto& from = wanted.options.from;
+        std::optional<bound_spelling> known; // It has passed in an earlier run.
+        if (wanted.saved && plan.policy)
+            known = bound_spelling::parse(access::state(*wanted.saved).bounds);
+        else if (from && from->notes.spelling != bound_spelling())
+            known = from->notes.spelling;
+        if (known) {
+            spelling_ = *known;
             phase_ = phase::passed;
+        }
     }
 
     [[nodiscard]] bool running() const { return phase_ == phase::sampling || phase_ == phase::asking; }
@@ -49,11 +65,6 @@ public:
         if (is_open && until_ != until_test::wanted && since &&
             std::any_of(page.ids.begin(), page.ids.end(), is_asked_for))
             phase_ = phase::passed;
-    }
-
-    /// The `since` with which a request for the rows from `anchor` on would be the test too, if one would.
-    [[nodiscard]] version testing_bound(const version& anchor) const {
-        return phase_ == phase::untested && until_ != until_test::wanted ? bound_for(anchor) : version();
     }
 
     /// Makes `until` part of the test, which must then be passed anew. A checkpoint does not keep that.
@@ -234,8 +245,8 @@ private:
     }
 
     const walk_plan* plan_;
-    phase phase_;
-    until_test until_;
+    phase phase_ = phase::not_needed;
+    until_test until_ = until_test::never;
     bound_spelling spelling_;
     std::optional<bound_spelling> passed_before_; // For `since` alone.
     version witness_;

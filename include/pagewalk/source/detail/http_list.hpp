@@ -68,7 +68,10 @@ public:
     [[nodiscard]] const row_layout& layout() const { return layout_; }
 
     [[nodiscard]] PAGEWALK_NOINLINE walk_plan plan(const source_traits& traits) const {
-        return {.stream = stream(),
+        const stream_id named = stream();
+        const std::string& pattern =
+            where_.bounds.pattern.empty() ? layout_.version.format.pattern : where_.bounds.pattern;
+        return {.stream = named,
                 .traits = traits,
                 // `If-Modified-Since` may bring the whole list, so then old rows are dropped here.
                 .filters_since =
@@ -89,8 +92,14 @@ public:
                         }
                         return std::string();
                     },
+                .versions_may_lack = layout_.version.keep_missing,
                 .cap = where_.cap,
-                .earliest = where_.bounds.earliest};
+                .local_time =
+                    layout_.version.format.zone &&
+                    (where_.bounds.spell || (!pattern.empty() && pattern.find("%z") == std::string::npos)),
+                .earliest = where_.bounds.earliest,
+                // A row that has left a filtered list is still there by its id.
+                .fetches_by_id = where_.item.absent_is_deleted && named.filter.empty()};
     }
 
     /// The request, before the cursor and the policy have their say.

@@ -1,6 +1,6 @@
 // Defines what source/http_walk.hpp declares.
 
-#include <pagewalk/source/detail/http_machine.hpp>
+#include <pagewalk/source/detail/http_wire.hpp>
 #include <pagewalk/source/detail/manual_dispatcher.hpp>
 
 namespace pagewalk {
@@ -8,10 +8,10 @@ namespace pagewalk {
 struct detail::http_walk_state {
     http_walk_state(const http_source& source, walk_request wanted, bool offloads)
         : requests(wanted.options, offloads),
-          machine(access::state(source), parts_of(source).plan, std::move(wanted)) {}
+          machine(parts_of(source).plan, std::move(wanted), access::state(source)) {}
 
     manual_dispatcher requests;
-    http_machine machine;
+    driver<http_wire> machine;
     batch<row> page;
     bool has_page = false; // `receive` has read it, and `next` has not said so.
 };

@@ -2,7 +2,8 @@
 
 // Hands requests to the user's own event loop, each under a ticket, and takes the answers back.
 
-#include <pagewalk/http/detail/dispatcher.hpp>
+#include <pagewalk/http/request.hpp>
+#include <pagewalk/source/detail/dispatcher.hpp>
 #include <pagewalk/source/need.hpp>
 
 #include <cstdint>

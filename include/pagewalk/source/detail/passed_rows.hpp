@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace pagewalk::detail {
 
@@ -17,7 +18,7 @@ PAGEWALK_DECL std::uint64_t hash_of_rows(std::span<const row_id> ids);
 PAGEWALK_DECL std::uint64_t hash_of_reads(std::span<const row_id> ids);
 
 /// Adds rows to the latest that were handed over. It holds them whatever their order in the next reply.
-PAGEWALK_DECL void note_handed(position_notes& notes, std::span<const row_id> ids);
+PAGEWALK_DECL void note_handed(std::vector<std::uint64_t>& handed, std::span<const row_id> ids);
 
 /// Makes a position skip these, the first rows of its page.
 PAGEWALK_DECL void note_passed(position_notes& notes, std::span<const row_id> ids);

@@ -9,8 +9,7 @@ namespace pagewalk::detail {
 void note_passed(position_notes& notes, std::span<const row_id> ids) {
     notes.passed = ids.size();
     notes.passed_hash = hash_of_rows(ids);
-    if (notes.largest > 0 || !notes.anchors.empty()) // Only a cursor that overlaps meets them elsewhere.
-        note_handed(notes, ids);
+    note_handed(notes.handed, ids);
 }
 
 std::uint64_t hash_of_rows(std::span<const row_id> ids) {
@@ -27,9 +26,8 @@ std::uint64_t hash_of_reads(std::span<const row_id> ids) {
     return hash;
 }
 
-void note_handed(position_notes& notes, std::span<const row_id> ids) {
+void note_handed(std::vector<std::uint64_t>& handed, std::span<const row_id> ids) {
     constexpr std::size_t most = 256;
-    std::vector<std::uint64_t>& handed = notes.handed;
     const auto before = std::ssize(handed);
     for (const row_id& id : ids.last(std::min(ids.size(), most))) {
         if (const std::uint64_t row = identity(id);

@@ -69,6 +69,11 @@ public:
         }
     }
 
+    bool poll(batch<Row>& into, dispatcher& /*via*/) override {
+        next(into);
+        return true;
+    }
+
 private:
     struct kept_event {
         event_kind kind;

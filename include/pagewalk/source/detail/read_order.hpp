@@ -6,6 +6,7 @@
 #include <pagewalk/core/detail/latest_reads.hpp>
 #include <pagewalk/core/detail/rules.hpp>
 #include <pagewalk/core/page.hpp>
+#include <pagewalk/source/detail/lane.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -15,14 +16,6 @@
 #include <vector>
 
 namespace pagewalk::detail {
-
-/// When a page was read, on a counter that ticks at each request and each reply.
-struct read_span {
-    std::uint64_t sent = 0;
-    std::uint64_t arrived = 0;
-    /// When the oldest request that has not been handed over yet was sent.
-    std::uint64_t oldest_open = UINT64_MAX;
-};
 
 class read_order {
 public:

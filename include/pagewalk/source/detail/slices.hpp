@@ -10,8 +10,7 @@
 // So a running slice can be shortened at any time. A newest-first list is the mirror image, with `until`. In
 // any other order a slice needs both bounds, and can be split only by starting again after its first page.
 
-#include <pagewalk/core/detail/version_math.hpp>
-#include <pagewalk/source/detail/contract.hpp>
+#include <pagewalk/proof/order.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -58,9 +57,9 @@ struct slice {
                          : std::nullopt;
         if (sorted != order::other) {
             trend = sorted;
-            reached = sorted == order::oldest_first ? page.reached : page.oldest;
+            reached = page.passed;
             seconds_a_page =
-                distance(page.oldest, sorted == order::oldest_first ? page.reached : page.newest);
+                reached ? distance(page.oldest, sorted == order::oldest_first ? reached : page.newest) : 0;
         } else if (pages == 1) {
             take_sample(rows);
         }
@@ -78,16 +77,6 @@ struct slice {
         const version& high = sample[sample.size() / 2];
         reached = trend == order::newest_first ? low : high;
         seconds_a_page = 4 * distance(low, high);
-    }
-
-    /// Whether the rows have passed into the next slice, by more than a rounded version could mislead.
-    [[nodiscard]] bool finished(order sorted) const {
-        if (!reached)
-            return false;
-        const double rounding = std::chrono::duration<double>(possible_rounding(reached)).count();
-        if (sorted == order::oldest_first)
-            return to && distance(to, reached) >= rounding;
-        return sorted == order::newest_first && from && distance(reached, from) >= rounding;
     }
 };
 

@@ -2,7 +2,7 @@
 
 // When a walk began, by the clock that stamps the rows. A `Date` header tells. Without one the client's
 // clock may be ahead, so it can only lower what the rows show: the server's clock had reached each of them.
-// A function source often runs on the client's own clock, which is so believed to within a year.
+// A reply from a cache shows the list as it was, so it moves the start back by its age.
 
 #include <pagewalk/core/detail/rules.hpp>
 #include <pagewalk/core/options.hpp>
@@ -11,21 +11,24 @@
 #include <algorithm>
 #include <chrono>
 #include <optional>
+#include <utility>
 
 namespace pagewalk::detail {
 
 class walk_clock {
 public:
     /// `clock` must outlive it.
-    walk_clock(const runtime& clock, bool over_http)
-        : clock_(&clock),
-          local_(clock.now()),
-          steady_(steady_now(clock)),
-          shown_(over_http ? instant::min() : local_ - std::chrono::days(365)) {}
+    explicit walk_clock(const runtime& clock)
+        : clock_(&clock), local_(clock.now()), steady_(steady_now(clock)) {}
 
-    void note_date(const std::optional<instant>& date, bool first_reply) {
+    void note_reply(const std::optional<instant>& date, duration age) {
+        const duration passed =
+            std::exchange(replied_, true) && (age > duration::zero() || (date && !server_)) ? elapsed()
+                                                                                            : duration();
         if (date && !server_)
-            server_ = first_reply ? *date : *date - elapsed();
+            server_ = *date - passed;
+        if (applies(rule::heed_age))
+            stale_by_ = std::max(stale_by_, age - passed);
     }
 
     void note_newest(const version& newest) {
@@ -34,12 +37,15 @@ public:
     }
 
     [[nodiscard]] bool has_date() const { return server_.has_value(); }
+    /// Whether a cache has given a reply from before the walk.
+    [[nodiscard]] bool is_stale() const { return stale_by_ > duration::zero(); }
     [[nodiscard]] instant local() const { return local_; }
     /// The best guess, for choices that cannot lose a row.
     [[nodiscard]] instant about() const { return server_.value_or(local_); }
     /// No later than the truth, for watermarks.
     [[nodiscard]] instant at_least() const {
-        return server_.value_or(applies(rule::server_clock) ? shown_ : local_);
+        return std::max(server_.value_or(applies(rule::server_clock) ? shown_ : local_) - stale_by_,
+                        instant::min());
     }
 
 private:
@@ -52,7 +58,9 @@ private:
     instant local_;
     instant steady_;
     std::optional<instant> server_;
-    instant shown_;
+    instant shown_ = instant::min();
+    duration stale_by_{};
+    bool replied_ = false;
 };
 
 } // namespace pagewalk::detail

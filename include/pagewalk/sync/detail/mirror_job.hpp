@@ -2,7 +2,7 @@
 
 // One sync or reconcile of one stream.
 
-#include <pagewalk/http/detail/blocking_dispatcher.hpp>
+#include <pagewalk/source/detail/blocking_dispatcher.hpp>
 #include <pagewalk/sync/detail/reconciliation.hpp>
 
 #include <memory>

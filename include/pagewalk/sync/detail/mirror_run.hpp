@@ -4,8 +4,9 @@
 // It never waits itself. A step names the function that follows it, and `poll` moves the steps on.
 
 #include <pagewalk/cursor/single_page.hpp>
-#include <pagewalk/http/detail/dispatcher.hpp>
 #include <pagewalk/source/any_source.hpp>
+#include <pagewalk/source/detail/dispatcher.hpp>
+#include <pagewalk/source/detail/walk_state.hpp>
 #include <pagewalk/sync/detail/erased_store.hpp>
 #include <pagewalk/sync/detail/job.hpp>
 
@@ -35,11 +36,8 @@ inline report on_top_of(const report& earlier, report later) {
 PAGEWALK_DECL std::shared_ptr<const walk_plan> item_plan(const walk_plan& list);
 
 /// What one walk came to.
-struct walk_result {
+struct walk_result : walk_summary {
     report counts{};
-    std::uint64_t pages = 0; ///< As in `batch_state`, like the rest.
-    bool sliced = false;
-    instant started{};
 };
 
 template <class Row>
@@ -184,16 +182,16 @@ private:
             return job_state::working;
         }
         const batch_state& state = access::state(page_);
-        const walk_result result{walking_ = state.report, state.pages, state.sliced, state.started};
-        const bool last = state.last;
+        walking_ = state.report;
+        const auto result = state.last ? std::optional(walk_result{*state.summary, walking_}) : std::nullopt;
         handed_a_page_ = true;
         if (on_page)
             on_page(page_);
         step_.take(page_);
-        if (last) {
+        if (result) {
             walker_.reset();
             flush();
-            std::exchange(step_.then, nullptr)(result);
+            std::exchange(step_.then, nullptr)(*result);
         }
         return job_state::working;
     }

@@ -1,5 +1,7 @@
 // Defines what mirror_run.hpp declares.
 
+#include <pagewalk/source/detail/erased_cursor.hpp>
+
 namespace pagewalk::detail {
 
 std::shared_ptr<const walk_plan> item_plan(const walk_plan& list) {

@@ -4,7 +4,6 @@
 // then the API's own "no such row" or a second such listing.
 
 #include <pagewalk/core/detail/version_math.hpp>
-#include <pagewalk/source/detail/gate.hpp>
 #include <pagewalk/sync/detail/mirror_run.hpp>
 
 #include <algorithm>
@@ -39,12 +38,13 @@ public:
     void start() {
         held_before_ = run_->target().totals().stored;
         began_ = now();
-        walk(*listing_, {.whole_rows = true, .needs_end = true}, [this](const walk_result& listed) {
-            listed_ = listed;
-            listed_at_ = now();
-            after_listing_ = feed_->listing ? std::nullopt : latest_;
-            catch_up();
-        });
+        walk(*listing_, {.stored = run_->target().stored(), .whole_rows = true, .needs_end = true},
+             [this](const walk_result& listed) {
+                 listed_ = listed;
+                 listed_at_ = now();
+                 after_listing_ = feed_->listing ? std::nullopt : latest_;
+                 catch_up();
+             });
     }
 
     [[nodiscard]] std::uint64_t held_before() const { return held_before_; }
@@ -60,7 +60,7 @@ public:
 private:
     /// Rows asked for by id, at most. More than that take a second listing too.
     static constexpr std::size_t most_fetched = 100;
-    static constexpr unsigned most_listings = 4;
+    static constexpr unsigned most_listings = 5;
     static constexpr std::size_t keys_per_commit = 1000;
 
     void walk(const source_parts<Row>& source, walk_request wanted,
@@ -102,38 +102,37 @@ private:
         });
     }
 
-    /// Returns whether rows are left that this listing speaks against.
-    bool accuses(walk_result listed) {
-        result_.surplus = run_->target().totals().unseen;
-        listed.counts.set_aside = run_->counts().set_aside;
+    /// Returns whether rows are left that this listing is a witness against.
+    bool hear(const walk_result& listed) {
+        const std::uint64_t before = std::exchange(result_.surplus, run_->target().totals().unseen);
+        witnesses_.add(listed.listing, result_.surplus < before);
         if (result_.surplus > 0 && (feed_->plan->never_deletes || listing_->plan->never_deletes))
             result_.kept_because = "this API never deletes";
+        else if (result_.surplus > 0 && run_->counts().set_aside > 0)
+            result_.kept_because = "rows were set aside, and their keys may be among them";
         else if (result_.surplus > 0)
-            result_.kept_because = detail::doubt_about_listing(*listing_->plan, listed.counts, listed.pages);
+            result_.kept_because = listed.listing.objection();
         return result_.surplus > 0 && result_.kept_because.empty();
     }
 
     void weigh_listing() {
-        if (accuses(listed_) && !wanted_.force) {
+        if (hear(listed_) && !wanted_.force) {
             result_.kept_because = detail::need_for_force(*listing_->plan, result_.surplus, held_before_);
             result_.needs_force = !result_.kept_because.empty();
         }
-        if (result_.surplus == 0 || !result_.kept_because.empty() || !detail::applies(rule::two_witnesses))
+        if (result_.surplus == 0 || !result_.kept_because.empty() || witnesses_.allow_removal())
             return finish();
         run_->wait(time_for_new_rows(), [this] {
             if (listing_->plan->fetches_by_id)
-                doomed_ = run_->target().unseen({}, most_fetched);
-            all_denied_ = doomed_.size() == result_.surplus;
+                to_fetch_ = run_->target().unseen({}, most_fetched);
+            all_denied_ = to_fetch_.size() == result_.surplus;
             fetch_next();
         });
     }
 
     [[nodiscard]] instant now() const { return detail::steady_now(run_->settings().runtime); }
 
-    [[nodiscard]] duration replica_lag() const {
-        const walk_plan& plan = *listing_->plan;
-        return plan.trust.replica_lag.value_or(std::chrono::seconds(plan.over_http() ? 10 : 0));
-    }
+    [[nodiscard]] duration replica_lag() const { return listing_->plan->replica_lag(); }
 
     /// A row that is edited during a listing may have left its place on one replica, and not yet be at the
     /// end on the next. Even in a stable order it moves to another slice. This is how long until they agree.
@@ -143,7 +142,7 @@ private:
                          : duration::zero();
     }
 
-    /// How long until a replica has every doomed row that may be new.
+    /// How long until a replica has every surplus row that may be new.
     duration time_for_new_rows() {
         const walk_plan& plan = *listing_->plan;
         const version recent = detail::earlier(listed_.started, replica_lag() + std::chrono::minutes(5),
@@ -162,14 +161,17 @@ private:
         return {};
     }
 
-    /// One doomed row that is alive shows that the listing cannot be trusted.
+    /// One surplus row that is alive shows that the listing cannot be trusted.
     void fetch_next() {
-        if (doomed_.empty())
-            return all_denied_ ? finish() : list_again();
-        const std::string key = std::move(doomed_.back());
-        doomed_.pop_back();
+        if (to_fetch_.empty() && all_denied_)
+            witnesses_.add_denial();
+        if (to_fetch_.empty())
+            return witnesses_.allow_removal() ? finish() : list_again();
+        const std::string key = std::move(to_fetch_.back());
+        to_fetch_.pop_back();
         const auto take = [this, key](batch<Row>& found) {
-            if (!found.upserts().empty())
+            // The row of another key is the one that this was merged into.
+            if (!found.upserts().empty() && access::state(found).bytes->ids.front().key == key)
                 result_.kept_because = detail::cat(
                     {"the listing lacks the row \"", detail::excerpt(key), "\", which is there by its id"});
         };
@@ -184,7 +186,7 @@ private:
             if (fault.status != 410 &&
                 (fault.status != 404 || (fault.code.empty() && fault.vendor_message.empty()))) {
                 all_denied_ = false;
-                doomed_.resize(fault.status == 404 ? doomed_.size() : 0);
+                to_fetch_.resize(fault.status == 404 ? to_fetch_.size() : 0);
             }
             fetch_next();
             return true;
@@ -192,12 +194,12 @@ private:
         run_->walk({listing_, {.item = key}, take, then, otherwise});
     }
 
-    /// A listing that finds doomed rows alive shows that the one before missed some. It may have too.
+    /// A listing that finds surplus rows alive shows that the one before missed some. It may have too.
     void list_again() {
-        const auto then = [this, reached = latest_, doomed = result_.surplus](const walk_result& again) {
+        const auto then = [this, reached = latest_](const walk_result& again) {
             latest_ = reached;
             listed_at_ = now();
-            if (!accuses(again) || result_.surplus == doomed)
+            if (!hear(again) || witnesses_.allow_removal())
                 return finish();
             if (++listings_ < most_listings)
                 return list_again();
@@ -210,7 +212,7 @@ private:
     void finish() {
         if (wanted_.dry_run)
             return;
-        for (std::string after; result_.kept_because.empty();) {
+        for (std::string after; result_.kept_because.empty() && witnesses_.allow_removal();) {
             batch<Row> gone;
             std::vector<std::string>& keys = access::state(gone).removals;
             keys = run_->target().unseen(after, keys_per_commit);
@@ -236,13 +238,14 @@ private:
     bool restart_;
 
     reconcile_report result_;
+    witnesses witnesses_;
     walk_result listed_;
     std::uint64_t held_before_ = 0;
     instant began_;     // On the steady clock.
     instant listed_at_; // When the latest listing ended.
     std::optional<checkpoint> latest_;
     std::optional<checkpoint> after_listing_;
-    std::vector<std::string> doomed_; // Those yet to be asked for by id.
+    std::vector<std::string> to_fetch_; // Those yet to be asked for by id.
     bool all_denied_ = false;
     unsigned listings_ = 1;
 };

@@ -3,8 +3,8 @@
 // Reads many lists at once, and hands their pages over one list after another. Each list that waits its turn
 // holds a few pages at most, and an error comes in its list's turn.
 
-#include <pagewalk/http/detail/blocking_dispatcher.hpp>
 #include <pagewalk/source/any_source.hpp>
+#include <pagewalk/source/detail/blocking_dispatcher.hpp>
 
 #include <cstddef>
 #include <deque>

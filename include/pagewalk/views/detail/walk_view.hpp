@@ -15,7 +15,7 @@ namespace pagewalk::detail {
 
 /// One walk, opened at the first read.
 template <class Row>
-struct walk_state {
+struct view_state {
     any_source<Row> source;
     walk_request wanted;
     batch<Row> current{};
@@ -54,7 +54,7 @@ private:
 };
 
 template <class Row>
-void walk_state<Row>::fetch() {
+void view_state<Row>::fetch() {
     if (!walk)
         walk = detail::open(source, wanted);
     try {
@@ -70,8 +70,8 @@ void walk_state<Row>::fetch() {
 }
 
 template <class Row>
-std::shared_ptr<walk_state<Row>> new_walk(any_source<Row>&& source, walk_request&& wanted) {
-    auto made = std::make_shared<walk_state<Row>>(walk_state<Row>{std::move(source), std::move(wanted)});
+std::shared_ptr<view_state<Row>> new_walk(any_source<Row>&& source, walk_request&& wanted) {
+    auto made = std::make_shared<view_state<Row>>(view_state<Row>{std::move(source), std::move(wanted)});
     made->resume = made->wanted.options.from.value_or(position{});
     return made;
 }
@@ -117,12 +117,12 @@ public:
     private:
         friend walk_view;
 
-        explicit iterator(walk_state<Row>* walk) : walk_(walk) {}
+        explicit iterator(view_state<Row>* walk) : walk_(walk) {}
         [[nodiscard]] bool ready() const {
             return walk_->index < walk_->size || walk_->refill(&Derived::measure);
         }
 
-        walk_state<Row>* walk_ = nullptr;
+        view_state<Row>* walk_ = nullptr;
     };
 
     /// Goes on from wherever the range was left.
@@ -146,17 +146,17 @@ protected:
     walk_view(any_source<Row>&& source, walk_request&& wanted)
         : state_(detail::new_walk(std::move(source), std::move(wanted))) {}
 
-    [[nodiscard]] const walk_state<Row>& walk() const { return *state_; }
+    [[nodiscard]] const view_state<Row>& walk() const { return *state_; }
 
 private:
     friend access;
 
-    std::shared_ptr<walk_state<Row>> state_;
+    std::shared_ptr<view_state<Row>> state_;
 };
 
 /// The walk of a view that no one else holds and that has not begun, whose settings can still be changed.
 template <class Derived, class Row>
-walk_state<Row>* unstarted(const walk_view<Derived, Row>& view) {
+view_state<Row>* unstarted(const walk_view<Derived, Row>& view) {
     const auto& state = access::state(view);
     return state.use_count() == 1 && !state->started() ? state.get() : nullptr;
 }

@@ -1,0 +1,131 @@
+// Defines what token_walk.hpp declares.
+
+namespace pagewalk::detail {
+
+/// While tokens may yet turn out to hold a position, `position_notes::form` is this and the last key read.
+inline constexpr std::string_view watching = "after,";
+
+void token_walk::start(position& at) {
+    form_ = token_form::parse(at.notes.form);
+    repeats_ = {};
+    issued_.reset();
+    if (form_) {
+        windows_.set_numbered(form_->numbered);
+        sized_ = settings_.size_follows || form_->holds_size(settings_.size_name);
+    } else {
+        chain_.start(at);
+    }
+    if (!at.notes.form.empty())
+        windows_.start(at);
+}
+
+step token_walk::advance(position& at, const page_info& page) {
+    if (form_)
+        return page_on(at, page);
+    const bool has_next = page.next && !page.next->empty() && says_more(page) != false;
+    const bool has_keys = page.rows.empty() || !page.rows.front().key.empty();
+    if (at.page == 1 && !at.token) {
+        return follow(at, page,
+                      has_next && has_keys && settings_.ending != token_chain::ending::scroll &&
+                          !chain_.is_testing() && !page.notes.trust.tokens &&
+                          applies(rule::hidden_position) &&
+                          token_form::might_be_in(*page.next, page.rows.size(), at.size));
+    }
+    if (!at.notes.form.starts_with(watching) || !at.token || !has_keys)
+        return follow(at, page, false);
+
+    const auto key = [&page](std::size_t i) {
+        return i < page.rows.size() ? page.rows[i].key : std::string_view();
+    };
+    auto found = token_form::find(
+        {*at.token, has_next ? std::optional<std::string_view>(*page.next) : std::nullopt,
+         settings_.token_name, at.page - 1, at.offset, page.rows.size(), at.size,
+         std::string_view(at.notes.form).substr(watching.size()), key(0), key(page.rows.size() - 1)});
+    if (!found || found->may_be_key)
+        return follow(at, page, found.has_value());
+    form_ = std::move(found);
+    windows_.set_numbered(form_->numbered);
+    sized_ = settings_.size_follows || form_->holds_size(settings_.size_name);
+    at.notes.form = form_->to_string();
+    if (!form_->numbered)
+        at.offset =
+            static_cast<std::uint64_t>(static_cast<std::int64_t>(form_->number.value) - form_->origin);
+    return page_on(at, page);
+}
+
+step token_walk::follow(position& at, const page_info& page, bool watches) {
+    const position asked{
+        .offset = at.offset, .page = at.page, .size = at.size, .since = at.since, .until = at.until};
+    if (watches && at.page == 1) {
+        position first = asked;
+        windows_ = {false, {at.size, std::nullopt, 50}};
+        windows_.start(first);
+    }
+    step made = chain_.advance(at, page);
+    if (watches && !made.last && !made.discard) {
+        windows_.follow(asked, page, at);
+        at.notes.form = cat({watching, page.rows.empty() ? "" : page.rows.back().key});
+    } else if (!at.notes.form.empty()) {
+        at.notes = {.spelling = at.notes.spelling};
+    }
+    return made;
+}
+
+step token_walk::page_on(position& at, page_info page) {
+    const bool has_next = page.next && !page.next->empty();
+    if (says_more(page) == true && !has_next)
+        fail(error_kind::bad_reply,
+             {"the reply says that more rows follow, but gives no token or link to them"});
+    if (!says_more(page) && (settings_.ending == token_chain::ending::no_token || !has_next))
+        page.more = has_next;
+    page.fixed_size = !sized_;
+    const bool was_issued = !issued_ || at.token == issued_;
+    if (!was_issued)
+        repeats_ = {};
+    repeats_.note(page.rows);
+    issued_ = page.next;
+
+    // A function may give its next page whatever it is asked, so none of its pages is dropped.
+    step made = windows_.advance(at, page, page.notes.rows != nullptr);
+    if (made.last)
+        repeats_.require_no_repeats();
+    else
+        write_token(at);
+    return made;
+}
+
+void token_walk::write_token(position& at) const {
+    const std::uint64_t size = at.size != at.notes.largest && !settings_.size_follows ? at.size : 0;
+    at.token = at.offset > 0 ? std::optional(form_->write(at.page, at.offset, size, settings_.size_name))
+                             : std::nullopt;
+    at.notes.made_up = at.token && at.token != issued_;
+}
+
+std::optional<step> token_walk::recover(position& at, const error_details& fault) {
+    if (!form_)
+        return at.token && !settings_.size_follows ? chain_.recover(at, fault, "")
+                                                   : chain_.recover(at, fault, settings_.size_name);
+    // A token that the server did not give may be refused in any way.
+    const bool refused =
+        at.notes.made_up && !fault.transient && fault.kind != error_kind::cancelled && !is_refusal(fault);
+    auto made = windows_.recover(at, refused ? error_details{.status = 400} : fault, false);
+    if (made && !made->last)
+        write_token(at);
+    return made;
+}
+
+bool token_walk::plan_after(position& last, lead ahead) {
+    if (!form_ || !windows_.plan_after(last, ahead))
+        return false;
+    write_token(last);
+    return true;
+}
+
+fate token_walk::consider(position& at, const position& planned) {
+    const fate what = form_ ? windows_.consider(at, planned) : fate::drop;
+    if (what == fate::use)
+        write_token(at);
+    return what;
+}
+
+} // namespace pagewalk::detail

@@ -1,0 +1,189 @@
+#pragma once
+
+// Rules 3 and 4 for pages that each name the next. No overlap joins them, so the most that they can show is
+// that the server's own cursor was followed to its end.
+
+#include <pagewalk/core/position.hpp>
+#include <pagewalk/proof/count.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+namespace pagewalk::detail {
+
+/// Whether a flag or a count of remaining rows says that more follow.
+inline std::optional<bool> says_more(const page_facts& page) {
+    if (page.more)
+        return page.more;
+    return page.remaining ? std::optional(*page.remaining > 0) : std::nullopt;
+}
+
+class chain_proof {
+public:
+    /// `sized`: the server is told the size. From a checkpoint's token, a total may count the whole list.
+    void start(const position& at, bool sized) {
+        const bool next_seen = next_seen_ || at.token;
+        *this = {};
+        next_seen_ = next_seen;
+        sized_ = sized;
+        next_ = hash_of(at.token);
+        counts_ = !at.mark && (at.offset > 0 || !at.token);
+        found_.on_trust = at.token.has_value();
+        pages_ = at.page - 1;
+        count_.assume(rows_ = at.offset);
+        uneven_ = at.offset > 0;
+    }
+
+    /// Takes a page, which counts only if it was asked for with the token of the one before.
+    PAGEWALK_NOINLINE void take(const position& at, const page_info& page) {
+        const std::uint64_t rows = page.rows.size();
+        found_.covered = hash_of(at.token) == next_;
+        if (!found_.covered)
+            return;
+        found_.on_trust = found_.on_trust || pages_ > 0;
+        next_ = hash_of(page.next);
+        next_seen_ = next_seen_ || page.next;
+        const auto more = says_more(page);
+        const bool stated = more ? !*more : (page.notes.token_always ? rows == 0 : !page.next);
+        const bool is_page = rows > 0 || !page.notes.token_always || pages_ == 0;
+        uneven_ = uneven_ || (pages_ > 0 && is_page && (last_rows_ < longest_ || rows > longest_));
+        signs_ = {.stated = stated,
+                  .denied = more.value_or(false),
+                  .is_short =
+                      rows < longest_ || (rows_ == 0 && rows < at.size && !looks_like_page_size(rows)),
+                  .length = rows_ += rows};
+        longest_ = std::max(longest_, last_rows_ = rows);
+        asked_ = sized_ ? at.size : 0;
+        pages_ += is_page ? 1U : 0U;
+        count(page);
+
+        // A reply with no token ends the list only if a token would have been seen, and given.
+        const bool may_be_misspelled = !next_seen_ && !page.notes.end_stated && looks_like_page_size(rows_);
+        const bool may_be_bounded = rows_ == asked_ && !(page.notes.end_stated && signs_.total_met);
+        owes_test_ = stated && !more && !page.notes.token_always && counts_ && rows_ > 1 &&
+                     !page.notes.trust.missing_next && (may_be_misspelled || may_be_bounded) &&
+                     applies(rule::test_chain);
+        vouched_for_ = page.notes.end_stated || next_seen_ || (signs_.total_met && !sized_);
+        if (!owes_test_)
+            judge();
+    }
+
+    /// Takes a page of a second reading, from the top and with a smaller size; null if there can be none.
+    PAGEWALK_COLD void take_test(const position& at, const page_info* page) {
+        const bool has_next = page != nullptr && page->next && says_more(*page) != false;
+        tested_rows_ += page != nullptr ? page->rows.size() : 0;
+        if (has_next && tested_rows_ < at.size && at.page < 20)
+            return;
+        if (page != nullptr && !has_next && tested_rows_ == at.size && at.size < rows_) {
+            found_.kind = error_kind::broken_contract;
+            found_.missing = "a reply to a smaller size gives no token or link to the rest. Check where the "
+                             "reply gives `next`; "
+                             "if the size bounds the whole result, leave `size_param` out";
+        } else if (!has_next && (page == nullptr || tested_rows_ >= at.size) && !vouched_for_) {
+            found_.suspect("the only page has a round length and no `next`; check where the reply gives it, "
+                           "and if that is "
+                           "right, set `trust.missing_next`");
+            found_.lasts = true;
+        }
+        owes_test_ = false;
+        judge();
+    }
+
+    /// The request after the last page led to no page, or to one that came before.
+    void take_nothing(beyond what) {
+        signs_.beyond = what;
+        signs_.unmoved = plain_ || (signs_.total_met && what == beyond::repeated && !signs_.denied);
+        signs_.only_page = pages_ == 1;
+        judge();
+    }
+
+    /// The pages follow one another by position, with no overlap.
+    void take_plain(const position& at, const page_info& page) {
+        plain_ = true;
+        if (at.offset > 0 && !page.rows.empty())
+            found_.suspect(
+                "the pages do not overlap, so rows that moved between two requests may be missing");
+        take(at, page);
+        found_.on_trust = false;
+    }
+
+    /// For a list that comes whole.
+    static evidence only_page(const page_info& page) {
+        findings found{
+            .covered = true, .ended = true, .rows = page.rows.size(), .total = page.total.value_or(0)};
+        if (says_more(page).value_or(false) || found.total > found.rows || page.pages > 1U)
+            found.missing =
+                "the reply says that the list has more rows than its single page; choose another cursor";
+        return evidence(found);
+    }
+
+    [[nodiscard]] evidence shown() const { return evidence(found_); }
+    [[nodiscard]] bool ended() const { return found_.ended; }
+    [[nodiscard]] bool total_met() const { return signs_.total_met; }
+    [[nodiscard]] bool is_short() const { return signs_.is_short; }
+    [[nodiscard]] bool owes_test() const { return owes_test_; }
+    [[nodiscard]] std::uint64_t rows() const { return rows_; }
+
+private:
+    static std::uint64_t hash_of(const std::optional<std::string>& token) {
+        return token ? hash_bytes(*token) : 0;
+    }
+
+    void count(const page_info& page) {
+        fresh_total_ = page.total || page.pages;
+        if (counts_)
+            count_.note_total(page, longest_);
+        if (!count_.total() || page.rows.empty() || page.rows.front().key.empty()) {
+            count_.assume(page.rows.size());
+        } else {
+            for (const row_id& id : page.rows) {
+                const std::uint64_t key = hash_bytes(id.key);
+                count_.add(key, identity(key, id));
+            }
+        }
+        signs_.total_met = count_.total()
+                               ? count_.rows() >= *count_.total() && rows_ <= *count_.total() + longest_
+                               : page.pages && pages_ >= *page.pages;
+        // A token that is always there is no sign of more, so then two others may agree.
+        signs_.is_poll =
+            !page.notes.first_load && page.notes.token_always && count_.steady() && count_.rows() == rows_;
+        signs_.stated = signs_.stated || (signs_.total_met && !applies(rule::sign_of_more)) ||
+                        (page.notes.token_always && page.notes.trust.short_page && signs_.is_short);
+    }
+
+    void judge() {
+        judge_end(signs_, found_);
+        if (!found_.ended || !counts_)
+            return;
+        // Rows that are filtered out after paging leave places empty.
+        const std::uint64_t total = count_.total().value_or(0);
+        const bool fits_size = total <= pages_ * asked_ && total > (pages_ - 1) * asked_;
+        const bool may_hide =
+            uneven_ || (longest_ < asked_ && (fits_size || !looks_like_page_size(longest_)));
+        const std::uint64_t size = may_hide ? std::max(longest_, asked_) : longest_;
+        count_.close({rows_, rows_, pages_ * size, size, may_hide && pages_ > 1, fresh_total_}, found_);
+        found_.shortfall = pages_ > 1 || sized_ ? found_.shortfall : 0; // Its size is not known.
+    }
+
+    findings found_;
+    end_signs signs_;
+    row_count count_;
+    std::uint64_t next_ = 0; // A hash of the token that the last page gave.
+    std::uint64_t pages_ = 0;
+    std::uint64_t rows_ = 0;
+    std::uint64_t last_rows_ = 0;
+    std::uint64_t longest_ = 0;
+    std::uint64_t asked_ = 0;
+    std::uint64_t tested_rows_ = 0;
+    bool next_seen_ = false; // So its name is right. It outlasts `start`.
+    bool owes_test_ = false;
+    bool vouched_for_ = false; // A stated end or a total backs the end, should the test show nothing.
+    bool plain_ = false;
+    bool sized_ = false;
+    bool counts_ = true;
+    bool uneven_ = false; // A page before the last was short.
+    bool fresh_total_ = false;
+};
+
+} // namespace pagewalk::detail

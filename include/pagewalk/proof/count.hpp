@@ -1,0 +1,110 @@
+#pragma once
+
+// Rule 4, count. Overlap cannot see a row that swaps places with a tied one, nor can a token see one that
+// slid behind it. The count of different keys can. It is exact, or it is declined.
+
+#include <pagewalk/core/detail/hash_set.hpp>
+#include <pagewalk/core/page.hpp>
+#include <pagewalk/proof/end.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+namespace pagewalk::detail {
+
+class row_count {
+public:
+    /// Past this many keys the count is declined, so that memory stays flat.
+    static constexpr std::uint64_t most_keys = 131'072;
+
+    /// A count of pages, of at least `size` rows each, tells only the fewest rows that there can be.
+    void note_total(const page_facts& page, std::uint64_t size) {
+        const auto& total = page.total;
+        if (!total && !page.pages)
+            return;
+        const std::uint64_t least = total ? *total : (*page.pages > 1 ? ((*page.pages - 1) * size) + 1 : 0);
+        lowest_ = std::min(lowest_, least);
+        highest_ = std::max(highest_, least);
+        moved_ = moved_ || (total && total_ && total != total_);
+        total_ = total ? total : total_;
+    }
+
+    void prefetch(std::uint64_t key) const { keys_.prefetch(key); }
+    void add(std::uint64_t key, std::uint64_t identity) {
+        if (exact() && keys_.insert(key))
+            rows_hash_ += identity;
+    }
+
+    /// For rows that an earlier walk read, or that have no key. They may hide a shortfall, and never make
+    /// one.
+    void assume(std::uint64_t rows) { assumed_ += rows; }
+    void decline() { declined_ = true; }
+    void note_reordered() { reordered_ = true; }
+
+    [[nodiscard]] bool reordered() const { return reordered_; }
+    [[nodiscard]] bool steady() const { return total_ && !moved_; }
+    [[nodiscard]] const std::optional<std::uint64_t>& total() const { return total_; }
+    [[nodiscard]] std::uint64_t rows() const { return keys_.size() + assumed_; }
+
+    /// Whether fewer rows have come than the `places` that were read through. Where the length moves or is
+    /// not known, inserts explain any number, unless rows have been seen to change places.
+    [[nodiscard]] bool lacks(std::uint64_t places) const {
+        return exact() && (steady() || reordered_) && rows() < std::min(places, lowest_) &&
+               applies(rule::count_rows);
+    }
+
+    /// Where a query ended.
+    struct extent {
+        std::uint64_t places; ///< Those of the rows that came.
+        std::uint64_t end;    ///< The same, with those that were filtered out before the last page...
+        std::uint64_t room;   ///< ...and on it, for all that is known.
+        std::uint64_t size;   ///< Of a page.
+        bool hides_rows;      ///< Pages before the last were short.
+        bool fresh_total;     ///< The total was read at the end, and not only at the start.
+    };
+
+    /// Whether the total counts rows that `whole` has no room for, by more than the list has moved.
+    [[nodiscard]] bool stops_short(const extent& whole) const {
+        if (lowest_ == UINT64_MAX || lowest_ <= whole.end || !applies(rule::count_rows))
+            return false;
+        return lowest_ - std::min(lowest_, slack(whole)) >
+               (looks_like_cap(whole.end, 100) && !whole.hides_rows ? whole.end : whole.room);
+    }
+
+    void close(const extent& whole, findings& found) const {
+        found.rows = exact() && rows() > 0 ? rows() : whole.places;
+        found.total = lowest_ == UINT64_MAX ? 0 : lowest_;
+        const bool confirmed = found.total == whole.end;
+        found.may_be_cut = found.total > whole.end ||
+                           looks_like_cap(whole.end, confirmed ? 1000 : 100, confirmed ? 10 : 100);
+        const bool is_cut = stops_short(whole);
+        if (is_cut && whole.fresh_total && lowest_ - slack(whole) > whole.room + (whole.room / 4) + 10) {
+            found.missing =
+                "the list ends well before its total; declare the server's `cap` on results, or leave "
+                "`total` out if it counts another list";
+        } else if (is_cut || lacks(whole.places)) {
+            found.suspect("the list gave fewer rows than its total");
+            // A quiet list falls short in just the same way the next time, unless its order changes.
+            found.shortfall = reordered_ && !moved_ ? 1 : combine(rows_hash_, found.total) | 1U;
+        }
+    }
+
+private:
+    [[nodiscard]] bool exact() const { return !declined_ && keys_.size() < most_keys; }
+    [[nodiscard]] std::uint64_t slack(const extent& whole) const {
+        return moved_ ? (2 * std::min(highest_ - lowest_, UINT64_MAX / 4)) + whole.size : 0;
+    }
+
+    hash_set keys_;
+    std::uint64_t rows_hash_ = 0;
+    std::uint64_t assumed_ = 0;
+    std::optional<std::uint64_t> total_; // The latest that was given.
+    std::uint64_t lowest_ = UINT64_MAX;
+    std::uint64_t highest_ = 0;
+    bool moved_ = false;
+    bool reordered_ = false;
+    bool declined_ = false;
+};
+
+} // namespace pagewalk::detail

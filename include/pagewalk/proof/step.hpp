@@ -1,0 +1,82 @@
+#pragma once
+
+#include <pagewalk/core/error.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace pagewalk {
+
+namespace detail {
+
+/// What the replies to one query have shown, as of the latest. It starts with nothing shown.
+struct findings {
+    bool covered = false;    ///< No row that stayed put lies unread before the end of this page...
+    bool ended = false;      ///< ...nor after it.
+    bool on_trust = false;   ///< That rests on a token of the server's.
+    bool may_be_cut = false; ///< The end may be that of a cap on results.
+    bool lacking = false;    ///< Fewer rows have come than lie before this page.
+
+    const char* doubt = nullptr;   ///< Why a row may have been missed.
+    bool only_bridges = true;      ///< All doubt is about bridged edges.
+    std::uint64_t shortfall = 0;   ///< Stands for a short count. Two walks that give the same one lack rows.
+    bool lasts = false;            ///< Reading the same again would not settle it.
+    const char* missing = nullptr; ///< Why rows are known to be missing.
+    error_kind kind = error_kind::incomplete;
+    std::uint64_t rows = 0;  ///< At the end, how many have come...
+    std::uint64_t total = 0; ///< ...and how many the server said, if it did.
+
+    void suspect(const char* why, bool is_bridge = false) {
+        if (doubt == nullptr || (only_bridges && !is_bridge))
+            doubt = why;
+        only_bridges = only_bridges && is_bridge;
+    }
+};
+
+/// Findings that the proof has made. Nothing outside it can write them.
+class evidence {
+public:
+    evidence() = default;
+    /// Null in a step that a user's cursor made, which is taken at its word.
+    [[nodiscard]] const findings* get() const { return found_ ? &*found_ : nullptr; }
+
+private:
+    friend class anchor_proof;
+    friend class chain_proof;
+    friend class window_proof;
+
+    explicit evidence(const findings& found) : found_(found) {}
+
+    std::optional<findings> found_;
+};
+
+/// A copy of any text.
+struct kept_text : std::string {
+    kept_text() = default;
+    kept_text(const char* text) : std::string(text) {}
+    kept_text(std::string_view text) : std::string(text) {}
+    kept_text(std::string text) : std::string(std::move(text)) {}
+};
+
+} // namespace detail
+
+/// A cursor's verdict on a page.
+struct step {
+    bool last = false;       ///< The list ends with this page.
+    bool discard = false;    ///< The page is of no use: hand none of it over. It may still be the `last`.
+    bool gap_free = true;    ///< Every row before the end of this page has been read.
+    bool closes_gap = false; ///< That now holds for the page before, though this one is discarded.
+    bool stalled = false;    ///< The walk got no further, as when inserts push the list on.
+    /// Rows are known to have been passed over. Unless a later step denies it, the walk ends in an error.
+    std::optional<bool> missing{};
+    completeness known = completeness::server_cursor; ///< `unproven` raises a doubt.
+    detail::kept_text reason{};                       ///< Why it is unproven, or why rows are missing.
+    std::optional<std::uint64_t> remaining{};         ///< How many rows follow this page.
+
+    detail::evidence evidence{}; ///< For pagewalk alone.
+};
+
+} // namespace pagewalk

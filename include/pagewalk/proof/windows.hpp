@@ -1,0 +1,442 @@
+#pragma once
+
+// Rules 1 to 4 for a list that is read by offset or page number. It takes any reply to any request, and says
+// what has been shown. Whoever chooses the requests can only waste them.
+//
+// Rule 2, bridge. Where no window overlaps an edge, the page after it is read, and then the one before again.
+// If that still ends on the same row, nothing slid across the edge, unless a deletion and an insert before it
+// cancelled out. Where no row can have entered there, that is proof. Elsewhere it is a doubt.
+
+#include <pagewalk/proof/chain.hpp>
+#include <pagewalk/proof/join.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace pagewalk::detail {
+
+/// A request for a window, and where its reply lies by the server's own count.
+struct place {
+    std::uint64_t page = 1;
+    std::uint64_t asked = 0; ///< The size in the request.
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0; ///< How many rows the server is known to give for that.
+    std::uint64_t rows = 0;
+    version since{};
+    version until{};
+
+    [[nodiscard]] std::uint64_t end() const { return offset + rows; }
+    [[nodiscard]] std::uint64_t reach() const { return offset + size; }
+};
+
+class window_proof {
+public:
+    /// A window with its request, and what its reply said of the end.
+    struct reading : window {
+        place at{};
+        end_signs signs{};
+        bool promises_more = false; ///< A total counts rows after it.
+    };
+
+    enum class sight : std::uint8_t {
+        lost,    ///< It joins nothing.
+        covered, ///< It is in the stretch.
+        waiting, ///< It is the page after the frontier, and has yet to be joined or bridged.
+        nothing, ///< It is that page, and has no new rows.
+    };
+
+    explicit window_proof(bool numbered) : numbered_(numbered) {}
+
+    /// For tokens, whose kind of position shows only after the first page.
+    void set_numbered(bool numbered) { numbered_ = numbered; }
+
+    /// Begins a query. What was learned of the server stays. A resumed one stands on the saved rows.
+    void start(const position& at, const place& saved, std::uint64_t longest, std::uint64_t counted) {
+        query_ = {.since = at.since, .frontier = {window::saved_in(at.notes), saved}};
+        longest_ = std::max(longest_, longest);
+        usual_ = std::max(usual_, at.notes.largest);
+        overfills_ = overfills_ || (usual_ > 0 && longest > usual_);
+        if (at.offset == 0)
+            return;
+        query_.frontier.start = static_cast<std::int64_t>(saved.end()) - std::ssize(query_.frontier.rows);
+        query_.covered.add(query_.frontier);
+        query_.resumed = true;
+        counted > 0 ? query_.count.assume(counted) : query_.count.decline();
+        if (query_.frontier.rows.empty() && saved.size == 0)
+            query_.placed_blind = true;
+    }
+
+    PAGEWALK_NOINLINE sight take(const position& at, const page_info& page, beyond refusal = beyond::empty) {
+        query& q = query_;
+        reading& now = q.latest = read(at, page);
+        q.found.covered = false;
+        const bool begins = now.at.offset == 0 && refusal == beyond::empty && at.since <= q.since;
+        if (q.closing)
+            return begins ? close(&page) : sight::lost;
+
+        const overlap shared = q.covered.meet(now);
+        note_content(shared);
+        const bool blind =
+            !now.rows.empty() && (std::exchange(q.placed_blind, false) || !applies(rule::shared_row));
+        const bool joins = begins || blind || shared.strength >= needed();
+        now.start = shared.strength >= needed() ? shared.start : (begins ? 0 : q.frontier.end());
+        if (blind && applies(rule::shared_row))
+            q.found.suspect("the walk began at a position that no earlier walk had led to");
+
+        q.alike = !joins && shared.strength != likeness::none;
+
+        const bool is_next = page.notes.in_turn && follows_frontier(now.at);
+        // Where rows are filtered out, the page after may begin inside the frontier and still bring nothing.
+        const bool is_rest =
+            now.signs.denied && now.last() == q.frontier.last() && now.first() != q.frontier.first();
+        if (is_next && !(joins && now.signs.stated) && (now.rows.empty() || repeats(now)))
+            return take_nothing(now.rows.empty() || is_rest ? refusal : beyond::repeated);
+        if (!joins && !(is_next && !now.rows.empty()))
+            return sight::lost;
+        count(now, shared);
+        if (!joins)
+            return wait();
+        if (!begins && !blind)
+            weigh_join(shared, page);
+        cover(page, begins);
+        return sight::covered;
+    }
+
+    /// Any covered window may be the frontier, from which edges and the end are checked.
+    void stand_on_latest() {
+        if (query_.found.covered && !query_.moved)
+            stand_on(query_.latest);
+    }
+
+    /// The pages before this one were joined by a token, and so on trust.
+    void follow(const position& at, const page_info& page) {
+        query_.latest = read(at, page);
+        query_.latest.start = query_.frontier.end();
+        query_.found.on_trust = query_.found.on_trust || at.offset > 0;
+        count(query_.latest, {});
+        query_.covered.add(query_.latest);
+        stand_on(query_.latest);
+    }
+
+    [[nodiscard]] evidence shown() const { return evidence(query_.found); }
+    [[nodiscard]] const findings& found() const { return query_.found; }
+    [[nodiscard]] const reading& frontier() const { return query_.frontier; }
+    [[nodiscard]] const reading& latest() const { return query_.latest; }
+    [[nodiscard]] const reading* waiting() const { return query_.waiting ? &*query_.waiting : nullptr; }
+    [[nodiscard]] const row_count& counted() const { return query_.count; }
+    [[nodiscard]] bool frontier_moved() const { return query_.moved; } ///< By the latest reply...
+    [[nodiscard]] bool got_further() const { return query_.further; }  ///< ...to a row that was never seen.
+    /// The latest window would have joined, but for its content.
+    [[nodiscard]] bool nearly_joined() const { return query_.alike; }
+    [[nodiscard]] bool numbered() const { return numbered_; }
+    [[nodiscard]] bool empty_beyond() const { return query_.beyond == beyond::empty; }
+    [[nodiscard]] bool asked_beyond() const { return query_.beyond != beyond::not_asked; }
+    [[nodiscard]] bool owes_aligned_page() const { return query_.unaligned; }
+    [[nodiscard]] bool owes_first_page() const { return query_.closing.has_value(); }
+    [[nodiscard]] std::uint64_t longest() const { return longest_; }
+    [[nodiscard]] bool hides_rows() const { return hides_rows_; }
+    [[nodiscard]] bool rows_differ() const { return rows_differ_; }
+    void assume_rows_differ() { rows_differ_ = true; }
+
+private:
+    struct query {
+        version since{};
+        reading frontier{};
+        reading latest{};
+        stretch covered{};
+        row_count count{};
+        findings found{};
+        std::uint64_t first_row = 0; ///< The identity of the row that last began the list.
+        version first_newest{};
+        std::optional<reading> waiting{};
+        unsigned bridges = 0;                      ///< How often in a row the edge before it was bridged.
+        detail::beyond beyond = beyond::not_asked; ///< Of the pages after the frontier...
+        std::optional<place> last_empty{};         ///< ...of which this was the last that came empty.
+        bool unaligned = false; ///< A server that aligns offsets would have given just that.
+        bool skipped = false;   ///< Places lie between the frontier and `waiting`.
+        std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
+        bool alike = false;
+        bool moved = false;
+        bool further = false;
+        bool resumed = false;
+        bool placed_blind = false;
+    };
+
+    reading read(const position& at, const page_info& page) {
+        const std::uint64_t rows = page.rows.size();
+        const std::uint64_t echo = page.size >= rows ? *page.size : 0;
+        longest_ = echo > 0 && echo < at.size ? echo : std::max({longest_, rows, echo});
+        std::uint64_t size = longest_ == 0 ? at.size : std::max(rows, std::min(at.size, longest_));
+        overfills_ = overfills_ || rows > at.size;
+        size = echo > 0 ? echo
+                        : (longest_ > 0 && (page.fixed_size || overfills_) && usual_ > 0 ? longest_ : size);
+        usual_ = at.offset == 0 ? at.size : std::max(usual_, at.size);
+        reading now{
+            window::of(page),
+            {at.page, at.size, numbered_ ? (at.page - 1) * size : at.offset, size, rows, at.since, at.until}};
+
+        row_count& count = query_.count;
+        count.note_total(page, size);
+        const auto more = says_more(page);
+        const bool by_pages = !count.total() && page.pages && numbered_;
+        now.promises_more = by_pages ? at.page < *page.pages : now.at.end() < count.total();
+        // With no longer page to compare it to, a first page of a round length may have been cut to it.
+        const bool only_page =
+            now.at.offset == 0 && rows < at.size && echo == 0 && !looks_like_page_size(rows);
+        // A server that passes over an unusual size has one of its own, and then counts by that.
+        const bool size_is_sure = !numbered_ || echo > 0 || at.size == usual_ || takes_sizes_;
+        takes_sizes_ = takes_sizes_ || (at.size != usual_ && rows == at.size);
+        now.signs = {.stated = more == false || (!more && page.notes.trust.short_page && rows < at.size) ||
+                               (!more && !now.promises_more && now.at.offset == 0 && rows == 0),
+                     .denied = more.value_or(false),
+                     .is_short = (rows < size || only_page) && !hides_rows_ && page.notes.in_turn,
+                     .total_met = by_pages ? at.page == std::max<std::uint64_t>(*page.pages, 1)
+                                           : now.at.end() == count.total(),
+                     .is_poll = !page.notes.first_load && size_is_sure,
+                     .length = now.at.reach()};
+        return now;
+    }
+
+    /// A row that comes with a third content, in the same version, differs on every read.
+    void note_content(const overlap& shared) {
+        const reading& now = query_.latest;
+        rows_differ_ = rows_differ_ || !now.has_content;
+        for (std::size_t i = 0; suspect_.identity != 0 && !rows_differ_ && i < now.rows.size(); ++i)
+            rows_differ_ = now.rows[i].identity == suspect_.identity && now.rows[i].exact != suspect_.exact;
+        if (shared.strength != likeness::none && shared.strength != likeness::unchanged)
+            suspect_ = now.rows[shared.row];
+    }
+
+    [[nodiscard]] likeness needed() const { return rows_differ_ ? likeness::lone_row : likeness::unchanged; }
+
+    void weigh_join(const overlap& shared, const page_info& page) {
+        if (shared.strength == likeness::unchanged || page.notes.stable_order)
+            return;
+        if (!page.rows[shared.row].version)
+            query_.found.suspect("the rows have no content that stays the same, so pages were joined by key "
+                                 "alone; declare a version");
+        else if (shared.strength == likeness::lone_row && page.rows.size() > 1)
+            query_.found.suspect(
+                "the rows have no content that stays the same, and some pages share only one of them");
+    }
+
+    void count(const reading& now, const overlap& shared) {
+        for (const window::row& each : now.rows)
+            query_.count.prefetch(each.key);
+        for (const window::row& each : now.rows)
+            query_.count.add(each.key, each.identity);
+        if (shared.reordered) {
+            query_.count.note_reordered();
+            query_.found.suspect(
+                "unchanged rows changed their order between requests; sort by something unique");
+        }
+    }
+
+    [[nodiscard]] bool same_request(const place& a, const place& b) const {
+        return a.asked == b.asked && (numbered_ ? a.page == b.page : a.offset == b.offset) &&
+               a.since == b.since && a.until == b.until;
+    }
+
+    [[nodiscard]] bool follows_frontier(place next) const {
+        const place& edge = query_.frontier.at;
+        const auto follows = [&](const place& before, std::uint64_t offset) {
+            return same_request(next,
+                                {before.page + 1, before.asked, offset, 0, 0, before.since, before.until});
+        };
+        return edge.size > 0 &&
+               (follows(edge, edge.rows > 0 ? edge.end() : edge.reach()) ||
+                (query_.unaligned && follows(edge, edge.offset + edge.asked)) ||
+                (query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
+    }
+
+    /// Past the end, servers give the last page again, or the first.
+    [[nodiscard]] bool repeats(const reading& now) const {
+        const reading& edge = query_.frontier;
+        const bool near_front =
+            now.first() == query_.first_row || (now.start <= 0 && query_.covered.holds(now.last()));
+        return now.last() == edge.last() || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
+    }
+
+    sight take_nothing(beyond what) {
+        query& q = query_;
+        const place& edge = q.frontier.at;
+        q.waiting.reset();
+        q.beyond = std::max(q.beyond, what);
+        q.last_empty = what == beyond::empty ? std::optional(q.latest.at) : std::nullopt;
+        q.unaligned = !numbered_ && what != beyond::empty && q.latest.at.offset < edge.offset + edge.asked;
+        q.moved = q.further = false;
+        end_signs signs = q.frontier.signs;
+        signs.stated = signs.is_poll = false; // Those need a window that was read last.
+        signs.denied = signs.denied || q.latest.signs.denied;
+        signs.beyond = q.unaligned ? beyond::not_asked : q.beyond;
+        judge(signs, q.frontier);
+        return sight::nothing;
+    }
+
+    sight wait() {
+        query& q = query_;
+        q.skipped = q.last_empty || (!numbered_ && q.latest.at.offset != q.frontier.at.end());
+        q.bridges = q.waiting && q.waiting->first() == q.latest.first() ? q.bridges : 0;
+        q.waiting = q.latest;
+        q.beyond = beyond::not_asked;
+        q.moved = q.further = false;
+        return sight::waiting;
+    }
+
+    void cover(const page_info& page, bool begins) {
+        query& q = query_;
+        reading& now = q.latest;
+        const reading& edge = q.frontier;
+        const bool again = same_request(now.at, edge.at);
+        const bool unmoved =
+            page.notes.in_turn && again && (now.last() == edge.last() || !applies(rule::bridge));
+        const bool nothing_entered =
+            begins && std::all_of(now.rows.begin(),
+                                  now.rows.begin() + std::min(std::ssize(now.rows), std::ssize(edge.rows)),
+                                  [&edge](const window::row& each) { return edge.holds(each.identity); });
+        const bool only_appends =
+            page.notes.order == order::oldest_first && !edge.rows.empty() && !edge.rows.back().recent;
+        const bool no_entry = (nothing_entered || only_appends) && page.notes.age == duration::zero();
+        restless_ = restless_ || (again && !unmoved && edge.at.rows == edge.at.size && !only_appends);
+        if (begins) {
+            q.first_row = now.first();
+            q.first_newest =
+                q.first_newest ? q.first_newest : check_order(page.rows, order::other, {}).newest;
+        }
+
+        end_signs signs = now.signs;
+        if (asked_beyond() && !q.unaligned && (edge.rows.empty() || now.holds(edge.last()))) {
+            // A first page that has grown or shrunk was not cut to its length.
+            const std::uint64_t size =
+                begins && again && now.at.rows != edge.at.rows && !page.size ? now.at.asked : now.at.size;
+            signs.beyond = q.beyond;
+            signs.half_empty = (now.at.rows * 2 <= size && (again || now.first() != edge.first())) ||
+                               (again && nothing_entered && now.at.rows > edge.at.rows);
+            signs.unmoved = unmoved;
+            signs.no_entry = no_entry;
+            signs.only_page = begins;
+        }
+
+        q.found.covered = true;
+        q.further = !now.rows.empty() && !q.covered.holds(now.last());
+        q.moved = false;
+        q.covered.add(now);
+        if (q.waiting && compare(now, *q.waiting).strength >= needed()) {
+            cross(compare(now, *q.waiting).start);
+        } else if (q.waiting && unmoved) {
+            bridge(no_entry);
+        } else if (q.further || (again && !unmoved) ||
+                   (now.end() > edge.end() && now.last() != edge.last()) || edge.at.size == 0) {
+            stand_on(now);
+        } else if (again) {
+            q.frontier = now;
+        }
+        if (page.notes.in_turn)
+            judge(signs, now);
+        q.found.lacking = q.count.lacks(places(q.frontier));
+    }
+
+    /// On a list that was seen to slide, the edge must hold several times running.
+    void bridge(bool no_entry) {
+        query& q = query_;
+        const bool is_proof = no_entry && !q.skipped;
+        if (++q.bridges < (restless_ && !is_proof ? 3U : 1U))
+            return;
+        if (!is_proof)
+            q.found.suspect("no window overlaps every page edge, so some were checked only by reading the "
+                            "page before again",
+                            true);
+        cross(q.frontier.end());
+    }
+
+    void cross(std::int64_t start) {
+        reading next = *std::exchange(query_.waiting, std::nullopt);
+        next.start = start;
+        query_.further = query_.further || !query_.covered.holds(next.last());
+        query_.covered.add(next);
+        stand_on(next.end() > query_.latest.end() ? next : query_.latest);
+    }
+
+    void stand_on(const reading& next) {
+        query& q = query_;
+        const place& edge = q.frontier.at;
+        if (next.at.offset > edge.offset && next.end() > q.frontier.end() && edge.size > 0) {
+            hides_rows_ = hides_rows_ || edge.rows < std::min(edge.asked, longest_);
+            may_hide_rows_ = may_hide_rows_ || edge.rows < edge.asked;
+        }
+        q.frontier = next;
+        q.waiting.reset();
+        q.last_empty.reset();
+        q.beyond = beyond::not_asked;
+        q.unaligned = false;
+        q.moved = true;
+    }
+
+    /// How many rows must have come by the end of a window. Where pages may hide rows, only joins can tell.
+    [[nodiscard]] std::uint64_t places(const reading& upto) const {
+        const auto joined = static_cast<std::uint64_t>(std::max<std::int64_t>(upto.end(), 0));
+        return may_hide_rows_ && !query_.count.reordered() ? std::min(joined, upto.at.end()) : upto.at.end();
+    }
+
+    void judge(const end_signs& signs, const reading& last) {
+        query& q = query_;
+        findings found = q.found;
+        judge_end(signs, found);
+        if (!found.ended)
+            return;
+        // A window that repeats the last one may have been asked for anywhere past it.
+        const reading& end =
+            last.last() == q.frontier.last() && last.first() == q.frontier.first() ? q.frontier : last;
+        const place& at = end.at;
+        const bool hides = hides_rows_ || (end.signs.denied && q.last_empty);
+        const std::uint64_t by_asked = numbered_ ? at.page * at.asked : at.offset + at.asked;
+        const bool fits_size = q.count.total() <= by_asked && q.count.total() > by_asked - at.asked;
+        const std::uint64_t reach =
+            std::max(at.reach(), hides && q.last_empty ? q.last_empty->offset + at.asked : 0);
+        q.closing = {std::max(places(q.frontier), places(end)),
+                     at.end(),
+                     fits_size || hides ? std::max(by_asked, reach) : reach,
+                     at.size,
+                     hides,
+                     true};
+        q.found = found;
+        q.found.ended = false;
+        // New and edited rows may have jumped to the front, and a total may be given only there.
+        const bool is_short = q.count.lacks(q.closing->places) || q.count.stops_short(*q.closing);
+        if (!is_short || at.offset == 0 || q.resumed || q.found.missing != nullptr)
+            close(nullptr);
+    }
+
+    sight close(const page_info* front) {
+        query& q = query_;
+        if (front != nullptr) {
+            count(q.latest, {});
+            const auto is_newer = [&q](const row_id& id) { return id.version > q.first_newest; };
+            if (q.latest.at.rows == q.latest.at.size &&
+                std::all_of(front->rows.begin(), front->rows.end(), is_newer))
+                q.count.decline(); // More may have jumped than one page shows.
+        }
+        q.count.close(*std::exchange(q.closing, std::nullopt), q.found);
+        q.found.ended = q.found.covered = true;
+        q.found.lacking = false;
+        return sight::covered;
+    }
+
+    bool numbered_;
+    query query_;
+
+    // What was learned of the server.
+    std::uint64_t usual_ = 0;    // The size that the first page is asked for with.
+    std::uint64_t longest_ = 0;  // The most rows that it has given or echoed.
+    window::row suspect_{};      // A row that came again with other content.
+    bool rows_differ_ = false;   // Rows differ on every read, so keys and versions must do.
+    bool overfills_ = false;     // It has given more rows than were asked for.
+    bool takes_sizes_ = false;   // It has filled a size other than the usual.
+    bool hides_rows_ = false;    // A short page was not the last...
+    bool may_hide_rows_ = false; // ...or it may only have been cut.
+    bool restless_ = false;
+};
+
+} // namespace pagewalk::detail

@@ -1,0 +1,236 @@
+// The errands of `ranges`: queries whose rows are not handed over. They test the filter, a length that may be
+// a cap, and a credential that has changed. While one runs, no other page is due.
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+namespace pagewalk::detail {
+
+void ranges::send_errand(purpose why, const version& since, const version& until) {
+    const walk_plan& plan = state_->plan;
+    purpose_ = why;
+    if (!probe_)
+        probe_.emplace(any_cursor{(lanes_.empty() ? *seasoned_ : *lanes_.front().cursor.model).clone()});
+    position& at = probe_->at = {.since = since, .until = state_->first.until};
+    if (plan.cap.span != duration::zero()) {
+        at.since = since ? since : state_->clock.about() + reach_past_present(plan) - usable_span(plan);
+        at.until = at.since.time() + usable_span(plan);
+    }
+    at.until = until && (!at.until || until < at.until) ? until : at.until;
+    probe_->pace.pages = 0;
+    probe_->start(state_->tickets);
+}
+
+/// Called once the policy has seen the page.
+void ranges::begin_errands(batch_state& page) {
+    walk_state& state = *state_;
+    const bool ends = lanes_.empty();
+    for (position* at : {&page.before, &state.after}) {
+        at->notes.pinned = pinned_;
+        at->notes.rest = lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version();
+    }
+    const bool resumes_slices =
+        state.resumed && (state.plan.capped() || state.wanted.options.from->notes.rest);
+    const bool is_cut = (may_slice_ && !ends) || splits_ > 0 || pinned_ || (ends && resumes_slices);
+    if (is_cut)
+        filter_.include_until();
+    const bool may_hide_rows = ends && relies_on_filter();
+    if (is_cut || may_hide_rows || !cap_tests_.empty() ||
+        (state.keeper && state.wanted.as_batches && !state.keeper->offered.empty()))
+        test_filter({.walk_ends = ends, .may_hide_rows = may_hide_rows});
+    if (!probe_)
+        next_cap_test();
+    if (probe_)
+        latest_facts_ = page.facts;
+}
+
+std::optional<errand> ranges::take_errand(lane_type& lane, batch_state& page) {
+    walk_state& state = *state_;
+    page_notes& notes = page.facts.notes;
+    const std::span<const row_id> rows = page.bytes->ids;
+    // The first slice has shown a token. And a page that fills the cap has none, but is no end.
+    const std::uint64_t cap = state.plan.cap.rows;
+    notes.trust.missing_next =
+        notes.trust.missing_next || splits_ > 0 || probe_ ||
+        (cap > 0 && rows.size() * 2 >= cap && std::max<std::uint64_t>(rows.size(), lane.at.size) >= cap);
+    if (!std::exchange(access_known_, true)) {
+        const std::optional<checkpoint>& saved =
+            state.wanted.saved && state.keeper ? state.wanted.saved : state.wanted.stored;
+        const auto before = saved ? access_sample::parse(access::state(*saved).access) : std::nullopt;
+        sample_ = before.value_or(access_sample());
+        has_news_ = !before || before->access != notes.access;
+        sample_.access = notes.access;
+        if (before && has_news_ && applies(rule::test_access)) {
+            look_.emplace(*before);
+            lane.moved(state.tickets);
+            send_errand(purpose::access, before->since, {});
+            return errand::goes_on;
+        }
+    }
+    if (!probe_) {
+        if (state.keeper || lane.at.since || rereads() || stalls_ > 0 || state.plan.rereads)
+            filter_.observe(*page.bytes, lane.at.since, state.clock.about());
+        if (state.keeper && state.wanted.as_batches) {
+            if (state.keeper->began.mark.empty() && state.pages_with_rows == 0 && !rows.empty())
+                sample_.take_top(lane.at, {page.facts, rows}, state.clock.about());
+            sample_.take_recent(rows);
+        }
+        return std::nullopt;
+    }
+
+    notes.first_load = false;
+    const page_info info{page.facts, rows};
+    if (purpose_ == purpose::access && lane.pace.pages == 0)
+        sample_.take_top(lane.at, info, state.clock.about());
+    ++lane.pace.pages;
+    // Rows that are filtered out after paging can leave whole pages empty.
+    if (purpose_ == purpose::filter && (!rows.empty() || lane.pace.pages > 10))
+        return after_filter_reply(page.bytes.get());
+    if (purpose_ == purpose::cap && shows_cut(rows)) {
+        cap_tests_.clear();
+        return next_cap_test();
+    }
+    const bool last = lane.cursor.advance(lane.at, info).last;
+    lane.moved(state.tickets);
+    if (purpose_ == purpose::access) // The pages of a capped list may end before it does.
+        return after_look(state.plan.capped() && (last || lane.at.offset + lane.at.size > cap)
+                              ? std::min(look_->take(rows, true), access_check::outcome::wider)
+                              : look_->take(rows, last));
+    if (!last)
+        return errand::goes_on;
+    return purpose_ == purpose::filter ? after_filter_reply(page.bytes.get()) : next_cap_test();
+}
+
+std::optional<errand> ranges::recover_errand(lane_type& lane, const error_details& fault) {
+    if (!probe_) {
+        // In the hour that the clocks skip, local times do not exist.
+        if (!state_->plan.local_time || !is_refusal(fault) || lane.at.offset > 0 ||
+            lane.at.since.kind() != version_kind::time || std::exchange(lane.moved_back, true))
+            return std::nullopt;
+        lane.at.since = earlier(lane.at.since, std::chrono::hours(1), 0);
+        lane.start(state_->tickets);
+        return errand::goes_on;
+    }
+    const std::uint64_t size = lane.at.size;
+    const auto made = lane.cursor.recover(lane.at, fault);
+    lane.moved(state_->tickets);
+    if (made && !made->last && (purpose_ != purpose::filter || lane.at.size < size))
+        return errand::goes_on;
+    if (!is_refusal(fault))
+        return std::nullopt;
+    if (purpose_ == purpose::access)
+        return after_look(made ? look_->take({}, true) : access_check::outcome::wider);
+    return purpose_ == purpose::filter ? after_filter_reply(nullptr) : next_cap_test();
+}
+
+std::optional<checkpoint> ranges::save() {
+    const bool spelling_is_news = filter_.passed() && !spelling_saved_;
+    auto made = state_->keeper->save(state_->shown, filter_.allows_marks(), has_news_ || spelling_is_news);
+    if (made) {
+        has_news_ = false;
+        spelling_saved_ = filter_.passed();
+        access::state(*made).bounds = spelling_saved_ ? filter_.spelling().to_string() : "";
+        access::state(*made).access = sample_.to_string();
+    }
+    return made;
+}
+
+/// Whether rows were asked for by `since` or `until` before any test.
+bool ranges::relies_on_filter() const {
+    return state_->first.since || pinned_ ||
+           (state_->resumed && (state_->plan.capped() || state_->wanted.options.from->notes.rest));
+}
+
+void ranges::test_filter(filter_test::occasion now) {
+    filter_.begin(now);
+    if (filter_.running() && !probe_)
+        send_errand(purpose::filter, filter_.since(), filter_.until());
+}
+
+errand ranges::after_filter_reply(const page_bytes* page) {
+    filter_.take(page, state_->clock.about());
+    if (filter_.running()) {
+        send_errand(purpose::filter, filter_.since(), filter_.until());
+        return errand::goes_on;
+    }
+    if (filter_.spelling() == first_spelling_ || !relies_on_filter())
+        return next_cap_test();
+    probe_.reset();
+    return errand::start_again;
+}
+
+/// A cap hides the rows after the last page. A narrower query leaves out some that came, and so reaches them.
+void ranges::plan_cap_test(const lane_type& lane) {
+    const walk_plan& plan = state_->plan;
+    const version& middle = lane.last_median;
+    if (!middle || plan.cap.rows > 0 || plan.misses_no_change || plan.trust.uncapped || state_->resumed ||
+        !applies(rule::test_cap))
+        return;
+    const bool rises =
+        plan.traits.order == order::oldest_first || (plan.traits.order == order::other && lane.read.rises());
+    const bool falls =
+        plan.traits.order == order::newest_first || (plan.traits.order == order::other && lane.read.falls());
+    const bool is_tie = !lane.read.varied();
+    const version from = std::max(lane.read.oldest(), lane.at.since);
+    if (plan.filters_since && (!falls || is_tie))
+        cap_tests_.push_back(
+            {middle > from ? middle : later(middle, std::chrono::seconds(1), 1), lane.at.until});
+    if (plan.filters_until && (!rises || is_tie))
+        cap_tests_.push_back({lane.at.since, middle < lane.read.newest()
+                                                 ? middle
+                                                 : earlier(middle, std::chrono::seconds(1), 1)});
+}
+
+/// They wait for the last lane, since a row that one has yet to read would look like a hidden one.
+errand ranges::next_cap_test() {
+    probe_.reset();
+    if (cap_tests_.empty() || !lanes_.empty())
+        return errand::done;
+    const interval narrower = cap_tests_.back();
+    cap_tests_.pop_back();
+    send_errand(purpose::cap, narrower.from, narrower.to);
+    return errand::goes_on;
+}
+
+bool ranges::shows_cut(std::span<const row_id> rows) {
+    walk_state& state = *state_;
+    // Without a `Date`, the client's clock is believed to within a day.
+    const version surely_old =
+        settled_before(std::max(state.clock.at_least(), state.clock.about() - std::chrono::days(1)));
+    const version old = settled_before(state.clock.about());
+    for (const row_id& id : rows) {
+        const bool is_wanted = id.version && id.version >= state.first.since &&
+                               (!state.first.until || id.version <= state.first.until);
+        const bool unread = state.picker.remembers_all()
+                                ? !state.picker.memory()->contains(id.key)
+                                : id.version > seen_.newest || id.version < seen_.oldest;
+        if (!is_wanted || !unread || id.key.empty() || is_recent(id.version, old))
+            continue;
+        if (id.version.kind() == version_kind::time ? id.version < surely_old : id.version <= seen_.newest) {
+            state.shown.know_missing(cat({"the list ended without the row \"", excerpt(id.key),
+                                          "\", which a narrower query brings, so the "
+                                          "server cuts its results short; declare its `cap`"}));
+            return true;
+        }
+        state.shown.doubt("a narrower query brought rows that the list did not; declare its `cap` on "
+                          "results, if it has one");
+    }
+    return false;
+}
+
+errand ranges::after_look(access_check::outcome seen) {
+    if (seen == access_check::outcome::open)
+        return errand::goes_on;
+    probe_.reset();
+    if (seen == access_check::outcome::another) {
+        fail(
+            error_kind::bad_checkpoint,
+            {"the credential has changed, and the list has none of the rows that its checkpoint knows. If it "
+             "is another account's, give each its own `scope`; if not, forget the checkpoint"});
+    }
+    return seen == access_check::outcome::wider && state_->wanted.saved ? errand::start_from_nothing
+                                                                        : errand::goes_on;
+}
+
+} // namespace pagewalk::detail
