@@ -4,6 +4,7 @@
 #include <pagewalk/core/detail/page_bytes.hpp>
 #include <pagewalk/core/timestamp.hpp>
 #include <pagewalk/json/detail/scan.hpp>
+#include <pagewalk/json/detail/truth.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -41,7 +42,7 @@ inline constexpr bool is_readable<std::vector<T>> = is_readable<T>;
 
 /// What a JSON value can be read as: `bool`, a number, `std::string`, `std::string_view`, `instant`,
 /// `sys_time`, `year_month_day`, `raw_json`, or a `std::vector` or `std::optional` of these. An optional one
-/// may be null or missing. A number may stand in quotes.
+/// may be null or missing. A number or a `bool` may stand in quotes.
 template <class T>
 concept json_readable = detail::is_readable<T>;
 
@@ -91,9 +92,11 @@ struct located_value {
     }
 
     void read(bool& out) const {
-        if (!text.starts_with('t') && !text.starts_with('f'))
+        const auto flag =
+            text.starts_with('t') || text.starts_with('f') ? text.front() == 't' : read_flag(text);
+        if (!flag)
             expected("a boolean");
-        out = text.front() == 't';
+        out = *flag;
     }
 
     void read(std::string_view& out) const {

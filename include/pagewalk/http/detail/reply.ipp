@@ -1,6 +1,7 @@
 // Defines what http/reply.hpp declares.
 
 #include <pagewalk/core/detail/http_date.hpp>
+#include <pagewalk/json/detail/truth.hpp>
 
 namespace pagewalk {
 
@@ -79,10 +80,10 @@ std::optional<bool> reply::flag(const field& where) const {
     const auto value = json(where);
     if (!value)
         return std::nullopt;
-    const std::string word = detail::lowered(detail::unquoted(*value));
-    if (word != "true" && word != "false" && word != "1" && word != "0")
+    const auto said = detail::read_flag(*value);
+    if (!said)
         detail::refuse_field(where, "true or false", *value);
-    return word == "true" || word == "1";
+    return said;
 }
 
 std::optional<std::string> reply::last_row(std::string_view pointer) const {

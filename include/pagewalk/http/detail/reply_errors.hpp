@@ -3,6 +3,7 @@
 #include <pagewalk/core/detail/http_date.hpp>
 #include <pagewalk/http/settings.hpp>
 #include <pagewalk/json/detail/token_index.hpp>
+#include <pagewalk/json/detail/truth.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -27,10 +28,10 @@ PAGEWALK_COLD inline std::string first_scalar(const reply& answer, const field& 
     return {};
 }
 
-/// Whether any of the marker's places marks the reply as an error.
+/// Whether any of the marker's places marks the reply as an error. Other text is the error's words.
 inline bool is_marked(const reply& answer, const marker& failed) {
     for (const std::string& place : failed.at.places()) { // NOLINT(readability-use-anyofallof)
-        if (matches(failed, answer.json(field_at(place)).value_or("")))
+        if (read_marker(failed, answer.json(field_at(place)).value_or("")).value_or(true))
             return true;
     }
     return false;

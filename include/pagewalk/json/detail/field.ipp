@@ -31,15 +31,3 @@ key_fields key_fields::of(std::vector<field> parts) {
 }
 
 } // namespace pagewalk
-
-namespace pagewalk::detail {
-
-bool matches(const marker& test, std::string_view value) {
-    if (!test.equals.empty())
-        return value.starts_with('"') ? has_name(value, test.equals) : value == test.equals;
-    if (value.starts_with('['))
-        return json_children(value).next();
-    return !value.empty() && value != "null" && value != "false" && value != "0" && value != "\"\"";
-}
-
-} // namespace pagewalk::detail

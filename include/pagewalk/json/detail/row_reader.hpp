@@ -4,9 +4,11 @@
 #include <pagewalk/json/convert.hpp>
 #include <pagewalk/json/detail/field_finder.hpp>
 #include <pagewalk/json/detail/row_layout.hpp>
+#include <pagewalk/json/detail/truth.hpp>
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -112,9 +114,8 @@ private:
 
     PAGEWALK_NOINLINE void read_identity(page_bytes& page, row_id& id) {
         id.change = layout_->partial ? change::patch : change::upsert;
-        if (!removed_.empty() && matches(layout_->removed, first_of(removed_)))
-            id.change = change::removal;
-        if (!read_key(page, id) || (!version_.empty() && !read_version(page, id)))
+        if (!read_key(page, id) || (!removed_.empty() && !read_removal(page, id)) ||
+            (!version_.empty() && !read_version(page, id)))
             reject(page);
     }
 
@@ -155,6 +156,13 @@ private:
         return page.keys.keep(scratch_);
     }
 
+    bool read_removal(const page_bytes& page, row_id& id) {
+        const std::optional<bool> removed = read_marker(layout_->removed, first_of(removed_));
+        if (removed.value_or(false))
+            id.change = change::removal;
+        return removed.has_value() || bad_marker(page);
+    }
+
     /// The first of the version's fields that has one. Servers write null, `false` or `""` for none.
     [[nodiscard]] std::string_view version_text() const {
         for (const slot each : version_) {
@@ -179,7 +187,7 @@ private:
         return id.version || bad_version(text, page);
     }
 
-    // These two record the problem for `reject`, and return false.
+    // These three record the problem for `reject`, and return false.
     PAGEWALK_COLD bool bad_key(const page_bytes& page) {
         for (std::size_t i = 0; i < key_.size(); ++i) {
             if (!key_text(key_[i], page).empty())
@@ -193,6 +201,13 @@ private:
         }
         problem_place_ = layout_->key.parts().front().places().front();
         problem_ = cat({"a row's key is longer than ", layout_->max_key, " bytes (`limits.key_bytes`)"});
+        return false;
+    }
+
+    PAGEWALK_COLD bool bad_marker(const page_bytes& page) {
+        problem_place_ = layout_->removed.at.places().front();
+        problem_ = cat({"row \"", excerpt(page.ids.back().key), "\": ", excerpt(first_of(removed_)),
+                        " is neither true nor false; give `endpoint::removed` the text that it `equals`"});
         return false;
     }
 

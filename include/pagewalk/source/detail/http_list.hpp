@@ -121,23 +121,30 @@ public:
                 fail_missing(where_.last.at, "the flag that marks the last page");
             if (where_.remaining && !facts.remaining)
                 fail_missing(where_.remaining, "the count of remaining rows");
-            if (first && (where_.total || where_.pages) && !facts.total && !facts.pages)
+            if (first && (where_.total || where_.pages) && !facts.total && !facts.pages &&
+                range_total(answer) != "*")
                 fail_missing(where_.total ? where_.total : where_.pages, "the list's total");
         }
-        // A flag is read strictly, since XML and headers spell false as a text that is not empty.
+        // Nothing but a plain true may end a list, so a time or an object is refused here.
         if (last && !facts.more)
             facts.more = where_.last.equals.empty() ? answer.flag(where_.last.at) == false
-                                                    : !matches(where_.last, *last);
+                                                    : read_marker(where_.last, *last) == false;
     }
 
 private:
     [[nodiscard]] bound_writer bounds() const { return {where_, layout_.version.format}; }
 
-    [[nodiscard]] std::optional<std::uint64_t> total_in(const reply& answer) const {
+    /// If the total stands in `Content-Range`, what follows its slash: `*` says that it is not known.
+    [[nodiscard]] std::optional<std::string> range_total(const reply& answer) const {
         if (!where_.total || !equal_ignoring_case(where_.total.places().front(), "Content-Range"))
-            return answer.count(where_.total);
+            return std::nullopt;
         const std::string range = answer.headers().find("Content-Range").value_or("");
-        return to_integer<std::uint64_t>(trimmed(std::string_view(range).substr(range.rfind('/') + 1)));
+        return std::string(trimmed(std::string_view(range).substr(range.rfind('/') + 1)));
+    }
+
+    [[nodiscard]] std::optional<std::uint64_t> total_in(const reply& answer) const {
+        const auto in_range = range_total(answer);
+        return in_range ? to_integer<std::uint64_t>(*in_range) : answer.count(where_.total);
     }
 
     /// Refuses a description that cannot work now, and not at the first page.
