@@ -51,8 +51,9 @@ private:
     std::vector<field> parts_;
 };
 
-/// A test of one field: that it equals the given text or, if none is given, that it is there and
-/// is not null, false, 0, `""` or `[]`.
+/// A test of one field: that it equals the given text or, if none is given, that it is set. True, a number
+/// other than 0, a time, an object and an array that is not empty are set; false, 0, null and `""` are not.
+/// Quotes change nothing, and any other text is an error.
 struct marker {
     field at{};
     std::string equals{}; ///< A string's text, or any other value's JSON.
@@ -63,8 +64,6 @@ namespace detail {
 inline bool is_header(std::string_view place) {
     return !place.empty() && place.front() != '/';
 }
-
-PAGEWALK_DECL bool matches(const marker& test, std::string_view value);
 
 } // namespace detail
 } // namespace pagewalk
