@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = [ROOT / "include", ROOT / "tests", ROOT / "examples"]
 # These folders make programs of their own.
 APART = {"compile", "fuzz", "integration", "packaging", "postgres", "simulation", "support"}
-EVERYWHERE = {"simdjson.h", "doctest/doctest.h", "emmintrin.h", "arm_neon.h"}
+EVERYWHERE = {"simdjson.h", "doctest/doctest.h", "emmintrin.h", "arm_neon.h", "iconv.h"}
 
 
 @functools.cache

@@ -54,5 +54,56 @@ TEST_CASE("CSV that is cut, or is no CSV, is refused") {
     is_error(failure([] { return pagewalk::csv('"'); }), error_kind::bad_setting, "separate");
 }
 
+std::string csv_json(std::string_view body, std::string_view type = "") {
+    return pagewalk::csv()(body, type);
+}
+
+TEST_CASE("blank CSV records are skipped, and so are blank columns with no name") {
+    CHECK(csv_json(",\n \nid,a\n,\n1,x\n \t, \n\"\",\"\"\n,,,\n  ") == R"([{"id":"1","a":"x"}])");
+    CHECK(csv_json(",id,,\n0,1,,\n") == R"([{"":"0","id":"1"}])");
+}
+
+TEST_CASE("CSV that cannot be read is refused with its cause and line") {
+    using namespace std::string_view_literals;
+    for (const auto& [body, words] : std::initializer_list<std::pair<std::string_view, const char*>>{
+             {"id;a\n1;x\n", "line 1 of the CSV seems to have \";\" between its values"},
+             {"id;a\n1;2,5\n", "\";\" between"},
+             {"id;a\n", "\";\" between"},
+             {"\"id\";\"a\"\n1;x\n", "\";\" between"},
+             {"id\ta\n1\tx\n", "a tab between"},
+             {"Report\n\nid,a\n1,x\n", "line 3 of the CSV names the columns, but a title"},
+             {"Report,\r\nid,a\r\n1,x\r\n", "line 2 of the CSV names the columns, but a title"},
+             {"id,a\n1,\"x\ny\"\n2\n", "line 4 of the CSV has 1 values"},
+             {"id,a,a\n1,x,y\n", "two columns \"a\""},
+             {"id,,\n1,,y\n", "column 3, which has no name"},
+             {"id\n\xE9\n", "not UTF-8 (near byte 3)"},
+             {"i\0d\0\n\0"sv, "UTF-16"},
+             {"\x1F\x8B\x08", "compressed with gzip"}}) {
+        is_error(failure([text = body] { return csv_json(text); }), error_kind::bad_reply, words);
+    }
+    CHECK(csv_json("sku,language\n1,id\n") == R"([{"sku":"1","language":"id"}])");
+}
+
+TEST_CASE("an empty body is CSV with no rows, if rows are optional") {
+    for (const char* body : {"", "\r\n", "\xEF\xBB\xBF"}) {
+        CHECK(decoded(R"("rows_optional": true, "decoder": {"csv": {}})", body).empty());
+        is_error(failure([&] { return decoded(R"("decoder": {"csv": {}})", body); }), error_kind::bad_reply,
+                 "`rows_optional`");
+    }
+}
+
+TEST_CASE("a list asks for the format that it reads, unless it is told another") {
+    const auto asked = [](const pagewalk::headers& of_api, const pagewalk::headers& of_list) {
+        script http{ok("id\n1\n")};
+        CHECK(keys(pagewalk::rows(pagewalk::api(http, {.base_url = base_url, .headers = of_api})
+                                      .list({.headers = of_list, .decoder = pagewalk::csv()},
+                                            pagewalk::single_page()))) == "1");
+        return http.requests().at(0).headers.find("Accept").value();
+    };
+    CHECK(asked({}, {}).starts_with("text/csv"));
+    CHECK(asked({{"accept", "a/b"}}, {}) == "a/b");
+    CHECK(asked({}, {{"accept", "c/d"}}) == "c/d");
+}
+
 } // namespace
 } // namespace formats_test

@@ -6,6 +6,7 @@
 #include "support/raw_server.hpp"
 #include "support/replies.hpp"
 
+#include <pagewalk/formats/csv.hpp>
 #include <pagewalk/http/curl.hpp>
 
 #include <atomic>
@@ -89,6 +90,51 @@ TEST_CASE("curl follows no redirect itself") {
 TEST_CASE("a compressed page gives the same rows") {
     const raw_server server(gzip_reply(gzipped(R"(echo '{"rows":[{"id":1},{"id":2}]}')")));
     CHECK(walk_keys(token_list(curl_transport(), {.base_url = server.url()})) == "1 2");
+}
+
+/// In chunks of three bytes, so that the stream's last four lie in two of them.
+std::string in_chunks(std::string_view bytes) {
+    std::string out;
+    for (; !bytes.empty(); bytes.remove_prefix(std::min<std::size_t>(bytes.size(), 3)))
+        out +=
+            pagewalk::detail::cat({"0", bytes.substr(0, 3).size(), ";a=1\r\n", bytes.substr(0, 3), "\r\n"});
+    return out + "0\r\nX-Last: 1\r\n\r\n";
+}
+
+TEST_CASE("a gzip stream that is cut anywhere inside whole HTTP is asked for again") {
+    const std::string whole = gzipped(R"(printf '{"id":1}\n{"id":2}\n')");
+    for (const bool chunked : {false, true}) {
+        std::atomic<std::size_t> length = 0;
+        const raw_server server([&](const peer& client) {
+            const std::string bytes = whole.substr(0, ++length);
+            static_cast<void>(client.write(
+                "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Encoding: gzip\r\n" +
+                (chunked ? "Transfer-Encoding: chunked\r\n\r\n" + in_chunks(bytes)
+                         : "Content-Length: " + std::to_string(bytes.size()) + "\r\n\r\n" + bytes)));
+        });
+        const pagewalk::api patient(
+            curl_transport(),
+            {.base_url = server.url(), .traffic = {.retry = {.attempts = 99, .max_delay = 1s}}});
+        CHECK(walk_keys(patient.list({.rows_optional = true, .json_lines = true}, pagewalk::single_page())) ==
+              "1 2");
+        CHECK(length == whole.size());
+    }
+}
+
+TEST_CASE("CSV is taken only in a compression whose end can be seen") {
+    const auto csv_in = [](const std::string& reply) {
+        const raw_server server(reply);
+        return walk_keys(pagewalk::api(curl_transport(), {.base_url = server.url()})
+                             .list({.decoder = pagewalk::csv()}, pagewalk::single_page()));
+    };
+    const std::string whole = gzipped(R"(printf 'id\n1\n2\n')");
+    CHECK(csv_in(gzip_reply(whole)) == "1 2");
+    is_error(failure([&] { return csv_in(gzip_reply(whole.substr(0, whole.size() - 10))); }),
+             error_kind::transport, "stops before its end");
+    is_error(failure([&] {
+                 return csv_in("HTTP/1.1 200 OK\r\nContent-Encoding: deflate\r\n\r\n" + whole.substr(10, 5));
+             }),
+             error_kind::transport, "compressed with deflate");
 }
 
 TEST_CASE("curl verifies the server's certificate and its name") {

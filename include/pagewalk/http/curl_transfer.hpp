@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/http/detail/gzip_end.hpp>
 #include <pagewalk/http/request.hpp>
 
 #include <algorithm>
@@ -59,7 +60,7 @@ public:
         set(CURLOPT_PATH_AS_IS, 1L);
         set(CURLOPT_NOSIGNAL, 1L);
         set(CURLOPT_TCP_KEEPALIVE, 1L);
-        set(CURLOPT_ACCEPT_ENCODING, "");
+        set(CURLOPT_ACCEPT_ENCODING, question.open_ended ? "gzip" : "");
         set(CURLOPT_TIMEOUT_MS, milliseconds(question.timeout));
         set(CURLOPT_CONNECTTIMEOUT_MS, milliseconds(settings_.connect_timeout));
         // A kept connection may die at any moment, which would leave such a request in doubt.
@@ -72,6 +73,11 @@ public:
         set(CURLOPT_HEADERDATA, this);
         set(CURLOPT_WRITEFUNCTION, &receive<&curl_transfer::take_body>);
         set(CURLOPT_WRITEDATA, this);
+        if (question.open_ended) { // No other callback is shown the body before it is decompressed.
+            set(CURLOPT_DEBUGFUNCTION, &overhear);
+            set(CURLOPT_DEBUGDATA, this);
+            set(CURLOPT_VERBOSE, 1L);
+        }
         if (!settings_.ca_file.empty()) {
             set(CURLOPT_CAINFO, settings_.ca_file.c_str());
             set(CURLOPT_CAPATH, nullptr);
@@ -119,6 +125,8 @@ public:
         long status = 0;
         curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
         response_->status = static_cast<int>(status);
+        if (request_->open_ended && status / 100 == 2)
+            require_whole_stream();
     }
 
 private:
@@ -178,6 +186,27 @@ private:
         return CURL_PREREQFUNC_OK;
     }
 
+    static int overhear(CURL* /*handle*/, curl_infotype what, char* data, std::size_t size,
+                        void* object) noexcept {
+        auto& self = *static_cast<curl_transfer*>(object);
+        if (what == CURLINFO_DATA_IN)
+            self.gzip_.take({data, size}, self.chunked_);
+        return 0;
+    }
+
+    void require_whole_stream() const {
+        const std::string coding = detail::lowered(response_->headers.find("Content-Encoding").value_or(""));
+        if (!gzip_.saw_any() || coding.empty() || coding == "identity" || coding == "none")
+            return;
+        if (coding != "gzip" && coding != "x-gzip")
+            detail::fail(error_kind::transport, {"the reply is compressed with ", detail::excerpt(coding),
+                                                 ", in which a cut could not be seen; gzip was asked for"});
+        if (!gzip_.is_whole(response_->body.size()))
+            throw error({.kind = error_kind::transport,
+                         .cause = "the reply's gzip stream stops before its end",
+                         .transient = true});
+    }
+
     /// An exception must not pass through libcurl, so it waits for `finish`.
     template <void (curl_transfer::*Take)(std::string_view)>
     static std::size_t receive(char* data, std::size_t /*always 1*/, std::size_t size,
@@ -204,13 +233,16 @@ private:
         if (std::string_view value = unfolded_; value.find(':') != std::string_view::npos) {
             const std::string_view name = detail::take_until(value, ':');
             response_->headers.add(name, detail::trimmed(value));
+            if (detail::equal_ignoring_case(name, "Transfer-Encoding"))
+                chunked_ = detail::lowered(value).find("chunked") != std::string::npos;
         }
         unfolded_ = detail::trimmed(line);
         header_ended_ = header_ended_ || unfolded_.empty();
         if (line.starts_with("HTTP/")) {
             response_->headers.clear(); // What came before was an interim reply.
             unfolded_.clear();
-            header_ended_ = false;
+            header_ended_ = chunked_ = false;
+            gzip_ = {};
         } else if (header_ended_ && !unfolded_.empty()) {
             take_header("\n"); // A trailer, which no empty line follows.
         }
@@ -232,6 +264,8 @@ private:
     bool header_ended_ = false;
     bool on_kept_connection_ = false;
     std::string unfolded_; // The last header line, which the next may continue.
+    bool chunked_ = false;
+    detail::gzip_end gzip_;
     std::exception_ptr failure_;
 };
 

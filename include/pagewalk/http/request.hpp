@@ -35,6 +35,9 @@ struct request {
     std::size_t max_body_bytes = detail::default_body_bytes; ///< After decompression.
     std::size_t max_header_bytes = detail::default_header_bytes;
     cancellation cancel{};
+    /// The reply's format, such as CSV, cannot show that it was cut. Only the transport can tell, and that
+    /// includes a compressed stream that stops before its end.
+    bool open_ended = false;
 };
 
 struct response {

@@ -45,6 +45,29 @@ inline bool complains(const reply& answer, const error_rules& rules) {
     return code != "0" && code != cat({answer.status()});
 }
 
+/// The error that stands where the rows should, or in a wrapper round them, as it must in XML: a text, or a
+/// member that is named like one of `failed` or is SOAP's `Fault`. Empty if there is none.
+PAGEWALK_COLD inline std::string_view error_on_the_way(std::string_view value, std::string_view rows,
+                                                       const marker& failed) {
+    const auto names_error = [&failed](std::string_view name) {
+        name.remove_prefix(name.starts_with('@') ? 1 : 0);
+        const auto is_name = [name](const std::string& place) {
+            return equal_ignoring_case(place, cat({"/", name}));
+        };
+        return (name == "Fault" && failed.at && failed.equals.empty()) ||
+               std::any_of(failed.at.places().begin(), failed.at.places().end(), is_name);
+    };
+    for (; !rows.empty(); value = find_child(value, take_pointer_name(rows))) {
+        if (value.starts_with('"') && !trimmed(decoded_name(value)).empty())
+            return value;
+        for (json_children member(value); value.starts_with('{') && member.next();) {
+            if (names_error(decoded_name(member.name)) && read_marker(failed, member.value).value_or(true))
+                return member.value;
+        }
+    }
+    return {};
+}
+
 /// `Retry-After`. A number within a day of the time since 1970, in seconds or milliseconds, is a time.
 inline std::optional<duration> stated_wait(std::string_view text, instant now) {
     constexpr duration a_day = std::chrono::days(1);

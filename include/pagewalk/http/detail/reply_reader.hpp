@@ -6,6 +6,7 @@
 #include <pagewalk/json/detail/page_parser.hpp>
 
 #include <exception>
+#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,6 +49,8 @@ public:
             return state;
         if (is_pending)
             throw error(not_ready(answer, now));
+        if (is_list() && answer.status / 100 == 2 && size == 0 && is_open_ended(*layout_))
+            return state;
 
         std::optional<error> broken;
         try {
@@ -83,22 +86,31 @@ public:
         found_rows_before_ = found_rows_before_ || !rows.empty();
         if (state.status == 304 || (layout_->json_lines ? !empty_ : rows.starts_with(is_list() ? '[' : '{')))
             return;
-        if (optional && (layout_->json_lines || state.status == 204))
+        if (optional && (is_blank(state.body) || state.status == 204))
             return;
         const auto seen = access::make<reply>(state);
         const auto elsewhere = is_list() ? find_rows(state.body.document, *layout_) : std::nullopt;
         const bool mistyped = elsewhere && !found_rows_before_ && !layout_->key.parts().empty();
-        if (optional && leaves_rows_out(state.body) && !mistyped && !complains(seen, api_->errors))
+        const std::string_view inner =
+            error_on_the_way(state.body.document, layout_->rows, api_->errors.failed);
+        if (optional && leaves_rows_out(state.body) && !mistyped && inner.empty() &&
+            !complains(seen, api_->errors))
             return;
-        throw error({.kind = error_kind::bad_reply,
-                     .cause = describe_missing_rows(rows, elsewhere),
-                     .code = first_scalar(seen, api_->errors.code),
-                     .vendor_message = first_scalar(seen, api_->errors.message),
-                     .path = layout_->rows});
+        throw error(
+            {.kind = error_kind::bad_reply,
+             .cause = describe_missing_rows(state.body, elsewhere),
+             .code = first_scalar(seen, api_->errors.code),
+             .vendor_message = inner.empty() ? first_scalar(seen, api_->errors.message) : std::string(inner),
+             .path = layout_->rows});
     }
 
 private:
     [[nodiscard]] bool is_list() const { return !layout_->single; }
+
+    /// Of a reply with no rows, whether it is the empty body of a format that has one.
+    [[nodiscard]] bool is_blank(const parsed_body& body) const {
+        return is_open_ended(*layout_) && body.document.empty();
+    }
 
     /// Whether the body spells "no rows" in one of the ways that `rows_optional` allows.
     [[nodiscard]] bool leaves_rows_out(const parsed_body& body) const {
@@ -112,15 +124,15 @@ private:
         return body.rows == "null" || is_empty_container(body.rows);
     }
 
-    [[nodiscard]] std::string describe_missing_rows(std::string_view found,
+    [[nodiscard]] std::string describe_missing_rows(const parsed_body& body,
                                                     const std::optional<std::string>& elsewhere) const {
-        if (layout_->json_lines)
+        if (is_blank(body))
             return "the body is empty; set `rows_optional` if that is how the server sends no rows";
         const std::string hint =
             elsewhere ? cat({" (one stands at \"", excerpt(*elsewhere, 200), "\": should `rows` name it?)"})
                       : "";
         return cat({"expected ", is_list() ? "an array of rows" : "an object", hint, ", found ",
-                    type_name(found), layout_->rows.empty() ? " at the root" : ""});
+                    type_name(body.rows), layout_->rows.empty() ? " at the root" : ""});
     }
 
     /// A 202 says that the list is still being made, so its rows, if it has any, may be only some.
@@ -138,10 +150,14 @@ private:
     void decode(response& answer) const {
         const bool is_error = answer.status / 100 != 2;
         try {
-            answer.body = layout_->decoder(answer.body, answer.headers.find("Content-Type").value_or(""));
+            answer.body = layout_->decoder(answer.body, answer.headers.find("Content-Type").value_or(""),
+                                           api_->traffic.limits.body_bytes);
         } catch (const error&) {
             if (!is_error)
                 throw;
+        } catch (const std::bad_alloc&) {
+            fail(error_kind::limit,
+                 {"there is no memory to decode a body of ", answer.body.size(), " bytes"});
         } catch (const std::exception& problem) {
             if (!is_error)
                 fail(error_kind::bad_reply, {"the decoder refused the body: ", excerpt(problem.what(), 200)});

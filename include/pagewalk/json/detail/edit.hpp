@@ -10,6 +10,7 @@ namespace pagewalk::detail {
 
 /// `text` as a JSON string.
 PAGEWALK_DECL std::string json_string(std::string_view text);
+PAGEWALK_DECL void append_json_string(std::string& out, std::string_view text);
 
 /// `whole`, with `part`, a view into it, replaced.
 PAGEWALK_DECL std::string spliced(std::string_view whole, std::string_view part,

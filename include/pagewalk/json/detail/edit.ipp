@@ -3,7 +3,13 @@
 namespace pagewalk::detail {
 
 std::string json_string(std::string_view text) {
-    std::string out = "\"";
+    std::string out;
+    append_json_string(out, text);
+    return out;
+}
+
+void append_json_string(std::string& out, std::string_view text) {
+    out += '"';
     for (const char c : text) {
         if (static_cast<unsigned char>(c) < 0x20U)
             out += cat({"\\u", std::string_view(to_hex(static_cast<std::uint64_t>(c))).substr(12)});
@@ -13,7 +19,6 @@ std::string json_string(std::string_view text) {
             out += c;
     }
     out += '"';
-    return out;
 }
 
 std::string spliced(std::string_view whole, std::string_view part, std::string_view replacement) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/json/detail/other_formats.hpp>
 #include <pagewalk/json/detail/row_reader.hpp>
 
 #include <algorithm>
@@ -11,22 +12,6 @@
 #include <utility>
 
 namespace pagewalk::detail {
-
-/// Names a body that is plainly something else than JSON.
-inline void refuse_other_formats(std::string_view text) {
-    if (trimmed(text).starts_with('<'))
-        fail(error_kind::bad_reply, {"the body is HTML or XML, not JSON"});
-    using signature = std::pair<std::string_view, const char*>;
-    for (const auto& [first_bytes, name] :
-         {signature{"\x1F\x8B", "gzip"}, signature{"\x28\xB5\x2F\xFD", "zstd"},
-          signature{"PK\x03\x04", "zip"}, signature{"\x78\x01", "zlib"}, signature{"\x78\x9C", "zlib"},
-          signature{"\x78\xDA", "zlib"}}) {
-        if (text.starts_with(first_bytes))
-            fail(error_kind::bad_reply,
-                 {"the body is still compressed with ", name,
-                  ": the server sent no `Content-Encoding`, or the transport did not undo it"});
-    }
-}
 
 /// Checks a whole body and reads its rows, in one pass over its tokens.
 class page_parser {

@@ -25,6 +25,11 @@ struct row_layout {
     body_decoder decoder{};
 };
 
+/// Whether a body is records with nothing round them, so that a cut one looks whole.
+inline bool is_open_ended(const row_layout& layout) {
+    return layout.json_lines || layout.decoder.format().open_ended;
+}
+
 /// What a checked body holds. The views point into its page.
 struct parsed_body {
     std::string_view document;  ///< Empty for JSON Lines.

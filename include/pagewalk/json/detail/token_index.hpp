@@ -40,6 +40,9 @@ PAGEWALK_DECL void require_known_tokens(token_index::backend& candidate);
 
 PAGEWALK_DECL bool is_utf8(std::string_view text);
 
+/// Where the first run of non-ASCII bytes that is not UTF-8 begins.
+PAGEWALK_DECL std::size_t first_bad_utf8(std::string_view text);
+
 } // namespace pagewalk::detail
 
 #if PAGEWALK_DEFINITIONS

@@ -81,8 +81,7 @@ bool is_utf8(std::string_view text) {
     return simdjson::validate_utf8(text.data(), text.size());
 }
 
-/// Where the first run of non-ASCII bytes that is not UTF-8 begins.
-inline std::size_t first_bad_utf8(std::string_view text) {
+std::size_t first_bad_utf8(std::string_view text) {
     std::size_t begin = 0;
     for (std::size_t end = 0; end <= text.size(); ++end) {
         if (end < text.size() && static_cast<unsigned char>(text[end]) >= 0x80U)

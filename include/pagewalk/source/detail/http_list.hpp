@@ -97,10 +97,19 @@ public:
     [[nodiscard]] PAGEWALK_NOINLINE request ask(const position& at, const cancellation& cancel) const {
         request made = request_for(via_->api, where_.path, cancel);
         append_query(made.url, where_.query);
-        made.headers = where_.headers;
+        ask_for_format(made);
         made.body = where_.body;
         bounds().write(at, made);
         return made;
+    }
+
+    /// Gives a request the endpoint's headers, and what the format of its reply needs.
+    void ask_for_format(request& made) const {
+        made.headers = where_.headers;
+        made.open_ended = is_open_ended(layout_);
+        const std::string& accept = layout_.decoder.format().accept;
+        if (!accept.empty() && !made.headers.find("Accept") && !via_->api.headers.find("Accept"))
+            made.headers.add("Accept", accept);
     }
 
     /// The end signals.
