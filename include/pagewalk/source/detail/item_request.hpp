@@ -18,7 +18,7 @@ inline request item_request(const http_list& list, std::string_view id, const ca
     request question =
         request_for(list.via().api, cat({below, slash ? "" : "/", path(id), slash ? "/" : ""}), cancel);
     append_query(question.url, list.where().item.query);
-    question.headers = list.where().headers;
+    list.ask_for_format(question);
     return question;
 }
 
