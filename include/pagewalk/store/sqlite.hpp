@@ -3,6 +3,7 @@
 #include <pagewalk/core/detail/files.hpp>
 #include <pagewalk/store/detail/group_access.hpp>
 #include <pagewalk/store/detail/sqlite/audit.hpp>
+#include <pagewalk/store/detail/sqlite/log.hpp>
 #include <pagewalk/store/detail/sqlite/rows.hpp>
 #include <pagewalk/store/detail/sqlite/schema.hpp>
 #include <pagewalk/store/detail/stream_admin.hpp>
@@ -34,11 +35,13 @@ struct sqlite_settings {
 
 /// A mirror in the table `pagewalk_rows` of a SQLite file, which it puts in WAL mode. Rows and checkpoint
 /// commit in one transaction, and an unchanged row is not rewritten. Any number of streams, threads and
-/// processes may share the file. Link with SQLite 3.24 or later; for several writers, 3.51.3 or later.
+/// processes may share the file. Link with SQLite 3.24 or later.
 class sqlite_store {
 public:
     explicit sqlite_store(std::string path, const sqlite_settings& settings = {})
-        : mutex_(settings.cancel), db_(std::move(path), settings.busy_timeout, settings.cancel) {
+        : mutex_(settings.cancel),
+          db_(std::move(path), settings.busy_timeout, settings.cancel),
+          log_(db_, settings.busy_timeout, settings.cancel) {
         detail::prepare_sqlite(db_);
         detail::define_same_body(db_);
         db_.run_script("PRAGMA cache_size = -16000");
@@ -153,7 +156,7 @@ private:
     template <class Work>
     std::invoke_result_t<Work> write(Work work) {
         const std::scoped_lock lock(mutex_);
-        return db_.write(work);
+        return log_.write(work);
     }
 
     detail::sqlite_stream entry_of(const stream_id& stream) { return detail::find_stream(db_, stream); }
@@ -169,6 +172,7 @@ private:
 
     detail::connection_mutex mutex_;
     detail::sqlite_connection db_;
+    detail::sqlite_log log_;
     detail::local_leases leases_; // For a database in memory.
     std::atomic<std::int64_t> audits_ = 0;
 };

@@ -20,9 +20,11 @@
 
 namespace pagewalk::detail {
 
-/// One SQLite connection with its prepared statements.
+/// One SQLite connection with its prepared statements. It makes no checkpoint of its own: see `sqlite_log`.
 class sqlite_connection {
 public:
+    static constexpr const char* full_code = "SQLITE_FULL";
+
     /// The rows of a statement that is being run.
     class query {
     public:
@@ -64,12 +66,11 @@ public:
         sqlite3_stmt* statement_;
     };
 
-    sqlite_connection(std::string path, duration busy_timeout, const cancellation& cancel = {})
+    sqlite_connection(std::string path, duration busy_timeout, const cancellation& cancel = {},
+                      int mode = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE)
         : path_(std::move(path)), busy_timeout_(busy_timeout), cancel_(cancel) {
         sqlite3* opened = nullptr;
-        const int result =
-            sqlite3_open_v2(path_.c_str(), &opened,
-                            SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+        const int result = sqlite3_open_v2(path_.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX, nullptr);
         db_.reset(opened);
         check(result);
         const auto busy = [](void* object, int tries) noexcept {
@@ -79,6 +80,7 @@ public:
             return self.wait_for_lock(self.busy_since_) ? 1 : 0;
         };
         check(sqlite3_busy_handler(opened, busy, this));
+        check(sqlite3_wal_autocheckpoint(opened, 0));
         if (const char* name = sqlite3_db_filename(opened, "main"); name != nullptr)
             file_ = name;
     }
@@ -141,26 +143,6 @@ public:
         }
     }
 
-    /// A transaction that writes. `work` may be run twice.
-    template <class Work>
-    auto write(Work work) {
-        const auto and_bound_log = [&] {
-            auto result = work();
-            bound_log();
-            return result;
-        };
-        try {
-            return transaction("BEGIN IMMEDIATE", and_bound_log);
-        } catch (const error& problem) {
-            // It may be the log that fills the disk, and only a commit would otherwise empty it.
-            if (problem.details().code != full_code ||
-                sqlite3_wal_checkpoint_v2(handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr) !=
-                    SQLITE_OK)
-                throw;
-        }
-        return transaction("BEGIN IMMEDIATE", and_bound_log);
-    }
-
     void check(int result) const {
         if (result == SQLITE_BUSY && call_scope::cancelled(cancel_))
             fail(error_kind::cancelled, {"cancelled"});
@@ -173,17 +155,6 @@ public:
     }
 
 private:
-    static constexpr const char* full_code = "SQLITE_FULL";
-
-    /// Random keys dirty a page of the index for each row, and a longer log writes each back less often. So
-    /// the log may grow to half the size of the database, from 1 to 64 MB, before it is emptied.
-    void bound_log() {
-        auto pages = select("PRAGMA page_count");
-        pages.next();
-        sqlite3_wal_autocheckpoint(
-            handle(), static_cast<int>(std::clamp<std::int64_t>(pages.number(0) / 2, 250, 16'000)));
-    }
-
     struct cleanup {
         void operator()(sqlite3* db) const { sqlite3_close_v2(db); }
         void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }

@@ -51,7 +51,6 @@ inline void prepare_sqlite(sqlite_connection& db) {
            db.wait_for_lock(since)) {
     }
     db.check(result);
-    db.run_script("PRAGMA journal_size_limit = 67108864"); // A log that a long reader let grow shrinks again.
     if (!ready) {
         db.transaction("BEGIN IMMEDIATE", [&db] {
             if (!has_sqlite_tables(db))
