@@ -5,11 +5,14 @@
 #include <pagewalk/http/curl.hpp>
 #include <pagewalk/pagewalk.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
 #include <random>
+#include <set>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -116,17 +119,34 @@ bool with_a_signature() {
 bool with_aws_signatures() {
     const support::loopback server([](const pagewalk::request& asked) {
         const bool is_signed =
-            asked.headers.find("Authorization").value_or("").starts_with("AWS4-HMAC-SHA256");
+            asked.headers.find("Authorization").value_or("").starts_with("AWS4-HMAC-SHA256") &&
+            asked.url.ends_with("?a=2&a-b=1&z=");
         return is_signed ? one_row(asked) : pagewalk::response{.status = 403};
     });
     const std::string keys = "id:secret";
     // [aws]
-    const pagewalk::curl_transport http({.configure = [keys](CURL* handle) {
+    const pagewalk::curl_transport signing({.configure = [keys](CURL* handle) {
         curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, "aws:amz:eu-central-1:execute-api");
         curl_easy_setopt(handle, CURLOPT_USERPWD, keys.c_str()); // "access key:secret key"
     }});
+    const auto http = [signing](pagewalk::request question) {
+        const std::size_t mark = std::min(question.url.find('?'), question.url.size());
+        std::istringstream query(question.url.substr(std::min(mark + 1, question.url.size())));
+        std::multiset<std::pair<std::string, std::string>> sorted;
+        for (std::string pair; std::getline(query, pair, '&');) {
+            const std::size_t equals = std::min(pair.find('='), pair.size());
+            sorted.emplace(pair.substr(0, equals), pair.substr(std::min(equals + 1, pair.size())));
+        }
+        question.url.resize(mark);
+        for (const auto& [name, value] : sorted)
+            question.url.append(question.url.size() == mark ? "?" : "&")
+                .append(name)
+                .append("=")
+                .append(value);
+        return signing(question);
+    };
     // [/aws]
-    return reaches(http, server.url());
+    return http({.url = server.url() + "/items?z&a-b=1&a=2"}).status == 200;
 }
 
 } // namespace

@@ -9,6 +9,7 @@
 #include <pagewalk/formats/csv.hpp>
 #include <pagewalk/http/curl.hpp>
 
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <fstream>
@@ -353,10 +354,31 @@ TEST_CASE("curl runs many requests on the reader's thread, and keeps their conne
 
 const std::string nghttpx = "/usr/sbin/nghttpx";
 
+/// Speaks HTTP/2 in front of a server. It may not listen yet.
+struct http2_proxy {
+    static std::string port_of(const std::string& url) { return url.substr(url.rfind(':') + 1); }
+
+    explicit http2_proxy(const support::loopback& backend)
+        : running({nghttpx, "--conf=/dev/null", "--single-process", "--no-ocsp", "--log-level=FATAL",
+                   "--add-forwarded=for", // Names each client's connection.
+                   "--frontend=127.0.0.1," + port, "--backend=127.0.0.1," + port_of(backend.url()),
+                   tls.key_file, tls.certificate_file}) {}
+
+    /// Retries until it does.
+    [[nodiscard]] pagewalk::api patient_client() const {
+        return {curl_transport({.ca_file = tls.certificate_file}),
+                {.base_url = url, .traffic = {.retry = {.attempts = 20, .first_delay = 20ms}}}};
+    }
+
+    folder scratch;
+    support::loopback_settings tls = certify(scratch / "proxy", "IP:127.0.0.1");
+    std::string port = port_of(support::loopback(always(ok(""))).url()); // One that is free.
+    std::string url = "https://127.0.0.1:" + port;
+    process running;
+};
+
 TEST_CASE("curl carries many requests on one HTTP/2 connection" *
           doctest::skip(!std::filesystem::exists(nghttpx))) {
-    const folder scratch;
-    const auto tls = certify(scratch / "proxy", "IP:127.0.0.1");
     crowded_api shop({.rows = 2000});
     overlap_meter meter(std::ref(shop));
     std::mutex mutex;
@@ -370,26 +392,75 @@ TEST_CASE("curl carries many requests on one HTTP/2 connection" *
             return answer;
         },
         {.threads = 16});
-    const auto port_of = [](const std::string& url) { return url.substr(url.rfind(':') + 1); };
-    const std::string port = port_of(support::loopback(always(ok(""))).url()); // One that is free.
-    const process proxy({nghttpx, "--conf=/dev/null", "--single-process", "--no-ocsp", "--log-level=FATAL",
-                         "--add-forwarded=for", // Names each client's connection.
-                         "--frontend=127.0.0.1," + port, "--backend=127.0.0.1," + port_of(backend.url()),
-                         tls.key_file, tls.certificate_file});
-    const std::string url = "https://127.0.0.1:" + port;
-    const pagewalk::api patient(
-        curl_transport({.ca_file = tls.certificate_file}),
-        {.base_url = url, .traffic = {.retry = {.attempts = 20, .first_delay = 20ms}}});
-    REQUIRE(keys(pagewalk::rows(crowded_lists{patient}.parents())).empty());
+    const http2_proxy proxy(backend);
+    REQUIRE(keys(pagewalk::rows(crowded_lists{proxy.patient_client()}.parents())).empty());
     std::unique_lock lock(mutex);
     clients.clear();
     lock.unlock();
 
-    read_eight_at_once(shop, url, tls.certificate_file);
+    read_eight_at_once(shop, proxy.url, proxy.tls.certificate_file);
     CHECK(meter.widest() > 1);
     lock.lock();
     REQUIRE(clients.size() == 1);
     CHECK(clients.begin()->starts_with("2 nghttpx for="));
+}
+
+TEST_CASE("no request is repeated when the HTTP/2 connection that it shares dies" *
+          doctest::skip(!std::filesystem::exists(nghttpx))) {
+    std::atomic<int> scrolls = 0;
+    std::atomic<int> others = 0;
+    std::atomic<bool> cut = false;
+    const support::loopback backend(
+        [&](const request& seen) {
+            if (seen.url.ends_with("/ready"))
+                return ok("[]");
+            ++(seen.url.ends_with("/scroll") ? scrolls : others);
+            cut.wait(false);
+            return ok("late");
+        },
+        {.threads = 4});
+    const http2_proxy proxy(backend);
+    REQUIRE(keys(pagewalk::rows(proxy.patient_client().list({.path = "ready"}, pagewalk::single_page())))
+                .empty());
+
+    std::vector<curl_socket_t> sockets;
+    const auto note_socket = [&sockets](CURL* easy) {
+        const curl_sockopt_callback note = [](void* into, curl_socket_t opened, curlsocktype) {
+            static_cast<std::vector<curl_socket_t>*>(into)->push_back(opened);
+            return CURL_SOCKOPT_OK;
+        };
+        curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, note);
+        curl_easy_setopt(easy, CURLOPT_SOCKOPTDATA, &sockets);
+    };
+    pagewalk::detail::curl_multi multi({.ca_file = proxy.tls.certificate_file, .configure = note_socket});
+    const request scroll{.url = proxy.url + "/scroll", .replayable = false};
+    const request other{.url = proxy.url + "/other"};
+    std::array<pagewalk::response, 2> answers;
+    std::array<pagewalk::detail::call, 2> calls{
+        {{.question = &scroll, .answer = &answers.front()}, {.question = &other, .answer = &answers.back()}}};
+    for (multi.add(calls[0]); scrolls == 0 && !calls[0].done;)
+        multi.run(5ms);
+    for (multi.add(calls[1]); others == 0 && !calls[1].done;)
+        multi.run(5ms);
+    CHECK(sockets.size() == 1);
+    const sockaddr nowhere{.sa_family = AF_UNSPEC, .sa_data = {}}; // Connecting to it resets a connection.
+    CHECK(::connect(sockets.front(), &nowhere, sizeof nowhere) == 0);
+    while (!(calls[0].done && calls[1].done) && scrolls + others == 2)
+        multi.run(5ms);
+    cut = true;
+    cut.notify_all();
+    CHECK(scrolls == 1);
+    CHECK(others == 1);
+    REQUIRE(calls[0].failure);
+    is_error(failure([&] { return std::rethrow_exception(calls[0].failure), 0; }), error_kind::transport);
+}
+
+TEST_CASE("a path's dots are sent as they are") {
+    const raw_server server([](const peer& client) {
+        static_cast<void>(client.write("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n" + client.last));
+    });
+    for (const std::string path : {"/a/../b", "/a/.", "/./a?q", "/a/..?q", "/a/%2e%2E/b", "/a.b/..c?q=/../"})
+        CHECK(curl_transport()({.url = server.url() + path}).body.starts_with("GET " + path + ' '));
 }
 
 } // namespace

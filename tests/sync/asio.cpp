@@ -1,7 +1,9 @@
 #include "support/crowded_api.hpp"
+#include "support/loopback.hpp"
 #include "support/overlap_meter.hpp"
 #include "support/vendors.hpp"
 
+#include <pagewalk/http/curl.hpp>
 #include <pagewalk/sync/asio.hpp>
 
 #include <asio/io_context.hpp>
@@ -138,6 +140,18 @@ TEST_CASE_FIXTURE(service,
     CHECK(meter.widest() > 1);
     CHECK(!meter.threads().contains(std::this_thread::get_id()));
     pool.join();
+}
+
+asio::awaitable<pw::report> sync_through_curl(const pw::http_source& source, asio::any_io_executor threads,
+                                              pw::memory_store<>& db) {
+    co_return co_await pw::async_sync(source, pw::on_threads(threads, pw::curl_transport()), db);
+}
+
+TEST_CASE_FIXTURE(service, "a transport may be made inside the co_await") {
+    const support::loopback server([](const pw::request&) { return ok(R"([{"id":1}])"); });
+    asio::thread_pool threads(1);
+    const auto list = pw::api({}, {.base_url = server.url()}).list({}, pw::single_page());
+    CHECK(run(sync_through_curl(list, threads.get_executor(), db)).written == 1);
 }
 
 } // namespace

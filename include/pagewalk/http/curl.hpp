@@ -22,7 +22,9 @@ namespace pagewalk {
 /// raise on a closed connection.
 class curl_transport {
 public:
-    explicit curl_transport(curl_settings settings = {}) : state_(std::make_shared<pool>()) {
+    // No default argument: g++ 12 miscopies a braced one inside a `co_await`.
+    curl_transport() : curl_transport(curl_settings()) {}
+    explicit curl_transport(curl_settings settings) : state_(std::make_shared<pool>()) {
         state_->settings = std::move(settings);
     }
 

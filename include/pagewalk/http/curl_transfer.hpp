@@ -29,8 +29,8 @@ struct curl_settings {
 /// when curl reports it done, remove it and `finish`. It can then be started again.
 class curl_transfer {
 public:
-    explicit curl_transfer(curl_settings settings = {})
-        : settings_(std::move(settings)), easy_(curl_easy_init()) {
+    curl_transfer() : curl_transfer(curl_settings()) {}
+    explicit curl_transfer(curl_settings settings) : settings_(std::move(settings)), easy_(curl_easy_init()) {
         if (!easy_)
             detail::fail(error_kind::transport, {"libcurl could not start"});
     }
@@ -49,7 +49,7 @@ public:
         answer.body.clear();
         header_bytes_ = 0;
         header_ended_ = false;
-        on_kept_connection_ = false;
+        sent_ = false;
         unfolded_.clear();
         failure_ = nullptr;
         message_.front() = '\0';
@@ -57,8 +57,12 @@ public:
         curl_easy_reset(handle());
         set(CURLOPT_URL, question.url.c_str());
         set(CURLOPT_PROTOCOLS_STR, "http,https");
-        set(CURLOPT_PATH_AS_IS, 1L);
+        // Only where it matters, since libcurl makes no AWS signature under it.
+        set(CURLOPT_PATH_AS_IS, has_dot_segment(question.url) ? 1L : 0L);
         set(CURLOPT_NOSIGNAL, 1L);
+#if LIBCURL_VERSION_NUM >= 0x075700
+        set(CURLOPT_QUICK_EXIT, 1L); // A name lookup that is given up is left to end by itself.
+#endif
         set(CURLOPT_TCP_KEEPALIVE, 1L);
         set(CURLOPT_ACCEPT_ENCODING, question.open_ended ? "gzip" : "");
         set(CURLOPT_TIMEOUT_MS, milliseconds(question.timeout));
@@ -101,9 +105,9 @@ public:
     void finish(CURLcode result) {
         if (failure_)
             std::rethrow_exception(failure_);
-        if (result == CURLE_ABORTED_BY_CALLBACK && on_kept_connection_ && header_bytes_ == 0)
+        if (result == CURLE_ABORTED_BY_CALLBACK && sent_)
             throw error({.kind = error_kind::transport,
-                         .cause = "the server closed a kept connection without a reply",
+                         .cause = "the server dropped the request without a reply",
                          .transient = true});
         // Newer versions have a code of their own for it, 100.
         if (header_bytes_ > 0 && !header_ended_ &&
@@ -140,6 +144,15 @@ private:
         return std::max<long>(1, std::chrono::ceil<std::chrono::milliseconds>(time).count());
     }
 
+    static bool has_dot_segment(std::string_view url) {
+        for (std::string_view rest = url.substr(0, url.find_first_of("?#")); !rest.empty();) {
+            const std::string segment = detail::percent_decoded(detail::take_until(rest, '/'));
+            if (segment == "." || segment == "..")
+                return true;
+        }
+        return false;
+    }
+
     static bool is_transient(CURLcode result) {
         switch (result) {
         case CURLE_COULDNT_RESOLVE_PROXY:
@@ -173,17 +186,13 @@ private:
             lines_.reset(longer);
     }
 
-    /// When a kept connection dies before the reply, libcurl sends the request again, unasked. The server may
-    /// have acted on the first, and a quota must count the second, so the repeat is left to the caller.
+    /// When a connection that is kept or shared dies before the reply, libcurl sends the request again,
+    /// unasked. The server may have acted on the first, and a quota must count the second, so the repeat is
+    /// left to the caller. After a reply, the next request is one that `configure` has asked for.
     static int before_sending(void* object, char* /*peer*/, char* /*local*/, int /*peer's port*/,
                               int /*local port*/) noexcept {
-        auto& self = *static_cast<curl_transfer*>(object);
-        if (self.on_kept_connection_ && self.header_bytes_ == 0)
-            return CURL_PREREQFUNC_ABORT;
-        long opened = 0;
-        curl_easy_getinfo(self.handle(), CURLINFO_NUM_CONNECTS, &opened);
-        self.on_kept_connection_ = opened == 0;
-        return CURL_PREREQFUNC_OK;
+        const bool is_repeat = std::exchange(static_cast<curl_transfer*>(object)->sent_, true);
+        return is_repeat ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
     }
 
     static int overhear(CURL* /*handle*/, curl_infotype what, char* data, std::size_t size,
@@ -223,6 +232,7 @@ private:
     }
 
     void take_header(std::string_view line) {
+        sent_ = false;
         header_bytes_ += line.size();
         if (header_bytes_ > request_->max_header_bytes)
             detail::fail_too_large("header", request_->max_header_bytes);
@@ -262,7 +272,7 @@ private:
     response* response_ = nullptr;
     std::size_t header_bytes_ = 0;
     bool header_ended_ = false;
-    bool on_kept_connection_ = false;
+    bool sent_ = false;    // And no reply has begun.
     std::string unfolded_; // The last header line, which the next may continue.
     bool chunked_ = false;
     detail::gzip_end gzip_;
