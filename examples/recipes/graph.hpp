@@ -18,10 +18,11 @@ inline http_source graph_delta(any_transport http, std::string base_url, auth us
     };
     const api graph(std::move(http),
                     {.base_url = std::move(base_url), .auth = std::move(user), .errors = {.judge = judge}});
+    const bool is_drive = ('/' + list).find("/drive") != std::string::npos;
     const endpoint delta{.path = std::move(list),
                          .rows = "/value",
                          .removed = {field("/@removed").or_else("/deleted")},
-                         .partial = true};
+                         .partial = !is_drive};
     return changes(graph.list(delta, by_link({.next = "/@odata.nextLink"})),
                    sync_token({.at = "/@odata.deltaLink"}));
 }

@@ -49,8 +49,9 @@ TEST_CASE("true and false read alike in every marker, flag and field, however th
 }
 
 TEST_CASE("a marker is also set by the time or the details of an event") {
-    for (const char* set : {R"("2031-02-28T01:00:00Z")", R"("2031-02-28 01:00:00")", R"("2031-02-28")",
-                            "1930000000", R"("1930000000.5")", "{}", R"({"reason":"x"})", "[0]"})
+    for (const char* set :
+         {R"("2031-02-28T01:00:00Z")", R"("2031-02-28 01:00:00")", R"("2031-02-28")", "1930000000",
+          R"("1930000000.5")", "{}", R"({"@odata.type":"x"})", R"({"reason":"x"})", "[0]"})
         CHECK_MESSAGE(is_tombstone(set), std::string(set));
     for (const char* unset : {"null", R"("")", R"(" ")", "[]", "0.0", R"("0.00")", "-0"})
         CHECK_MESSAGE(!is_tombstone(unset), std::string(unset));

@@ -122,6 +122,17 @@ TEST_CASE("recipe: Graph merges partial updates, takes a repeated id, and remove
     CHECK(users.body("c") == R"({"id":"c","name":"Cyd","city":"Riga"})");
 }
 
+TEST_CASE("recipe: a field that is cleared in a Graph drive leaves the mirror") {
+    site server;
+    server.on("", delta(R"({"id":"a","shared":{}})", "deltaLink", "token=1"))
+        .on("?token=1", delta(R"({"id":"a"})", "deltaLink", "token=2"));
+    mirror files(either(recipes::graph_delta(std::ref(server), base_url, {}, "me/drive/root/delta"),
+                        described("graph", std::ref(server)).source("files")));
+    files.sync();
+    files.sync();
+    CHECK(files.body("a") == R"({"id":"a"})");
+}
+
 TEST_CASE("recipe: Graph's Retry-After may have a fraction") {
     site server;
     server.on("", {{429, {{"Retry-After", "2.128"}}, "{}"}, ok(delta("", "deltaLink", "$deltatoken=1"))});

@@ -85,6 +85,13 @@ TEST_CASE("github: changes lose no issue to edits, inside a long tie either, and
     }
 }
 
+TEST_CASE("github: files with equal contents are different rows") {
+    script http{ok(R"([{"sha":"9f","filename":"a"},{"sha":"9f","filename":"b"}])"),
+                ok(R"([{"sha":"9f","name":"a","path":"d/a"},{"sha":"9f","name":"b","path":"d/b"}])")};
+    CHECK(keys(pagewalk::rows(preset(http).list("repos/a/b/pulls/1/files"))) == "a b");
+    CHECK(keys(pagewalk::rows(preset(http).list("repos/a/b/contents/d"))) == "d/a d/b");
+}
+
 TEST_CASE("github: commits are keyed by their sha, and a 204 is an empty list") {
     const auto serve = [](const pagewalk::request& question) {
         return contains(question.url, "commits") ? ok(R"([{"sha":"9f"}])") : pagewalk::response{204};

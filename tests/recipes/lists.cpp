@@ -51,7 +51,8 @@ TEST_CASE_FIXTURE(listed, "recipe: GitHub follows a link whose path differs from
         .on("&page=2",
             {ok(R"([{"id":7}])", {{"link", R"(</v9/repositories/42/issues?page=1>; rel="prev")"}})});
     CHECK(all_keys(github()) == "9 8 7");
-    CHECK(server.saw("/repos/octocat/hello-world/issues?per_page=100"));
+    CHECK(server.saw("/repos/octocat/hello-world/issues?per_page=100") !=
+          server.saw("/repos/octocat/hello-world/issues?state=all&per_page=100"));
     CHECK(server.saw(moved));
     CHECK(server.requests.back().headers.find("Authorization") == "Bearer sesame");
     CHECK(server.requests.back().headers.find("User-Agent").has_value());
@@ -61,8 +62,30 @@ TEST_CASE_FIXTURE(listed, "recipe: GitHub's commits have no id, and an empty lis
     const auto source = github();
     server.on("", R"([{"sha":"9f"}])");
     CHECK(all_keys(source) == "9f");
+    server.on("", R"([{"sha":"9f","filename":"a"},{"sha":"9f","filename":"b"},{"sha":"9f","path":"c"}])");
+    CHECK(all_keys(source) == "a b c");
     server.on("", {pagewalk::response{204}});
     CHECK(all_keys(source).empty());
+}
+
+TEST_CASE_FIXTURE(listed,
+                  "recipe: GitHub's description lists closed issues too, and waits out a rate limit") {
+    const auto waited_after = [&](const pagewalk::response& refusal) {
+        server.on("", {refusal, ok(R"([{"id":1}])")});
+        auto all = pagewalk::rows(described("github", http).source("issues"), on_virtual_time());
+        CHECK(keys(all) == "1");
+        return all.report().waited;
+    };
+    CHECK(waited_after({403, {{"retry-after", "90"}}, "{}"}) >= 90s);
+    CHECK(server.saw("/repos/octocat/hello-world/issues?state=all&per_page=100"));
+    CHECK(waited_after({429, {}, "{}"}) >= 1min);
+    CHECK(waited_after({403,
+                        {{"Date", "Wed, 01 May 2024 12:00:00 GMT"},
+                         {"x-ratelimit-remaining", "0"},
+                         {"x-ratelimit-reset", "1714567200"}},
+                        "{}"}) >= 40min);
+    is_error(failure([&] { return waited_after({403, {{"x-ratelimit-remaining", "7"}}, "{}"}); }),
+             error_kind::denied);
 }
 
 TEST_CASE_FIXTURE(listed, "recipe: Stripe goes on after the last id until has_more is false") {

@@ -31,13 +31,15 @@ public:
         : margin_(settings.margin), api_(std::move(http), common(std::move(settings))) {}
 
     /// Any list that is a bare array of rows, such as `repos/octocat/hello-world/issues`. A row's key is its
-    /// `id`, or else its `sha`, as for commits, or its `name`, as for branches and tags.
+    /// `id`. Files have a `filename` or `path` instead, since equal ones share a `sha`; commits have a `sha`,
+    /// and branches and tags a `name`.
     [[nodiscard]] http_source list(std::string path, std::vector<name_value> query = {}) const {
-        return api_.list({.path = std::move(path),
-                          .query = std::move(query),
-                          .rows_optional = true, // The contributors of an empty repository are a 204.
-                          .key = field("/id").or_else("/sha").or_else("/name")},
-                         by_link({.size_param = "per_page"}));
+        return api_.list(
+            {.path = std::move(path),
+             .query = std::move(query),
+             .rows_optional = true, // The contributors of an empty repository are a 204.
+             .key = field("/id").or_else("/filename").or_else("/path").or_else("/sha").or_else("/name")},
+            by_link({.size_param = "per_page"}));
     }
 
     /// The rows changed since the checkpoint, of a list that takes `since` and `sort=updated`: issues, and

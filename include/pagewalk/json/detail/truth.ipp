@@ -37,7 +37,7 @@ inline bool is_time_of_event(std::string_view word) {
 
 inline bool has_only_attributes(std::string_view object) {
     for (json_children member(object); member.next();) {
-        if (!member.name.starts_with("\"@"))
+        if (!member.name.starts_with("\"@") || member.name.starts_with("\"@odata."))
             return false;
     }
     return !is_empty_container(object);
