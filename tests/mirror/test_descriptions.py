@@ -207,6 +207,17 @@ class Views(Described):
             ["1||0|1.25|28 01", "2||||", "3||||28 04", "4||||27 23",
              "9007199254740992|22.5|1|90071992547409.93|27 23"])
 
+    def test_a_run_that_changes_a_view_counts_the_values_that_do_not_fit(self) -> None:
+        self.family.notes = {"a": [{"id": 1, "n": "12,50"}, {"id": "x", "n": 10.5}, {"id": 3, "n": ""}]}
+        said = self.run_program(self.words("sync"))[1]
+        self.assertIn('notes: 1 value does not fit the type of the column "id"', said)
+        self.assertNotIn("not fit", self.run_program(self.words("sync"))[1])
+        self.lists["notes"]["columns"] = {"n": "integer"}
+        said = self.run_program(self.words("sync"))[1]
+        self.assertIn('notes: 2 values do not fit the type of the column "n"', said)
+        self.family.notes["a"].append({"id": 4, "n": "n/a"})
+        self.assertIn("notes: 3 values do not fit", self.run_program(self.words("reconcile"))[1])
+
     def test_a_childs_view_has_no_rows_of_a_list_below_it(self) -> None:
         self.lists["notes"]["endpoint"]["path"] = "users/{/name}"
         self.lists["deeper"] = self.lists["notes"] | {"endpoint": {"path": "users/{/name}/notes"}}

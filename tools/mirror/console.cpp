@@ -53,6 +53,7 @@ console::console(bool print_rows) : print_rows_(print_rows), on_terminal_(::isat
 void console::hear(const pagewalk::event& what) {
     using pagewalk::event_kind;
     if (what.kind == event_kind::written) {
+        written_ = true;
         if (print_rows_)
             print(what.json);
         return;

@@ -5,6 +5,7 @@
 #include "database.hpp"
 #include "selection.hpp"
 #include "verbs.hpp"
+#include "views.hpp"
 
 #include <pagewalk/pagewalk.hpp>
 
@@ -45,9 +46,11 @@ template <class Store>
 class keeper {
 public:
     /// All must outlive it.
-    keeper(const selection& chosen, Store& store, console& out, const pagewalk::options& settings)
+    keeper(const selection& chosen, Store& store, views<Store>& shown, console& out,
+           const pagewalk::options& settings)
         : chosen_(&chosen),
           store_(&store),
+          views_(&shown),
           out_(&out),
           settings_(&settings),
           stored_([&store](const pagewalk::stream_id& stream) { return store.snapshot(stream); }) {
@@ -79,7 +82,12 @@ public:
             }
             if (!parent.empty() || chosen_->has_children(list))
                 drop_orphans();
+            if (out_->take_written()) {
+                views_->note_change(list);
+                views_->note_change(parent);
+            }
         }
+        views_->report();
         return status;
     }
 
@@ -151,6 +159,9 @@ private:
                 summarise(*out_, each.label, *result.reconciled, false);
             else if (!result.failure)
                 out_->summarise(result.report, each.label);
+            if ((result.reconciled ? result.reconciled->walk : result.report).written > 0)
+                views_->note_change(list);
+            views_->report_if_due();
             if (!chosen_->has_children(list))
                 return;
             dropped = drop_orphans();
@@ -209,6 +220,7 @@ private:
 
     const selection* chosen_;
     Store* store_;
+    views<Store>* views_;
     console* out_;
     const pagewalk::options* settings_;
     stored_rows stored_;
@@ -224,16 +236,11 @@ int with_mirror(const arguments& given, console& out, const pagewalk::options& s
     const std::string db = given.required("--db");
     const selection chosen(given, settings.cancel);
     return with_store(db, settings.cancel, [&](auto& store) {
-        if (chosen.described() && !given.has("--dry-run")) {
-            using enum pagewalk::sql_dialect;
-            for (const std::string& list : chosen.lists()) {
-                const std::string select =
-                    chosen.described()->select(list, is_postgres(db) ? postgres : sqlite);
-                if (!select.empty())
-                    store.define_view(list, select);
-            }
-        }
-        keeper streams(chosen, store, out, settings);
+        using enum pagewalk::sql_dialect;
+        views shown(chosen, store, is_postgres(db) ? postgres : sqlite, out);
+        if (!given.has("--dry-run"))
+            shown.define();
+        keeper streams(chosen, store, shown, out, settings);
         return work(streams, store);
     });
 }

@@ -41,6 +41,10 @@ public:
     /// A `SELECT` of the list's `columns` from a store's tables, to make a view of. Empty if it has none.
     [[nodiscard]] PAGEWALK_DECL std::string select(std::string_view name, sql_dialect dialect) const;
 
+    /// A `SELECT` for a store's `count_misfits`: of each column, how many values that view shows as `NULL`
+    /// because they do not fit its type. Empty if none can.
+    [[nodiscard]] PAGEWALK_DECL std::string select_misfits(std::string_view name, sql_dialect dialect) const;
+
 private:
     friend detail::access;
 

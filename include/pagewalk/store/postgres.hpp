@@ -5,7 +5,7 @@
 #include <pagewalk/store/detail/postgres/leases.hpp>
 #include <pagewalk/store/detail/postgres/rows.hpp>
 #include <pagewalk/store/detail/postgres/session.hpp>
-#include <pagewalk/store/detail/sql_view.hpp>
+#include <pagewalk/store/detail/postgres/views.hpp>
 
 #include <cstdint>
 #include <map>
@@ -103,27 +103,24 @@ public:
         });
     }
 
-    /// Makes a view of what `description::select` gave, or brings it up to date. A table or view of your own
-    /// is never replaced: that throws `error_kind::store`.
-    void define_view(std::string_view name, std::string_view select) {
+    /// Makes a view of what `description::select` gave, or brings it up to date, and returns whether there
+    /// was a need. What you have built on it stays. A table or view of your own is never replaced: that
+    /// throws `error_kind::store`.
+    bool define_view(std::string_view name, std::string_view select) {
         const detail::sql_view view(name, select);
-        session_->use([&](connection& db) {
-            db.transaction([&] {
-                db.run("SELECT pg_advisory_xact_lock(hashtext('pagewalk view'), hashtext($1))", view.name);
-                // The server respells a view's definition, so the view's comment keeps ours.
-                const auto found = db.run("SELECT coalesce(obj_description(to_regclass($1), 'pg_class'), '') "
-                                          "WHERE to_regclass($1) IS NOT NULL",
-                                          view.name);
-                if (!found.empty() && !view.replaces(found.text(0, 0)))
-                    return false;
-                if (!found.empty())
-                    db.run_script(detail::cat({"DROP VIEW ", view.name}).c_str());
-                const auto comment = db.run("SELECT format('COMMENT ON VIEW %s IS %L', $1::text, $2::text)",
-                                            view.name, view.create);
-                db.run_script(detail::cat({view.create, "; ", comment.text(0, 0)}).c_str());
-                return true;
-            });
-        });
+        return session_->use(
+            [&](connection& db) { return db.transaction([&] { return detail::define_view(db, view); }); });
+    }
+
+    /// Runs what `description::select_misfits` gave, and returns the counts above 0 by column.
+    [[nodiscard]] std::map<std::string, std::uint64_t> count_misfits(const std::string& select) {
+        std::map<std::string, std::uint64_t> counts;
+        const auto found = session_->for_long_query().run(select.c_str());
+        for (int i = found.empty() ? 0 : PQnfields(found.handle()); i-- > 0;) {
+            if (found.number(0, i) > 0)
+                counts[PQfname(found.handle(), i)] = static_cast<std::uint64_t>(found.number(0, i));
+        }
+        return counts;
     }
 
     /// The lease ends with the connection: at once if the process dies, and after `takeover_after` if it is

@@ -2,11 +2,11 @@
 
 #include <pagewalk/core/detail/files.hpp>
 #include <pagewalk/store/detail/group_access.hpp>
-#include <pagewalk/store/detail/sql_view.hpp>
 #include <pagewalk/store/detail/sqlite/audit.hpp>
 #include <pagewalk/store/detail/sqlite/log.hpp>
 #include <pagewalk/store/detail/sqlite/rows.hpp>
 #include <pagewalk/store/detail/sqlite/schema.hpp>
+#include <pagewalk/store/detail/sqlite/views.hpp>
 #include <pagewalk/store/detail/stream_admin.hpp>
 #include <pagewalk/store/store.hpp>
 
@@ -124,21 +124,31 @@ public:
         });
     }
 
-    /// Makes a view of what `description::select` gave, or brings it up to date. A table or view of your own
-    /// is never replaced: that throws `error_kind::store`.
-    void define_view(std::string_view name, std::string_view select) {
+    /// Makes a view of what `description::select` gave, or brings it up to date, and returns whether there
+    /// was a need. What you have built on it stays. A table or view of your own is never replaced: that
+    /// throws `error_kind::store`.
+    bool define_view(std::string_view name, std::string_view select) {
         const detail::sql_view view(name, select);
-        const auto is_due = [&] {
-            auto found = db_.select("SELECT sql FROM sqlite_master WHERE name = ? COLLATE NOCASE", name);
-            return !found.next() || view.replaces(found.text(0));
-        };
         const std::scoped_lock lock(mutex_);
-        if (!is_due())
-            return;
-        log_.write([&] {
-            if (is_due()) // Another writer may have come first.
-                db_.run_script(detail::cat({"DROP VIEW IF EXISTS ", view.name, "; ", view.create}).c_str());
-            return true;
+        return detail::is_view_due(db_, name, view) && log_.write([&] {
+            const bool is_due = detail::is_view_due(db_, name, view); // Another writer may have come first.
+            if (is_due)
+                detail::replace_view(db_, name, view);
+            return is_due;
+        });
+    }
+
+    /// Runs what `description::select_misfits` gave, and returns the counts above 0 by column.
+    [[nodiscard]] std::map<std::string, std::uint64_t> count_misfits(const std::string& select) {
+        const std::scoped_lock lock(mutex_);
+        return db_.interruptibly([&] {
+            std::map<std::string, std::uint64_t> counts;
+            auto found = db_.select_once(select);
+            for (int i = found.next() ? found.columns() : 0; i-- > 0;) {
+                if (found.number(i) > 0)
+                    counts[found.name(i)] = static_cast<std::uint64_t>(found.number(i));
+            }
+            return counts;
         });
     }
 

@@ -108,6 +108,14 @@ PAGEWALK_DECL std::string percent_encoded(std::string_view text, std::string_vie
 
 PAGEWALK_DECL std::string percent_decoded(std::string_view text);
 
+/// The start of UTF-8 `text`, cut between characters.
+constexpr std::string_view whole_characters(std::string_view text, std::size_t most_bytes) {
+    std::size_t length = text.size() > most_bytes ? most_bytes : text.size();
+    while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U)
+        --length;
+    return text.substr(0, length);
+}
+
 /// Outside text made fit for a message: one line, no control characters, cut between characters.
 PAGEWALK_DECL std::string excerpt(std::string_view text, std::size_t most = 80);
 

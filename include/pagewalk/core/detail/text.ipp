@@ -60,9 +60,7 @@ std::string percent_decoded(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text, std::size_t most) {
-    std::size_t length = text.size() > most ? most : text.size();
-    while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U)
-        --length;
+    const std::size_t length = whole_characters(text, most).size();
     std::string out(text.substr(0, length));
     for (char& c : out) {
         if (static_cast<unsigned char>(c) < 0x20U || c == '\x7f')

@@ -106,4 +106,8 @@ std::string description::select(std::string_view name, sql_dialect dialect) cons
     return detail::describing::select_of(*state_, detail::describing::list_named(*state_, name), dialect);
 }
 
+std::string description::select_misfits(std::string_view name, sql_dialect dialect) const {
+    return detail::describing::misfits_of(*state_, detail::describing::list_named(*state_, name), dialect);
+}
+
 } // namespace pagewalk

@@ -1,94 +1,16 @@
 #pragma once
 
 #include <pagewalk/describe/detail/sources.hpp>
+#include <pagewalk/describe/detail/sql/postgres_columns.hpp>
+#include <pagewalk/describe/detail/sql/sqlite_columns.hpp>
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <string_view>
 
-// Writes the SQL that shows a list's stored rows as typed columns. Every name and value is quoted.
+// Writes the SQL that shows a list's stored rows as typed columns.
 namespace pagewalk::detail::describing {
-
-/// `text` between two `quote`s, which are doubled inside.
-inline std::string sql_quoted(std::string_view text, char quote) {
-    std::string out(1, quote);
-    for (const char c : text)
-        out.append(c == quote ? 2 : 1, c);
-    return out + quote;
-}
-
-inline std::string sql_text(std::string_view text, sql_dialect dialect) {
-    std::string literal = sql_quoted(text, '\'');
-    if (dialect == sql_dialect::sqlite || text.find('\\') == std::string_view::npos)
-        return literal;
-    // The only form whose backslashes do not depend on the server's settings.
-    std::string out = "E";
-    for (const char c : literal)
-        out.append(c == '\\' ? 2 : 1, c);
-    return out;
-}
-
-/// The SQL expression for the value at `pointer`: as JSON, or else a string's text.
-inline std::string sql_value(std::string_view pointer, bool as_json, sql_dialect dialect) {
-    std::string steps = dialect == sql_dialect::sqlite ? "$" : "";
-    while (!pointer.empty()) {
-        const std::string name = take_pointer_name(pointer);
-        if (dialect == sql_dialect::postgres)
-            steps += cat({steps.empty() ? "" : ", ", sql_text(name, dialect)});
-        else if (name.find('"') != std::string::npos)
-            fail(error_kind::bad_setting,
-                 {"SQLite cannot make a column of a member with a quote in its name"});
-        else
-            steps += to_integer<unsigned>(name) ? cat({"[", name, "]"}) : cat({".\"", name, "\""});
-    }
-    if (dialect == sql_dialect::postgres)
-        return cat({"(r.body ", as_json ? "#>" : "#>>", " ARRAY[", steps, "]::text[])"});
-    const std::string path = sql_text(steps, dialect);
-    if (!as_json)
-        return cat({"json_extract(r.body, ", path, ")"});
-    // Two paths give `[value,value]` with the value's own digits. SQLite has `->` only from 3.38.
-    const std::string twice = cat({"json_extract(r.body, ", path, ", ", path, ")"});
-    return cat({"nullif(substr(", twice, ", 2, (length(", twice, ") - 3) / 2), 'null')"});
-}
-
-inline std::string sqlite_column(const column& wanted) {
-    const std::string value = sql_value(wanted.at, false, sql_dialect::sqlite);
-    const std::string json = sql_value(wanted.at, true, sql_dialect::sqlite);
-    switch (wanted.type) {
-    case column_type::text: return cat({"CAST(", value, " AS TEXT)"});
-    case column_type::integer: return cat({"CAST(nullif(", value, ", '') AS INTEGER)"});
-    case column_type::real: return cat({"CAST(nullif(", value, ", '') AS REAL)"});
-    // SQLite has no exact decimals, so the digits stay text.
-    case column_type::decimal: return cat({"nullif(trim(", json, ", '\"'), '')"});
-    case column_type::boolean: return cat({"(lower(nullif(", value, ", '')) IN ('1', 'true'))"});
-    // SQLite reads an offset only as +hh:mm.
-    case column_type::timestamp:
-        return cat({"strftime('%Y-%m-%d %H:%M:%f', CASE WHEN ", value, " GLOB '*:*[+-][0-9][0-9]' THEN ",
-                    value, " || ':00' WHEN ", value, " GLOB '*:*[+-][0-9][0-9][0-9][0-9]' THEN substr(",
-                    value, ", 1, length(", value, ") - 2) || ':' || substr(", value, ", -2) ELSE ", value,
-                    " END)"});
-    case column_type::json: break;
-    }
-    return cat({json});
-}
-
-inline std::string postgres_column(const column& wanted) {
-    const std::string value = sql_value(wanted.at, wanted.type == column_type::json, sql_dialect::postgres);
-    const std::string present = cat({"nullif(", value, ", '')"});
-    switch (wanted.type) {
-    case column_type::integer: return cat({present, "::numeric::bigint"});
-    case column_type::real: return cat({present, "::double precision"});
-    case column_type::decimal: return cat({present, "::numeric"});
-    case column_type::boolean: return cat({present, "::boolean"});
-    // A text with no zone is in UTC, as it is for SQLite, and not in the session's zone.
-    case column_type::timestamp:
-        return cat({"CASE WHEN ", value, " ~ ':[0-9.]+ ?([-+][0-9:]+|[A-Za-z]+)$' THEN ", value,
-                    "::timestamptz ELSE ", present, "::timestamp AT TIME ZONE 'UTC' END"});
-    case column_type::text:
-    case column_type::json: break;
-    }
-    return cat({value});
-}
 
 /// Tests one part of a stream's name, in which `any_parent` stands for any text without `separator`.
 inline std::string sql_matches(std::string_view part, std::string_view text, sql_dialect dialect,
@@ -118,21 +40,65 @@ inline stream_id stream_pattern(const api_spec& all, const list_spec& list) {
     return stream;
 }
 
-inline std::string select_of(const api_spec& all, const list_spec& list, sql_dialect dialect) {
-    if (list.columns.empty())
+/// What is left of a name once the database has it. PostgreSQL keeps whole characters within 63 bytes.
+inline std::string sql_identity(std::string_view name, sql_dialect dialect) {
+    return dialect == sql_dialect::sqlite ? lowered(name) : std::string(whole_characters(name, 63));
+}
+
+inline void require_told_apart(const char* what, std::string_view name, std::string_view other,
+                               sql_dialect dialect) {
+    if (name != other && sql_identity(name, dialect) == sql_identity(other, dialect))
+        fail(error_kind::bad_setting,
+             {dialect == sql_dialect::sqlite ? "SQLite ignores the case of names"
+                                             : "PostgreSQL cuts names at 63 bytes",
+              ", so it cannot tell the ", what, " \"", name, "\" and \"", other, "\" apart; rename one"});
+}
+
+/// A `SELECT` from the list's rows of `expression(column, value, json)` for each column, unless that is
+/// empty.
+template <class Expression>
+std::string select_with(const api_spec& all, const list_spec& list, sql_dialect dialect,
+                        Expression expression) {
+    std::string columns;
+    std::map<std::string, std::string_view> names;
+    for (const column& each : list.columns) {
+        require_told_apart("columns",
+                           names.try_emplace(sql_identity(each.name, dialect), each.name).first->second,
+                           each.name, dialect);
+        const auto of = [&](const auto& sql) { return expression(each, sql.value(), sql.json()); };
+        const std::string made =
+            dialect == sql_dialect::sqlite ? of(sqlite_column(each)) : of(postgres_column(each));
+        if (!made.empty())
+            columns += cat({columns.empty() ? "" : ",\n       ", made, " AS ", sql_quoted(each.name, '"')});
+    }
+    if (columns.empty())
         return {};
     const stream_id stream = stream_pattern(all, list);
-    std::string columns;
-    for (const column& each : list.columns) {
-        columns += cat({columns.empty() ? "" : ",\n       ",
-                        dialect == sql_dialect::sqlite ? sqlite_column(each) : postgres_column(each), " AS ",
-                        sql_quoted(each.name, '"')});
-    }
-    return cat({"SELECT ", columns,
-                "\nFROM pagewalk_rows r JOIN pagewalk_streams s ON s.id = r.stream\nWHERE ",
+    return cat({"SELECT ", columns, "\nFROM pagewalk_rows AS r JOIN pagewalk_streams AS s ON s.id = r.stream",
+                dialect == sql_dialect::postgres ? postgres_column::readable_rows() : "", "\nWHERE ",
                 sql_matches("api", stream.api, dialect), " AND ", sql_matches("scope", stream.scope, dialect),
                 " AND ", sql_matches("resource", stream.resource, dialect, "/"), " AND ",
                 sql_matches("filter", stream.filter, dialect, list.where.filter ? "" : "&")});
+}
+
+inline std::string select_of(const api_spec& all, const list_spec& list, sql_dialect dialect) {
+    for (const list_spec& other : all.lists) {
+        if (!list.columns.empty() && !other.columns.empty())
+            require_told_apart("lists", list.name, other.name, dialect);
+    }
+    return select_with(all, list, dialect,
+                       [](const column&, std::string value, const std::string& /*json*/) { return value; });
+}
+
+/// A blank string is how CSV and XML leave a value out.
+inline std::string misfits_of(const api_spec& all, const list_spec& list, sql_dialect dialect) {
+    return select_with(all, list, dialect,
+                       [](const column& each, const std::string& value, const std::string& json) {
+                           return each.type == column_type::json
+                                      ? std::string()
+                                      : cat({"count(CASE WHEN ", value, " IS NULL THEN nullif(replace(", json,
+                                             R"(, ' ', ''), '""') END))"});
+                       });
 }
 
 } // namespace pagewalk::detail::describing

@@ -53,6 +53,15 @@ public:
         return work(*db_);
     }
 
+    /// Another connection, which holds nothing, and so may be silent for longer than `takeover_after`.
+    [[nodiscard]] postgres_connection for_long_query() const {
+        postgres_connection other(url_, std::chrono::hours(1), settings_.cancel);
+        other.run_unless_refused("SET client_connection_check_interval = 500");
+        other.run_script("SET jit = off");
+        prepare_postgres(other, settings_.schema);
+        return other;
+    }
+
     /// Counts connections; read it inside `use`. Locks and temporary tables last only while it stays the
     /// same.
     [[nodiscard]] std::uint64_t number() const { return number_; }

@@ -30,7 +30,7 @@ public:
     public:
         query(const query&) = delete;
         query& operator=(const query&) = delete;
-        ~query() { sqlite3_reset(statement_); }
+        ~query() { release_(statement_); }
 
         bool next() {
             const int result = sqlite3_step(statement_);
@@ -38,6 +38,9 @@ public:
                 owner_->check(result == SQLITE_DONE ? SQLITE_OK : result);
             return result == SQLITE_ROW;
         }
+
+        [[nodiscard]] int columns() const { return sqlite3_column_count(statement_); }
+        [[nodiscard]] std::string name(int column) const { return sqlite3_column_name(statement_, column); }
 
         [[nodiscard]] std::int64_t number(int column) const {
             return sqlite3_column_int64(statement_, column);
@@ -59,11 +62,12 @@ public:
     private:
         friend sqlite_connection;
 
-        query(const sqlite_connection& owner, sqlite3_stmt* statement)
-            : owner_(&owner), statement_(statement) {}
+        query(const sqlite_connection& owner, sqlite3_stmt* statement, int (*release)(sqlite3_stmt*))
+            : owner_(&owner), statement_(statement), release_(release) {}
 
         const sqlite_connection* owner_;
         sqlite3_stmt* statement_;
+        int (*release_)(sqlite3_stmt*);
     };
 
     sqlite_connection(std::string path, duration busy_timeout, const cancellation& cancel = {},
@@ -105,20 +109,33 @@ public:
         return true;
     }
 
+    /// Returns `work()`, whose statements a cancellation interrupts.
+    template <class Work>
+    auto interruptibly(Work work) {
+        const auto stop = [](void* self) noexcept {
+            return call_scope::cancelled(static_cast<sqlite_connection*>(self)->cancel_) ? 1 : 0;
+        };
+        const auto unset = [](sqlite3* db) { sqlite3_progress_handler(db, 0, nullptr, nullptr); };
+        sqlite3_progress_handler(handle(), 100'000, stop, this);
+        const std::unique_ptr<sqlite3, decltype(unset)> until_done(handle(), unset);
+        return work();
+    }
+
     void run_script(const char* sql) const { check(sqlite3_exec(handle(), sql, nullptr, nullptr, nullptr)); }
 
     /// `sql` is a literal, prepared once. The values must outlive the result.
     template <class... Values>
     query select(const char* sql, const Values&... values) {
         auto& statement = statements_[sql];
-        if (!statement) {
-            sqlite3_stmt* prepared = nullptr;
-            check(sqlite3_prepare_v2(handle(), sql, -1, &prepared, nullptr));
-            statement.reset(prepared);
-        }
+        if (!statement)
+            statement.reset(prepare(sql));
         [[maybe_unused]] int index = 0;
         (bind(statement.get(), ++index, values), ...);
-        return {*this, statement.get()};
+        return {*this, statement.get(), sqlite3_reset};
+    }
+
+    [[nodiscard]] query select_once(const std::string& sql) const {
+        return {*this, prepare(sql.c_str()), sqlite3_finalize};
     }
 
     /// Returns whether it changed a row.
@@ -144,7 +161,7 @@ public:
     }
 
     void check(int result) const {
-        if (result == SQLITE_BUSY && call_scope::cancelled(cancel_))
+        if ((result == SQLITE_BUSY || result == SQLITE_INTERRUPT) && call_scope::cancelled(cancel_))
             fail(error_kind::cancelled, {"cancelled"});
         if (result != SQLITE_OK) {
             throw error({.kind = error_kind::store,
@@ -155,6 +172,12 @@ public:
     }
 
 private:
+    sqlite3_stmt* prepare(const char* sql) const {
+        sqlite3_stmt* prepared = nullptr;
+        check(sqlite3_prepare_v2(handle(), sql, -1, &prepared, nullptr));
+        return prepared;
+    }
+
     struct cleanup {
         void operator()(sqlite3* db) const { sqlite3_close_v2(db); }
         void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
