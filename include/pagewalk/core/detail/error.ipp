@@ -12,7 +12,7 @@ error::error(error_details details) {
     add(": ", details.code);
     add(details.code.empty() ? ": " : " ", details.vendor_message);
     add(" (", details.request, ")");
-    state_ = std::make_shared<const state>(state{std::move(details), std::move(message)});
+    state_ = std::make_shared<const state>(state{std::move(details), printable(message)});
 }
 
 error::error(error_kind kind, std::string cause) : error({.kind = kind, .cause = std::move(cause)}) {}

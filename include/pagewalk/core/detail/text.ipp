@@ -1,5 +1,7 @@
 // Defines what text.hpp declares.
 
+#include <bit>
+
 namespace pagewalk::detail {
 
 void piece::append_to(std::string& out) const {
@@ -62,13 +64,47 @@ std::string percent_decoded(std::string_view text) {
 std::string excerpt(std::string_view text, std::size_t most) {
     const std::size_t length = whole_characters(text, most).size();
     std::string out(text.substr(0, length));
-    for (char& c : out) {
-        if (static_cast<unsigned char>(c) < 0x20U || c == '\x7f')
-            c = ' ';
+    for (char& c : out)
+        c = is_space(c) ? ' ' : c;
+    return printable(out) + (length < text.size() ? "..." : "");
+}
+
+/// The length of the character that `text` begins with, or 0 if it is none that may be shown.
+inline std::size_t printable_length(std::string_view text) {
+    const auto first = static_cast<unsigned char>(text.front());
+    if (first < 0x80U)
+        return first >= 0x20U && first != 0x7FU ? 1 : 0;
+    const auto length = static_cast<std::size_t>(std::countl_one(first));
+    if (length < 2 || length > 4 || length > text.size())
+        return 0;
+    std::uint32_t code = first & (0x7FU >> length);
+    for (const char c : text.substr(1, length - 1)) {
+        if ((static_cast<unsigned char>(c) & 0xC0U) != 0x80U)
+            return 0;
+        code = (code << 6U) | (static_cast<unsigned char>(c) & 0x3FU);
     }
-    if (length < text.size())
-        out += "...";
-    return out;
+    constexpr std::array<std::uint32_t, 3> least{0xA0, 0x800, 0x10000}; // Below 0xA0 are more controls.
+    const bool moves_text = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    const bool is_character =
+        code >= least[length - 2] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+    return is_character && !moves_text ? length : 0;
 }
 
 } // namespace pagewalk::detail
+
+namespace pagewalk {
+
+std::string printable(std::string_view text) {
+    std::string out;
+    while (!text.empty()) {
+        const std::size_t length = detail::printable_length(text);
+        if (length > 0)
+            out += text.substr(0, length);
+        else
+            out.append("\\x").append(detail::to_hex(static_cast<unsigned char>(text.front())), 14);
+        text.remove_prefix(length > 0 ? length : 1);
+    }
+    return out;
+}
+
+} // namespace pagewalk
