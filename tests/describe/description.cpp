@@ -202,5 +202,66 @@ TEST_CASE("description: a parent must exist, lead to a top, and set its children
              error_kind::bad_setting, "such as {/id}");
 }
 
+TEST_CASE("a description that is not JSON is refused with the line") {
+    for (const auto& [slip, words] :
+         std::initializer_list<std::pair<const char*, const char*>>{{"// \"a", "JSON has no comments"},
+                                                                    {R"("a": [1, ],)", "no comma may follow"},
+                                                                    {R"("a: 1,)", "a string is not closed"},
+                                                                    {"a: 1,", "expected"},
+                                                                    {"\"\xE9\": 1,", "not UTF-8"}}) {
+        const pagewalk::error problem =
+            refusal(std::string("{\n\"$comment\": \"//, ]\",\n") + slip + "\n\"api\": {}\n}");
+        is_error(problem, error_kind::bad_setting, "line 3 of the description is not JSON");
+        is_error(problem, error_kind::bad_setting, words);
+    }
+    is_error(refusal(std::string("\xFF\xFE{\0}\0", 6)), error_kind::bad_setting, "UTF-16");
+}
+
+TEST_CASE("a description's size, depth and line of parents have limits") {
+    is_error(refusal(std::string(pagewalk::longest_description + 1, ' ')), error_kind::bad_setting,
+             "4194304 bytes");
+    is_error(refusal(std::string(65, '[') + std::string(65, ']')), error_kind::bad_setting, "64 levels");
+    std::string lists = R"("l0": {"endpoint": {}, "cursor": {"single_page": {}}})";
+    for (int i = 1; i <= 33; ++i)
+        lists +=
+            pagewalk::detail::cat({R"(, "l)", i, R"(": {"parent": "l)", i - 1, R"(", "endpoint": {"path": ")",
+                                   i, R"(/{/id}"}, "cursor": {"single_page": {}}})"});
+    is_error(refusal(R"({"api": {"base_url": "http://a"}, "lists": {)" + lists + "}}"),
+             error_kind::bad_setting, "32 lists at /lists/l33");
+}
+
+TEST_CASE("a secret's file may begin with a byte order mark, and has a limit") {
+    const folder home;
+    const auto sent_with = [&home](const std::string& bytes) {
+        std::ofstream(home / "token", std::ios::binary) << bytes;
+        script http{ok("[]")};
+        const pagewalk::description described(with_list(R"("endpoint": {}, "cursor": {"single_page": {}})",
+                                                        R"(, "auth": {"bearer": {"file": "token"}})"),
+                                              http, {.folder = home / ""});
+        CHECK(keys(pagewalk::rows(described.source("items"))).empty());
+        return http.requests().at(0).headers.find("Authorization").value();
+    };
+    CHECK(sent_with("\xEF\xBB\xBFsesame\r\n") == "Bearer sesame");
+    is_error(failure([&] { return sent_with(std::string("\xFF\xFEs\0", 4)); }), error_kind::bad_setting,
+             "UTF-16");
+    is_error(failure([&] { return sent_with(std::string(65'537, 's')); }), error_kind::bad_setting,
+             "65536 bytes");
+}
+
+TEST_CASE("a parent's value cannot end the literal that it stands in") {
+    script http{ok("[]")};
+    const pagewalk::description described(R"json({"api": {"base_url": "http://a"}, "lists": {
+        "people": {"endpoint": {}, "cursor": {"single_page": {}}},
+        "notes": {"parent": "people", "cursor": {"single_page": {}}, "endpoint": {
+            "path": "people('{/n}')/{/n}", "query": {"$filter": "name eq '{/n}'", "plain": "{/n}"},
+            "body": {"it's": "{/n}", "sql": "n = '{/n}'", "graph": "of(n: \"{/n}\")"}}}}})json",
+                                          http);
+    CHECK(keys(pagewalk::rows(described.source("notes", R"({"n":"O'B\""})"))).empty());
+    const pagewalk::request& sent = http.requests().at(0);
+    CHECK(pagewalk::detail::percent_decoded(sent.url) ==
+          R"(http://a/people('O''B"')/O'B"?$filter=name eq 'O''B"'&plain=O'B")");
+    CHECK(sent.body == R"json({"it's":"O'B\"","sql":"n = 'O''B\"'","graph":"of(n: \"O'B\\\"\")"})json");
+}
+
 } // namespace
 } // namespace description_test

@@ -98,5 +98,35 @@ TEST_CASE("describe: a URL that gives no rows is an error that says why") {
     is_error(drafting({}, "api.example/items"), error_kind::bad_setting, "http://");
 }
 
+TEST_CASE("describe: a number's column holds more than the first page shows") {
+    const auto http = [](const pagewalk::request&) {
+        return ok(R"([{"id":1,"ownerId":7,"paid":20,"lat":45.123456789012345,"big":12345678901234567890}])");
+    };
+    const std::string json = working_draft(http, 1).json;
+    for (const char* column : {R"("id": "integer")", R"("ownerId": "integer")", R"("paid": "real")",
+                               R"("lat": "real")", R"("big": "decimal")"})
+        CHECK_MESSAGE(contains(json, column), json);
+}
+
+TEST_CASE("describe: a key in the URL is sent, and reaches neither the draft nor a message") {
+    const auto http = [](const pagewalk::request& question) {
+        const bool known = param_of(question, "api_key") == "open-sesame";
+        return known ? ok(R"([{"id":1}])") : pagewalk::response{401, {}, "unknown: " + question.url};
+    };
+    const auto draft_of = [&http](const std::string& query, const std::string& api = "{}") {
+        return pagewalk::describe(base_url + "/items?sort_key=a&" + query, http, {.api = api},
+                                  on_virtual_time());
+    };
+    const pagewalk::draft made = draft_of("api_key=open-sesame");
+    CHECK(!contains(made.json, "sesame"));
+    CHECK(contains(made.json, R"("sort_key": "a")"));
+    CHECK(guessed(made, "PAGEWALK_URL_KEY"));
+    const pagewalk::description described(made.json, http,
+                                          {.environment = [](const std::string&) { return "open-sesame"; }});
+    CHECK(keys(pagewalk::rows(described.source("items"))) == "1");
+    for (const char* query : {"api_key=wrong-sesame", "api_key=open-sesame&token=other-sesame"})
+        CHECK(!contains(failure([&] { return draft_of(query); }).what(), "sesame"));
+}
+
 } // namespace
 } // namespace draft_test

@@ -106,5 +106,17 @@ TEST_CASE("a link keeps a parameter that only equals an ordinary header") {
               .ends_with("2026-01-01"));
 }
 
+TEST_CASE("a row that echoes the token is set aside or refused without it, though the message cuts it") {
+    const std::string token = "open-sesame-" + std::string(100, 'x');
+    const auto list = pagewalk::api(always(ok(R"([{"id":")" + token + R"(","at":"by )" + token + "\"}]")),
+                                    {.base_url = base_url, .auth = pagewalk::bearer(token)})
+                          .list({}, pagewalk::single_page(), pagewalk::timestamp("/at"));
+    std::string said;
+    const auto hear = [&said](const pagewalk::event& what) { said += what.text; };
+    CHECK(walk_keys(list, {.observer = hear, .set_aside_bad_rows = true}).empty());
+    CHECK(contains(said, "no usable version"));
+    CHECK(!contains(said + walk_failure(list).what(), "sesame"));
+}
+
 } // namespace
 } // namespace secrets_test

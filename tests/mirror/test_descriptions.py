@@ -146,6 +146,17 @@ class Keep(Described):
             self.assertIn("found null at /name", self.run_program(self.words("sync"), status=1)[1])
         self.assertEqual(self.notes(), ["1", "2", "3", "4"])
 
+    def test_a_parents_value_reaches_the_terminal_escaped(self) -> None:
+        self.family.refused = "a\x1b[2J\nb"
+        self.family.notes[self.family.refused] = []
+        said = self.run_program(self.words("sync --resource notes"), status=1)[1]
+        self.assertIn(r"notes of a\x1b[2J\x0ab: the server answered 403", said)
+        self.assertNotIn("\x1b", said)
+
+    def test_a_description_with_no_end_is_refused(self) -> None:
+        said = self.run_program(["check", "--description", "/dev/zero"], status=2)[1]
+        self.assertIn("longer than 4194304 bytes", said)
+
     def test_polling_takes_up_new_parents_and_drops_deleted_ones(self) -> None:
         running = self.start(self.words("sync --resource notes --every 100ms --reconcile-every 200ms"))
         self.wait_for_requests(4)

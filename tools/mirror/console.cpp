@@ -99,7 +99,7 @@ void console::flush() {
 
 void console::say(std::string_view line) {
     clear_progress();
-    std::cerr << "pagewalk-mirror: " + std::string(line) + '\n';
+    std::cerr << "pagewalk-mirror: " + pagewalk::printable(line) + '\n';
 }
 
 void console::summarise(const pagewalk::report& done, const std::string& label) {

@@ -8,7 +8,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <iterator>
 #include <map>
 #include <system_error>
 
@@ -24,7 +23,10 @@ const std::string& text_of_file(const std::string& path) {
         std::ifstream file(path, std::ios::binary);
         if (!file || std::filesystem::is_directory(path, unused))
             throw usage_error("cannot read the description " + path);
-        read[path].assign(std::istreambuf_iterator<char>(file), {});
+        // One byte more than is allowed, so that it is refused.
+        std::string& text = read[path];
+        for (char c = 0; text.size() <= pagewalk::longest_description && file.get(c);)
+            text += c;
     }
     return read[path];
 }

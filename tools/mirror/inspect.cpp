@@ -78,7 +78,7 @@ int check(std::span<char* const> words, const pagewalk::cancellation& stop) {
         const auto findings = pagewalk::check(described, name, options_for(given, out, stop));
         out.clear_progress();
         for (const pagewalk::finding& each : findings)
-            write_out(name + ": " + line_for(each) + '\n');
+            write_out(pagewalk::printable(name + ": " + line_for(each)) + '\n');
         status = std::max(status, status_of(findings));
     }
     return status;

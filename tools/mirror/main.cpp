@@ -146,13 +146,13 @@ int main(int argc, char** argv) {
     try {
         return run({argv + 1, argv + argc});
     } catch (const mirror::usage_error& problem) {
-        std::cerr << "pagewalk-mirror: " << problem.what() << "; see --help\n";
+        std::cerr << "pagewalk-mirror: " << pagewalk::printable(problem.what()) << "; see --help\n";
         return 2;
     } catch (const pagewalk::error& problem) {
         std::cerr << "pagewalk-mirror: " << problem.what() << '\n';
         return problem.kind() == pagewalk::error_kind::bad_setting ? 2 : 1;
     } catch (const std::exception& problem) {
-        std::cerr << "pagewalk-mirror: " << problem.what() << '\n';
+        std::cerr << "pagewalk-mirror: " << pagewalk::printable(problem.what()) << '\n';
         return 1;
     }
 }

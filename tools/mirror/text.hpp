@@ -20,14 +20,12 @@ inline std::string json_string(std::string_view text) {
     return out + '"';
 }
 
-/// A server's text made fit for a message: short, cut between characters, and with no control characters.
+/// A server's text made short, and cut between characters.
 inline std::string excerpt(std::string_view text) {
     std::size_t length = std::min<std::size_t>(text.size(), 80);
     while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U)
         --length;
-    std::string out(text.substr(0, length));
-    std::ranges::replace_if(out, [](unsigned char c) { return c < 0x20U || c == 0x7FU; }, ' ');
-    return length < text.size() ? out + "..." : out;
+    return std::string(text.substr(0, length)) + (length < text.size() ? "..." : "");
 }
 
 } // namespace mirror

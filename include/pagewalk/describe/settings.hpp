@@ -3,6 +3,7 @@
 #include <pagewalk/http/settings.hpp>
 #include <pagewalk/json/decoder.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -10,6 +11,8 @@
 #include <vector>
 
 namespace pagewalk {
+
+inline constexpr std::size_t longest_description{std::size_t{4} << 20U}; ///< In bytes.
 
 /// What a description cannot hold itself.
 struct description_settings {

@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
@@ -40,7 +39,16 @@ inline std::string read_secret(const node& from, const description_settings& giv
     std::ifstream file(path, std::ios::binary);
     if (!file || std::filesystem::is_directory(path, unused))
         place.refuse(cat({"cannot read the file ", path.string()}));
-    return std::string(trimmed(std::string(std::istreambuf_iterator<char>(file), {})));
+    constexpr std::size_t longest = 65'536;
+    std::string text(longest + 1, '\0');
+    file.read(text.data(), static_cast<std::streamsize>(text.size()));
+    text.resize(static_cast<std::size_t>(file.gcount()));
+    if (text.size() > longest)
+        place.refuse(cat({"the secret's file ", path.string(), " is longer than ", longest, " bytes"}));
+    if (text.find('\0') != std::string::npos)
+        place.refuse(
+            cat({"the secret's file ", path.string(), " holds NUL: it may have been saved as UTF-16"}));
+    return std::string(trimmed(std::string_view(text).substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
 }
 
 /// A string, or a secret's place. Empty if it is absent.

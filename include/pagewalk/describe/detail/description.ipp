@@ -3,31 +3,22 @@
 #include <pagewalk/describe/detail/api_reader.hpp>
 #include <pagewalk/describe/detail/list_reader.hpp>
 #include <pagewalk/describe/detail/select.hpp>
-#include <pagewalk/json/detail/page_parser.hpp>
+#include <pagewalk/describe/detail/syntax.hpp>
+
+#include <map>
 
 namespace pagewalk {
 namespace detail::describing {
 
-/// The text without its byte order mark. Throws unless it is one JSON document.
-inline std::string_view checked_json(std::string_view text) {
-    text.remove_prefix(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-    const row_layout layout{.max_depth = 64};
-    page_bytes bytes;
-    bytes.body = text;
-    try {
-        page_parser(layout, false).check(bytes);
-    } catch (const error& problem) {
-        fail(error_kind::bad_setting, {"the description is not JSON: ", problem.what()});
-    }
-    return text;
-}
-
-/// Refuses a list whose parent or endpoint cannot work.
-inline void require_usable(const api_spec& all, const list_spec& list) {
+/// Refuses a list whose parent or endpoint cannot work. `earlier` has the lists before it, by their streams.
+inline void require_usable(const api_spec& all, const list_spec& list,
+                           std::map<stream_id, std::string_view>& earlier) {
+    constexpr std::size_t most_ancestors = 32;
     const list_spec* ancestor = &list;
     for (std::size_t depth = 0; !ancestor->parent.empty(); ++depth) {
-        if (depth == all.lists.size())
-            fail(error_kind::bad_setting, {"its `parent` leads round in a circle"});
+        if (depth == most_ancestors)
+            fail(error_kind::bad_setting,
+                 {"its `parent` leads round in a circle, or through more than ", most_ancestors, " lists"});
         ancestor = &list_named(all, ancestor->parent);
     }
     const stream_id plain = feed_of(all, list, {}).stream();
@@ -38,13 +29,12 @@ inline void require_usable(const api_spec& all, const list_spec& list) {
               "its path, query or body, and in its `filter` if it has one"});
     if (list.parent.empty() && list.where.path.find("{/") != std::string::npos)
         fail(error_kind::bad_setting, {"its path takes a value of a parent's, but it names no `parent`"});
-    for (const list_spec* other = all.lists.data(); other != &list && !list.parent.empty(); ++other) {
-        if (stream_pattern(all, *other) == stream_pattern(all, list))
-            fail(error_kind::bad_setting,
-                 {"its streams could not be told from those of \"", other->name,
-                  "\"; give one of them an `endpoint.filter` with a value of the parent's, such as \"",
-                  list.name, " of {/id}\""});
-    }
+    const auto [other, is_new] = earlier.try_emplace(stream_pattern(all, list), list.name);
+    if (!is_new && !list.parent.empty())
+        fail(error_kind::bad_setting,
+             {"its streams could not be told from those of \"", other->second,
+              "\"; give one of them an `endpoint.filter` with a value of the parent's, such as \"", list.name,
+              " of {/id}\""});
 }
 
 } // namespace detail::describing
@@ -63,10 +53,13 @@ description::description(std::string_view json, any_transport http, const descri
     const auto made = std::make_shared<api_spec>(
         api_spec{server.placed([&] { return api(std::move(http), std::move(common)); }), std::move(limits)});
     const std::vector<node> entries = lists.members();
-    for (const node& each : entries)
+    for (const node& each : entries) {
+        made->places.emplace(each.name(), made->lists.size());
         made->lists.push_back(read_list(each, settings));
+    }
+    std::map<stream_id, std::string_view> streams;
     for (std::size_t i = 0; i < entries.size(); ++i)
-        entries[i].placed([&] { require_usable(*made, made->lists[i]); });
+        entries[i].placed([&] { require_usable(*made, made->lists[i], streams); });
     state_ = made;
 }
 

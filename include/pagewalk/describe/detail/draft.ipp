@@ -1,5 +1,6 @@
 // Defines what describe/draft.hpp declares.
 
+#include <pagewalk/describe/detail/api_reader.hpp>
 #include <pagewalk/describe/detail/guess_paging.hpp>
 #include <pagewalk/describe/detail/node.hpp>
 
@@ -35,12 +36,16 @@ inline sketch sketch_of(std::string_view url, std::string_view api_members) {
 /// Drafts one list. Each step adds to the sketch what a reply has shown, and to the guesses what none can.
 class drafter {
 public:
-    /// All must outlive it.
+    /// `http` and `settings` must outlive it.
     drafter(std::string_view url, const any_transport& http, const draft_settings& given,
             const options& settings)
-        : http_(&http), given_(&given), settings_(&settings), made_(sketch_of(url, given.api)) {
-        if (secrets().hide_in_url(url).find("=***") != std::string::npos)
-            guess("the URL's query seems to hold a secret: move it to `api.auth.api_key`");
+        : http_(&http), reading_(given.reading), settings_(&settings), made_(sketch_of(url, given.api)) {
+        for (const name_value& each : std::exchange(made_.query, {})) {
+            if (secrets::sounds_secret(each.name) && !mentions(folded(each.name), "sort order page cursor"))
+                take_as_key(each);
+            else
+                made_.query.push_back(each);
+        }
     }
 
     draft run() {
@@ -59,7 +64,7 @@ public:
         else
             guess("`version`: no field looks like a time of change, so every sync reads the whole list");
         judge_order(values_at(rows, made_.key), versions);
-        made_.columns = guess_columns(rows);
+        made_.columns = guess_columns(rows, made_.key);
         guess("`columns`: the types fit the first page");
 
         result_.findings = check(read(), made_.name, *settings_);
@@ -72,8 +77,31 @@ public:
     }
 
 private:
-    [[nodiscard]] description read() const { return {made_.to_json(), *http_, given_->reading}; }
+    [[nodiscard]] description read() const { return {made_.to_json(), *http_, reading_}; }
     void guess(std::string text) { result_.guesses.push_back(std::move(text)); }
+
+    /// The draft names a variable in its place, and every message masks it.
+    void take_as_key(const name_value& parameter) {
+        if (std::any_of(made_.api.begin(), made_.api.end(),
+                        [](const name_value& each) { return each.name == "auth"; }))
+            fail(error_kind::bad_setting, {"the URL's parameter \"", excerpt(parameter.name),
+                                           "\" seems to be a secret, and the draft's `auth` is "
+                                           "taken; send one of the two in a header, or leave it out"});
+        const std::string variable = "PAGEWALK_URL_KEY";
+        const std::string key = json_object(
+            {{"where", json_string(parameter.name)}, {"key", json_object({{"env", json_string(variable)}})}});
+        made_.api.push_back({"auth", json_object({{"api_key", key}})});
+        reading_.environment = [variable, secret = parameter.value,
+                                others = reading_.environment](const std::string& name) {
+            if (name == variable)
+                return std::optional(secret);
+            return others ? others(name) : process_variable(name);
+        };
+        guess(cat({"`auth`: the parameter ", excerpt(parameter.name),
+                   " is taken for a secret, so the draft reads it "
+                   "from the variable ",
+                   variable}));
+    }
 
     sample read_first_page() {
         sample whole = probe(read().source(made_.name), *settings_).fetch({});
@@ -179,7 +207,7 @@ private:
     }
 
     const any_transport* http_;
-    const draft_settings* given_;
+    description_settings reading_;
     const options* settings_;
     sketch made_;
     draft result_;

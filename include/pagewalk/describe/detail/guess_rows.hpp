@@ -128,33 +128,48 @@ inline bool keys_in_order(const std::vector<std::string>& keys) {
             std::is_sorted(numbers.rbegin(), numbers.rend()));
 }
 
-inline std::string_view type_of_value(std::string_view json) {
+inline std::string_view type_of_value(std::string_view json, bool is_id) {
     if (json.starts_with('"')) {
         instant unused;
         return read_rfc3339(inside_quotes(json), std::chrono::minutes(0), unused) == time_fault::none
                    ? "timestamp"
                    : "text";
     }
-    if (is_number(json))
-        return to_integer<std::int64_t>(json) ? "integer" : "decimal";
-    return json == "true" || json == "false" ? "boolean" : "json";
+    if (!is_number(json))
+        return json == "true" || json == "false" ? "boolean" : "json";
+    if (is_id && to_integer<std::int64_t>(json))
+        return "integer";
+    // Whole prices in one page say nothing of the next. A double holds 15 digits, and is printed with up
+    // to 17.
+    const std::string_view mantissa = json.substr(0, json.find_first_of("eE"));
+    const std::string_view digits =
+        mantissa.substr(std::min(mantissa.find_first_not_of("-0."), mantissa.size()));
+    const bool is_whole = mantissa.find('.') == std::string_view::npos;
+    return std::count_if(digits.begin(), digits.end(), is_digit) <= (is_whole ? 15 : 17) ? "real" : "decimal";
 }
 
-/// A column for each member of the first row, of the narrowest type that fits all of them.
-inline json_members guess_columns(const std::vector<std::string_view>& rows) {
+inline bool is_named_id(std::string_view name) {
+    return lowered(name) == "id" || lowered(name).ends_with("_id") || name.ends_with("Id") ||
+           name.ends_with("ID");
+}
+
+/// A column for each member of the first row, of a type that fits all of them and their likes.
+inline json_members guess_columns(const std::vector<std::string_view>& rows, std::string_view key) {
     json_members columns;
     std::set<std::string> taken; // SQLite's names ignore case.
     for (const leaf& each : leaves_of(rows.front(), 0)) {
+        std::string_view pointer = each.pointer;
+        const std::string name = take_pointer_name(pointer);
         std::set<std::string_view> types;
         for (const std::string& value : values_at(rows, each.pointer)) {
             if (!value.empty() && value != "null")
-                types.insert(type_of_value(value));
+                types.insert(type_of_value(value, each.pointer == key || is_named_id(name)));
         }
         std::string_view type = types.size() == 1 ? *types.begin() : "text";
-        if (type == "decimal" || types == std::set<std::string_view>{"decimal", "integer"})
-            type = "real";
-        std::string_view pointer = each.pointer;
-        const std::string name = take_pointer_name(pointer);
+        if (types.size() > 1 && std::all_of(types.begin(), types.end(), [](std::string_view one) {
+                return is_among(one, "integer real decimal");
+            }))
+            type = "decimal";
         if (!each.name.empty() && name == excerpt(name, 63) && !mentions(name, "\" \\ $comment") &&
             !is_digit(name.front()) && taken.insert(lowered(name)).second)
             columns.push_back({name, json_string(type)});

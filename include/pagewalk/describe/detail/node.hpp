@@ -10,6 +10,7 @@
 #include <limits>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -104,14 +105,13 @@ public:
         if (!is_object())
             expected("an object");
         std::vector<node> all;
+        std::set<std::string> names;
         for (json_children child(json_); child.next();) {
             node member = inner(decoded_name(child.name), child.value);
             if (member.name_ == "$comment" || child.value == "null")
                 continue;
-            for (const node& earlier : all) {
-                if (earlier.name_ == member.name_)
-                    member.refuse("this name is given twice");
-            }
+            if (!names.insert(member.name_).second)
+                member.refuse("this name is given twice");
             all.push_back(std::move(member));
         }
         return all;

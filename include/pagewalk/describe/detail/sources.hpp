@@ -2,6 +2,7 @@
 
 #include <pagewalk/describe/detail/node.hpp>
 #include <pagewalk/describe/detail/spec.hpp>
+#include <pagewalk/http/detail/literals.hpp>
 #include <pagewalk/source/detail/http_list.hpp>
 #include <pagewalk/sync/reconcile.hpp>
 
@@ -16,12 +17,12 @@
 namespace pagewalk::detail::describing {
 
 inline const list_spec& list_named(const api_spec& all, std::string_view name) {
+    if (const auto found = all.places.find(name); found != all.places.end())
+        return all.lists[found->second];
     std::vector<std::string_view> names;
-    for (const list_spec& each : all.lists) {
-        if (each.name == name)
-            return each;
+    names.reserve(all.lists.size());
+    for (const list_spec& each : all.lists)
         names.emplace_back(each.name);
-    }
     fail(error_kind::bad_setting, {"the description has no such list: ", unknown_name(name, names)});
 }
 
@@ -46,18 +47,34 @@ inline std::string any_parent_value(std::string_view /*pointer*/) {
     return std::string(any_parent);
 }
 
-/// `text` with each `{/pointer}` replaced by the parent's value, as `escape` writes it.
+/// `text` with each `{/pointer}` replaced by the parent's value, as `escape` writes it. If it is `a_query`,
+/// the value is first escaped for any quotes that it stands between.
 inline std::string with_parent(std::string_view text, const parent_values& value,
-                               std::string (*escape)(std::string_view)) {
+                               std::string (*escape)(std::string_view), bool a_query = true) {
     std::string out;
+    literal_context context;
     for (std::size_t open = 0; (open = text.find("{/")) < text.size();) {
         const std::size_t close = text.find('}', open);
         if (close == std::string_view::npos)
             break;
-        out += cat({text.substr(0, open), escape(value(text.substr(open + 1, close - open - 1)))});
+        context.pass(a_query ? text.substr(0, open) : "");
+        out += cat(
+            {text.substr(0, open), escape(context.escaped(value(text.substr(open + 1, close - open - 1))))});
         text.remove_prefix(close + 1);
     }
     return cat({out, text});
+}
+
+/// The same in each string of `json`.
+inline std::string strings_with_parent(std::string_view json, const parent_values& value) {
+    const auto escape = [](std::string_view text) { return std::string(inside_quotes(json_string(text))); };
+    std::string out;
+    for (std::size_t open = 0; (open = json.find('"')) < json.size();) {
+        const std::string_view rest = json.substr(open + 1, string_length(json.substr(open)) - 1);
+        out += cat({json.substr(0, open + 1), with_parent(rest, value, escape)});
+        json.remove_prefix(open + 1 + rest.size());
+    }
+    return cat({out, json});
 }
 
 inline endpoint endpoint_under(endpoint where, const parent_values& value) {
@@ -68,10 +85,8 @@ inline endpoint endpoint_under(endpoint where, const parent_values& value) {
     for (name_value& each : where.query)
         each.value = with_parent(each.value, value, plain);
     if (where.filter)
-        where.filter = with_parent(*where.filter, value, plain);
-    where.body = with_parent(where.body, value, [](std::string_view text) {
-        return std::string(inside_quotes(json_string(text)));
-    });
+        where.filter = with_parent(*where.filter, value, plain, false);
+    where.body = strings_with_parent(where.body, value);
     return where;
 }
 

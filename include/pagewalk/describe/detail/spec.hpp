@@ -5,8 +5,10 @@
 #include <pagewalk/source/api.hpp>
 #include <pagewalk/source/detail/walk_plan.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -60,6 +62,7 @@ struct api_spec {
     pagewalk::api api;
     std::vector<quota_window> windows{};
     std::vector<list_spec> lists{};
+    std::map<std::string, std::size_t, std::less<>> places{}; ///< In `lists`, by name.
 };
 
 } // namespace pagewalk::detail::describing

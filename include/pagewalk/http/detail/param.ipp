@@ -1,5 +1,7 @@
 // Defines what http/param.hpp declares.
 
+#include <pagewalk/http/detail/literals.hpp>
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -49,32 +51,17 @@ inline std::string filled(std::string_view placeholder, std::string_view value, 
     return cat({placeholder == "{size}" ? page.size : page.offset + page.size - 1});
 }
 
-/// `text` as the inside of a literal that `quote` opened; 0 is no quote.
-inline std::string escaped_for(char quote, std::string_view text) {
-    std::string out;
-    for (const char c : text) {
-        if (quote == '\'' && c == '\'')
-            out += '\'';
-        else if (quote == '"' && (c == '"' || c == '\\'))
-            out += '\\';
-        out += c;
-    }
-    return out;
-}
-
 inline std::string rendered(std::string_view rest, std::string_view value, const page_extent& page) {
     std::string out;
-    char quote = 0;
+    literal_context context;
     while (!rest.empty()) {
         if (const std::string_view placeholder = leading_placeholder(rest); !placeholder.empty()) {
-            out += escaped_for(quote, filled(placeholder, value, page));
+            out += context.escaped(filled(placeholder, value, page));
             rest.remove_prefix(placeholder.size());
             continue;
         }
-        const char c = rest.front();
-        if (c == quote || (quote == 0 && (c == '\'' || c == '"')))
-            quote = c == quote ? '\0' : c;
-        out += c;
+        context.pass(rest.substr(0, 1));
+        out += rest.front();
         rest.remove_prefix(1);
     }
     return out;

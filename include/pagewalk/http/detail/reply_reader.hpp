@@ -64,6 +64,8 @@ public:
             broken = problem;
         }
         empty_ = page.ids.empty();
+        for (std::string_view& problem : page.problems)
+            problem = page.keys.keep(via.hidden().hide(problem));
         // In JSON Lines an error comes as a last line, which is no row.
         reply_state judged = state;
         if (layout_->json_lines && !page.ids.empty() &&

@@ -45,8 +45,9 @@ private:
     PAGEWALK_DECL void add(std::string_view secret, std::size_t shortest, bool is_credential);
 
     /// The length of `secret` at the start of `text`, where any byte may be escaped as in a URL, JSON or
-    /// HTML.
-    PAGEWALK_DECL static std::size_t spelled_length(std::string_view text, std::string_view secret);
+    /// HTML. With `or_start`, also of what an excerpt has left of it.
+    PAGEWALK_DECL static std::size_t spelled_length(std::string_view text, std::string_view secret,
+                                                    bool or_start);
 
     std::vector<known> values_;
 };

@@ -22,7 +22,7 @@ bool secrets::leak_into(std::string_view text, std::string_view innocent) const 
         if (!secret.is_credential || innocent.find(secret.value) != std::string_view::npos)
             continue;
         for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(1)) {
-            if (spelled_length(rest, secret.value) > 0)
+            if (spelled_length(rest, secret.value, false) > 0)
                 return true;
         }
     }
@@ -34,7 +34,7 @@ std::string secrets::hide(std::string_view text) const {
     while (!text.empty()) {
         std::size_t longest = 0;
         for (const known& secret : values_)
-            longest = std::max(longest, spelled_length(text, secret.value));
+            longest = std::max(longest, spelled_length(text, secret.value, true));
         out += longest > 0 ? "***" : text.substr(0, 1);
         text.remove_prefix(std::max<std::size_t>(longest, 1));
     }
@@ -84,11 +84,13 @@ void secrets::add(std::string_view secret, std::size_t shortest, bool is_credent
     values_.push_back({std::string(secret), is_credential});
 }
 
-std::size_t secrets::spelled_length(std::string_view text, std::string_view secret) {
+std::size_t secrets::spelled_length(std::string_view text, std::string_view secret, bool or_start) {
     if (text.starts_with(secret))
         return secret.size();
     std::string_view rest = text;
-    for (const char c : secret) {
+    for (const char& c : secret) {
+        if (or_start && &c - secret.data() >= 4 && rest.starts_with("..."))
+            break;
         const auto is_code = [c, rest](std::string_view lead) {
             return rest.starts_with(lead) && rest.size() >= lead.size() + 2 &&
                    to_integer<unsigned char>(rest.substr(lead.size(), 2), 16) ==
