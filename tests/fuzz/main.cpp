@@ -1,4 +1,5 @@
 // One libFuzzer program for all parsers. PAGEWALK_FUZZ names the target; scripts/fuzz runs each.
+#include "formats.hpp"
 #include "page.hpp"
 #include "records.hpp"
 #include "times.hpp"
@@ -13,8 +14,15 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     static const auto target = [] {
         const std::map<std::string_view, void (*)(std::string_view)> targets{
-            {"page", fuzz::page}, {"timestamp", fuzz::timestamp},     {"link", fuzz::link},
-            {"url", fuzz::url},   {"retry_after", fuzz::retry_after}, {"checkpoint", fuzz::checkpoint}};
+            {"page", fuzz::page},
+            {"timestamp", fuzz::timestamp},
+            {"link", fuzz::link},
+            {"url", fuzz::url},
+            {"retry_after", fuzz::retry_after},
+            {"checkpoint", fuzz::checkpoint},
+            {"csv", fuzz::csv},
+            {"xml", fuzz::xml},
+            {"description", fuzz::description}};
         const char* name = std::getenv("PAGEWALK_FUZZ"); // NOLINT(concurrency-mt-unsafe): nothing sets it
         fuzz::require(name != nullptr && targets.contains(name), "PAGEWALK_FUZZ names a target");
         return targets.at(name);
