@@ -105,5 +105,10 @@ TEST_CASE("a list asks for the format that it reads, unless it is told another")
     CHECK(asked({}, {{"accept", "c/d"}}) == "c/d");
 }
 
+TEST_CASE("a key's column that is spelled otherwise is named") {
+    is_error(failure([] { return decoded(R"("decoder": {"csv": {}})", "a, ID\n1,2\n"); }),
+             error_kind::bad_row, R"(the row has " ID")");
+}
+
 } // namespace
 } // namespace formats_test

@@ -187,6 +187,15 @@ private:
         return id.version || bad_version(text, page);
     }
 
+    /// Names a member that `pointer` misses only by case or spaces, as with a CSV's header.
+    [[nodiscard]] PAGEWALK_COLD std::string near_name(std::string_view pointer) const {
+        for (json_children member(finder_[text_]); member.next();) {
+            if (equal_ignoring_case(cat({"/", trimmed(decoded_name(member.name))}), pointer))
+                return cat({" (the row has ", excerpt(member.name), ")"});
+        }
+        return {};
+    }
+
     // These three record the problem for `reject`, and return false.
     PAGEWALK_COLD bool bad_key(const page_bytes& page) {
         for (std::size_t i = 0; i < key_.size(); ++i) {
@@ -196,7 +205,8 @@ private:
             problem_place_ = layout_->key.parts()[i].places().front();
             problem_ =
                 cat({"a row has no usable key (`endpoint::key`): found ",
-                     value.starts_with('"') ? "a string that is empty or not Unicode" : type_name(value)});
+                     value.starts_with('"') ? "a string that is empty or not Unicode" : type_name(value),
+                     value.empty() ? near_name(problem_place_) : ""});
             return false;
         }
         problem_place_ = layout_->key.parts().front().places().front();
