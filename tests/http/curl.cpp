@@ -6,8 +6,10 @@
 #include "support/raw_server.hpp"
 #include "support/replies.hpp"
 
+#include <pagewalk/formats/csv.hpp>
 #include <pagewalk/http/curl.hpp>
 
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <fstream>
@@ -89,6 +91,51 @@ TEST_CASE("curl follows no redirect itself") {
 TEST_CASE("a compressed page gives the same rows") {
     const raw_server server(gzip_reply(gzipped(R"(echo '{"rows":[{"id":1},{"id":2}]}')")));
     CHECK(walk_keys(token_list(curl_transport(), {.base_url = server.url()})) == "1 2");
+}
+
+/// In chunks of three bytes, so that the stream's last four lie in two of them.
+std::string in_chunks(std::string_view bytes) {
+    std::string out;
+    for (; !bytes.empty(); bytes.remove_prefix(std::min<std::size_t>(bytes.size(), 3)))
+        out +=
+            pagewalk::detail::cat({"0", bytes.substr(0, 3).size(), ";a=1\r\n", bytes.substr(0, 3), "\r\n"});
+    return out + "0\r\nX-Last: 1\r\n\r\n";
+}
+
+TEST_CASE("a gzip stream that is cut anywhere inside whole HTTP is asked for again") {
+    const std::string whole = gzipped(R"(printf '{"id":1}\n{"id":2}\n')");
+    for (const bool chunked : {false, true}) {
+        std::atomic<std::size_t> length = 0;
+        const raw_server server([&](const peer& client) {
+            const std::string bytes = whole.substr(0, ++length);
+            static_cast<void>(client.write(
+                "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Encoding: gzip\r\n" +
+                (chunked ? "Transfer-Encoding: chunked\r\n\r\n" + in_chunks(bytes)
+                         : "Content-Length: " + std::to_string(bytes.size()) + "\r\n\r\n" + bytes)));
+        });
+        const pagewalk::api patient(
+            curl_transport(),
+            {.base_url = server.url(), .traffic = {.retry = {.attempts = 99, .max_delay = 1s}}});
+        CHECK(walk_keys(patient.list({.rows_optional = true, .json_lines = true}, pagewalk::single_page())) ==
+              "1 2");
+        CHECK(length == whole.size());
+    }
+}
+
+TEST_CASE("CSV is taken only in a compression whose end can be seen") {
+    const auto csv_in = [](const std::string& reply) {
+        const raw_server server(reply);
+        return walk_keys(pagewalk::api(curl_transport(), {.base_url = server.url()})
+                             .list({.decoder = pagewalk::csv()}, pagewalk::single_page()));
+    };
+    const std::string whole = gzipped(R"(printf 'id\n1\n2\n')");
+    CHECK(csv_in(gzip_reply(whole)) == "1 2");
+    is_error(failure([&] { return csv_in(gzip_reply(whole.substr(0, whole.size() - 10))); }),
+             error_kind::transport, "stops before its end");
+    is_error(failure([&] {
+                 return csv_in("HTTP/1.1 200 OK\r\nContent-Encoding: deflate\r\n\r\n" + whole.substr(10, 5));
+             }),
+             error_kind::transport, "compressed with deflate");
 }
 
 TEST_CASE("curl verifies the server's certificate and its name") {
@@ -307,10 +354,31 @@ TEST_CASE("curl runs many requests on the reader's thread, and keeps their conne
 
 const std::string nghttpx = "/usr/sbin/nghttpx";
 
+/// Speaks HTTP/2 in front of a server. It may not listen yet.
+struct http2_proxy {
+    static std::string port_of(const std::string& url) { return url.substr(url.rfind(':') + 1); }
+
+    explicit http2_proxy(const support::loopback& backend)
+        : running({nghttpx, "--conf=/dev/null", "--single-process", "--no-ocsp", "--log-level=FATAL",
+                   "--add-forwarded=for", // Names each client's connection.
+                   "--frontend=127.0.0.1," + port, "--backend=127.0.0.1," + port_of(backend.url()),
+                   tls.key_file, tls.certificate_file}) {}
+
+    /// Retries until it does.
+    [[nodiscard]] pagewalk::api patient_client() const {
+        return {curl_transport({.ca_file = tls.certificate_file}),
+                {.base_url = url, .traffic = {.retry = {.attempts = 20, .first_delay = 20ms}}}};
+    }
+
+    folder scratch;
+    support::loopback_settings tls = certify(scratch / "proxy", "IP:127.0.0.1");
+    std::string port = port_of(support::loopback(always(ok(""))).url()); // One that is free.
+    std::string url = "https://127.0.0.1:" + port;
+    process running;
+};
+
 TEST_CASE("curl carries many requests on one HTTP/2 connection" *
           doctest::skip(!std::filesystem::exists(nghttpx))) {
-    const folder scratch;
-    const auto tls = certify(scratch / "proxy", "IP:127.0.0.1");
     crowded_api shop({.rows = 2000});
     overlap_meter meter(std::ref(shop));
     std::mutex mutex;
@@ -324,26 +392,75 @@ TEST_CASE("curl carries many requests on one HTTP/2 connection" *
             return answer;
         },
         {.threads = 16});
-    const auto port_of = [](const std::string& url) { return url.substr(url.rfind(':') + 1); };
-    const std::string port = port_of(support::loopback(always(ok(""))).url()); // One that is free.
-    const process proxy({nghttpx, "--conf=/dev/null", "--single-process", "--no-ocsp", "--log-level=FATAL",
-                         "--add-forwarded=for", // Names each client's connection.
-                         "--frontend=127.0.0.1," + port, "--backend=127.0.0.1," + port_of(backend.url()),
-                         tls.key_file, tls.certificate_file});
-    const std::string url = "https://127.0.0.1:" + port;
-    const pagewalk::api patient(
-        curl_transport({.ca_file = tls.certificate_file}),
-        {.base_url = url, .traffic = {.retry = {.attempts = 20, .first_delay = 20ms}}});
-    REQUIRE(keys(pagewalk::rows(crowded_lists{patient}.parents())).empty());
+    const http2_proxy proxy(backend);
+    REQUIRE(keys(pagewalk::rows(crowded_lists{proxy.patient_client()}.parents())).empty());
     std::unique_lock lock(mutex);
     clients.clear();
     lock.unlock();
 
-    read_eight_at_once(shop, url, tls.certificate_file);
+    read_eight_at_once(shop, proxy.url, proxy.tls.certificate_file);
     CHECK(meter.widest() > 1);
     lock.lock();
     REQUIRE(clients.size() == 1);
     CHECK(clients.begin()->starts_with("2 nghttpx for="));
+}
+
+TEST_CASE("no request is repeated when the HTTP/2 connection that it shares dies" *
+          doctest::skip(!std::filesystem::exists(nghttpx))) {
+    std::atomic<int> scrolls = 0;
+    std::atomic<int> others = 0;
+    std::atomic<bool> cut = false;
+    const support::loopback backend(
+        [&](const request& seen) {
+            if (seen.url.ends_with("/ready"))
+                return ok("[]");
+            ++(seen.url.ends_with("/scroll") ? scrolls : others);
+            cut.wait(false);
+            return ok("late");
+        },
+        {.threads = 4});
+    const http2_proxy proxy(backend);
+    REQUIRE(keys(pagewalk::rows(proxy.patient_client().list({.path = "ready"}, pagewalk::single_page())))
+                .empty());
+
+    std::vector<curl_socket_t> sockets;
+    const auto note_socket = [&sockets](CURL* easy) {
+        const curl_sockopt_callback note = [](void* into, curl_socket_t opened, curlsocktype) {
+            static_cast<std::vector<curl_socket_t>*>(into)->push_back(opened);
+            return CURL_SOCKOPT_OK;
+        };
+        curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, note);
+        curl_easy_setopt(easy, CURLOPT_SOCKOPTDATA, &sockets);
+    };
+    pagewalk::detail::curl_multi multi({.ca_file = proxy.tls.certificate_file, .configure = note_socket});
+    const request scroll{.url = proxy.url + "/scroll", .replayable = false};
+    const request other{.url = proxy.url + "/other"};
+    std::array<pagewalk::response, 2> answers;
+    std::array<pagewalk::detail::call, 2> calls{
+        {{.question = &scroll, .answer = &answers.front()}, {.question = &other, .answer = &answers.back()}}};
+    for (multi.add(calls[0]); scrolls == 0 && !calls[0].done;)
+        multi.run(5ms);
+    for (multi.add(calls[1]); others == 0 && !calls[1].done;)
+        multi.run(5ms);
+    CHECK(sockets.size() == 1);
+    const sockaddr nowhere{.sa_family = AF_UNSPEC, .sa_data = {}}; // Connecting to it resets a connection.
+    CHECK(::connect(sockets.front(), &nowhere, sizeof nowhere) == 0);
+    while (!(calls[0].done && calls[1].done) && scrolls + others == 2)
+        multi.run(5ms);
+    cut = true;
+    cut.notify_all();
+    CHECK(scrolls == 1);
+    CHECK(others == 1);
+    REQUIRE(calls[0].failure);
+    is_error(failure([&] { return std::rethrow_exception(calls[0].failure), 0; }), error_kind::transport);
+}
+
+TEST_CASE("a path's dots are sent as they are") {
+    const raw_server server([](const peer& client) {
+        static_cast<void>(client.write("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n" + client.last));
+    });
+    for (const std::string path : {"/a/../b", "/a/.", "/./a?q", "/a/..?q", "/a/%2e%2E/b", "/a.b/..c?q=/../"})
+        CHECK(curl_transport()({.url = server.url() + path}).body.starts_with("GET " + path + ' '));
 }
 
 } // namespace

@@ -146,6 +146,17 @@ class Keep(Described):
             self.assertIn("found null at /name", self.run_program(self.words("sync"), status=1)[1])
         self.assertEqual(self.notes(), ["1", "2", "3", "4"])
 
+    def test_a_parents_value_reaches_the_terminal_escaped(self) -> None:
+        self.family.refused = "a\x1b[2J\nb"
+        self.family.notes[self.family.refused] = []
+        said = self.run_program(self.words("sync --resource notes"), status=1)[1]
+        self.assertIn(r"notes of a\x1b[2J\x0ab: the server answered 403", said)
+        self.assertNotIn("\x1b", said)
+
+    def test_a_description_with_no_end_is_refused(self) -> None:
+        said = self.run_program(["check", "--description", "/dev/zero"], status=2)[1]
+        self.assertIn("longer than 4194304 bytes", said)
+
     def test_polling_takes_up_new_parents_and_drops_deleted_ones(self) -> None:
         running = self.start(self.words("sync --resource notes --every 100ms --reconcile-every 200ms"))
         self.wait_for_requests(4)
@@ -206,6 +217,17 @@ class Views(Described):
             self.query(f"SELECT {columns} FROM notes ORDER BY id"),
             ["1||0|1.25|28 01", "2||||", "3||||28 04", "4||||27 23",
              "9007199254740992|22.5|1|90071992547409.93|27 23"])
+
+    def test_a_run_that_changes_a_view_counts_the_values_that_do_not_fit(self) -> None:
+        self.family.notes = {"a": [{"id": 1, "n": "12,50"}, {"id": "x", "n": 10.5}, {"id": 3, "n": ""}]}
+        said = self.run_program(self.words("sync"))[1]
+        self.assertIn('notes: 1 value does not fit the type of the column "id"', said)
+        self.assertNotIn("not fit", self.run_program(self.words("sync"))[1])
+        self.lists["notes"]["columns"] = {"n": "integer"}
+        said = self.run_program(self.words("sync"))[1]
+        self.assertIn('notes: 2 values do not fit the type of the column "n"', said)
+        self.family.notes["a"].append({"id": 4, "n": "n/a"})
+        self.assertIn("notes: 3 values do not fit", self.run_program(self.words("reconcile"))[1])
 
     def test_a_childs_view_has_no_rows_of_a_list_below_it(self) -> None:
         self.lists["notes"]["endpoint"]["path"] = "users/{/name}"

@@ -53,6 +53,7 @@ console::console(bool print_rows) : print_rows_(print_rows), on_terminal_(::isat
 void console::hear(const pagewalk::event& what) {
     using pagewalk::event_kind;
     if (what.kind == event_kind::written) {
+        written_ = true;
         if (print_rows_)
             print(what.json);
         return;
@@ -98,7 +99,7 @@ void console::flush() {
 
 void console::say(std::string_view line) {
     clear_progress();
-    std::cerr << "pagewalk-mirror: " + std::string(line) + '\n';
+    std::cerr << "pagewalk-mirror: " + pagewalk::printable(line) + '\n';
 }
 
 void console::summarise(const pagewalk::report& done, const std::string& label) {

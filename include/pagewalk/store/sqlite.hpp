@@ -2,10 +2,11 @@
 
 #include <pagewalk/core/detail/files.hpp>
 #include <pagewalk/store/detail/group_access.hpp>
-#include <pagewalk/store/detail/sql_view.hpp>
 #include <pagewalk/store/detail/sqlite/audit.hpp>
+#include <pagewalk/store/detail/sqlite/log.hpp>
 #include <pagewalk/store/detail/sqlite/rows.hpp>
 #include <pagewalk/store/detail/sqlite/schema.hpp>
+#include <pagewalk/store/detail/sqlite/views.hpp>
 #include <pagewalk/store/detail/stream_admin.hpp>
 #include <pagewalk/store/store.hpp>
 
@@ -35,11 +36,13 @@ struct sqlite_settings {
 
 /// A mirror in the table `pagewalk_rows` of a SQLite file, which it puts in WAL mode. Rows and checkpoint
 /// commit in one transaction, and an unchanged row is not rewritten. Any number of streams, threads and
-/// processes may share the file. Link with SQLite 3.24 or later; for several writers, 3.51.3 or later.
+/// processes may share the file. Link with SQLite 3.24 or later.
 class sqlite_store {
 public:
     explicit sqlite_store(std::string path, const sqlite_settings& settings = {})
-        : mutex_(settings.cancel), db_(std::move(path), settings.busy_timeout, settings.cancel) {
+        : mutex_(settings.cancel),
+          db_(std::move(path), settings.busy_timeout, settings.cancel),
+          log_(db_, settings.busy_timeout, settings.cancel) {
         detail::prepare_sqlite(db_);
         detail::define_same_body(db_);
         db_.run_script("PRAGMA cache_size = -16000");
@@ -121,21 +124,31 @@ public:
         });
     }
 
-    /// Makes a view of what `description::select` gave, or brings it up to date. A table or view of your own
-    /// is never replaced: that throws `error_kind::store`.
-    void define_view(std::string_view name, std::string_view select) {
+    /// Makes a view of what `description::select` gave, or brings it up to date, and returns whether there
+    /// was a need. What you have built on it stays. A table or view of your own is never replaced: that
+    /// throws `error_kind::store`.
+    bool define_view(std::string_view name, std::string_view select) {
         const detail::sql_view view(name, select);
-        const auto is_due = [&] {
-            auto found = db_.select("SELECT sql FROM sqlite_master WHERE name = ? COLLATE NOCASE", name);
-            return !found.next() || view.replaces(found.text(0));
-        };
         const std::scoped_lock lock(mutex_);
-        if (!is_due())
-            return;
-        db_.write([&] {
-            if (is_due()) // Another writer may have come first.
-                db_.run_script(detail::cat({"DROP VIEW IF EXISTS ", view.name, "; ", view.create}).c_str());
-            return true;
+        return detail::is_view_due(db_, name, view) && log_.write([&] {
+            const bool is_due = detail::is_view_due(db_, name, view); // Another writer may have come first.
+            if (is_due)
+                detail::replace_view(db_, name, view);
+            return is_due;
+        });
+    }
+
+    /// Runs what `description::select_misfits` gave, and returns the counts above 0 by column.
+    [[nodiscard]] std::map<std::string, std::uint64_t> count_misfits(const std::string& select) {
+        const std::scoped_lock lock(mutex_);
+        return db_.interruptibly([&] {
+            std::map<std::string, std::uint64_t> counts;
+            auto found = db_.select_once(select);
+            for (int i = found.next() ? found.columns() : 0; i-- > 0;) {
+                if (found.number(i) > 0)
+                    counts[found.name(i)] = static_cast<std::uint64_t>(found.number(i));
+            }
+            return counts;
         });
     }
 
@@ -172,7 +185,7 @@ private:
     template <class Work>
     std::invoke_result_t<Work> write(Work work) {
         const std::scoped_lock lock(mutex_);
-        return db_.write(work);
+        return log_.write(work);
     }
 
     detail::sqlite_stream entry_of(const stream_id& stream) { return detail::find_stream(db_, stream); }
@@ -188,6 +201,7 @@ private:
 
     detail::connection_mutex mutex_;
     detail::sqlite_connection db_;
+    detail::sqlite_log log_;
     detail::local_leases leases_; // For a database in memory.
     std::atomic<std::int64_t> audits_ = 0;
 };

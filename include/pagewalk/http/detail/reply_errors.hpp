@@ -3,6 +3,7 @@
 #include <pagewalk/core/detail/http_date.hpp>
 #include <pagewalk/http/settings.hpp>
 #include <pagewalk/json/detail/token_index.hpp>
+#include <pagewalk/json/detail/truth.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -27,10 +28,10 @@ PAGEWALK_COLD inline std::string first_scalar(const reply& answer, const field& 
     return {};
 }
 
-/// Whether any of the marker's places marks the reply as an error.
+/// Whether any of the marker's places marks the reply as an error. Other text is the error's words.
 inline bool is_marked(const reply& answer, const marker& failed) {
     for (const std::string& place : failed.at.places()) { // NOLINT(readability-use-anyofallof)
-        if (matches(failed, answer.json(field_at(place)).value_or("")))
+        if (read_marker(failed, answer.json(field_at(place)).value_or("")).value_or(true))
             return true;
     }
     return false;
@@ -42,6 +43,29 @@ inline bool complains(const reply& answer, const error_rules& rules) {
     if (code.empty())
         return !first_scalar(answer, rules.message).empty();
     return code != "0" && code != cat({answer.status()});
+}
+
+/// The error that stands where the rows should, or in a wrapper round them, as it must in XML: a text, or a
+/// member that is named like one of `failed` or is SOAP's `Fault`. Empty if there is none.
+PAGEWALK_COLD inline std::string_view error_on_the_way(std::string_view value, std::string_view rows,
+                                                       const marker& failed) {
+    const auto names_error = [&failed](std::string_view name) {
+        name.remove_prefix(name.starts_with('@') ? 1 : 0);
+        const auto is_name = [name](const std::string& place) {
+            return equal_ignoring_case(place, cat({"/", name}));
+        };
+        return (name == "Fault" && failed.at && failed.equals.empty()) ||
+               std::any_of(failed.at.places().begin(), failed.at.places().end(), is_name);
+    };
+    for (; !rows.empty(); value = find_child(value, take_pointer_name(rows))) {
+        if (value.starts_with('"') && !trimmed(decoded_name(value)).empty())
+            return value;
+        for (json_children member(value); value.starts_with('{') && member.next();) {
+            if (names_error(decoded_name(member.name)) && read_marker(failed, member.value).value_or(true))
+                return member.value;
+        }
+    }
+    return {};
 }
 
 /// `Retry-After`. A number within a day of the time since 1970, in seconds or milliseconds, is a time.

@@ -20,15 +20,17 @@
 
 namespace pagewalk::detail {
 
-/// One SQLite connection with its prepared statements.
+/// One SQLite connection with its prepared statements. It makes no checkpoint of its own: see `sqlite_log`.
 class sqlite_connection {
 public:
+    static constexpr const char* full_code = "SQLITE_FULL";
+
     /// The rows of a statement that is being run.
     class query {
     public:
         query(const query&) = delete;
         query& operator=(const query&) = delete;
-        ~query() { sqlite3_reset(statement_); }
+        ~query() { release_(statement_); }
 
         bool next() {
             const int result = sqlite3_step(statement_);
@@ -36,6 +38,9 @@ public:
                 owner_->check(result == SQLITE_DONE ? SQLITE_OK : result);
             return result == SQLITE_ROW;
         }
+
+        [[nodiscard]] int columns() const { return sqlite3_column_count(statement_); }
+        [[nodiscard]] std::string name(int column) const { return sqlite3_column_name(statement_, column); }
 
         [[nodiscard]] std::int64_t number(int column) const {
             return sqlite3_column_int64(statement_, column);
@@ -57,19 +62,19 @@ public:
     private:
         friend sqlite_connection;
 
-        query(const sqlite_connection& owner, sqlite3_stmt* statement)
-            : owner_(&owner), statement_(statement) {}
+        query(const sqlite_connection& owner, sqlite3_stmt* statement, int (*release)(sqlite3_stmt*))
+            : owner_(&owner), statement_(statement), release_(release) {}
 
         const sqlite_connection* owner_;
         sqlite3_stmt* statement_;
+        int (*release_)(sqlite3_stmt*);
     };
 
-    sqlite_connection(std::string path, duration busy_timeout, const cancellation& cancel = {})
+    sqlite_connection(std::string path, duration busy_timeout, const cancellation& cancel = {},
+                      int mode = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE)
         : path_(std::move(path)), busy_timeout_(busy_timeout), cancel_(cancel) {
         sqlite3* opened = nullptr;
-        const int result =
-            sqlite3_open_v2(path_.c_str(), &opened,
-                            SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+        const int result = sqlite3_open_v2(path_.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX, nullptr);
         db_.reset(opened);
         check(result);
         const auto busy = [](void* object, int tries) noexcept {
@@ -79,6 +84,7 @@ public:
             return self.wait_for_lock(self.busy_since_) ? 1 : 0;
         };
         check(sqlite3_busy_handler(opened, busy, this));
+        check(sqlite3_wal_autocheckpoint(opened, 0));
         if (const char* name = sqlite3_db_filename(opened, "main"); name != nullptr)
             file_ = name;
     }
@@ -103,20 +109,33 @@ public:
         return true;
     }
 
+    /// Returns `work()`, whose statements a cancellation interrupts.
+    template <class Work>
+    auto interruptibly(Work work) {
+        const auto stop = [](void* self) noexcept {
+            return call_scope::cancelled(static_cast<sqlite_connection*>(self)->cancel_) ? 1 : 0;
+        };
+        const auto unset = [](sqlite3* db) { sqlite3_progress_handler(db, 0, nullptr, nullptr); };
+        sqlite3_progress_handler(handle(), 100'000, stop, this);
+        const std::unique_ptr<sqlite3, decltype(unset)> until_done(handle(), unset);
+        return work();
+    }
+
     void run_script(const char* sql) const { check(sqlite3_exec(handle(), sql, nullptr, nullptr, nullptr)); }
 
     /// `sql` is a literal, prepared once. The values must outlive the result.
     template <class... Values>
     query select(const char* sql, const Values&... values) {
         auto& statement = statements_[sql];
-        if (!statement) {
-            sqlite3_stmt* prepared = nullptr;
-            check(sqlite3_prepare_v2(handle(), sql, -1, &prepared, nullptr));
-            statement.reset(prepared);
-        }
+        if (!statement)
+            statement.reset(prepare(sql));
         [[maybe_unused]] int index = 0;
         (bind(statement.get(), ++index, values), ...);
-        return {*this, statement.get()};
+        return {*this, statement.get(), sqlite3_reset};
+    }
+
+    [[nodiscard]] query select_once(const std::string& sql) const {
+        return {*this, prepare(sql.c_str()), sqlite3_finalize};
     }
 
     /// Returns whether it changed a row.
@@ -141,28 +160,8 @@ public:
         }
     }
 
-    /// A transaction that writes. `work` may be run twice.
-    template <class Work>
-    auto write(Work work) {
-        const auto and_bound_log = [&] {
-            auto result = work();
-            bound_log();
-            return result;
-        };
-        try {
-            return transaction("BEGIN IMMEDIATE", and_bound_log);
-        } catch (const error& problem) {
-            // It may be the log that fills the disk, and only a commit would otherwise empty it.
-            if (problem.details().code != full_code ||
-                sqlite3_wal_checkpoint_v2(handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr) !=
-                    SQLITE_OK)
-                throw;
-        }
-        return transaction("BEGIN IMMEDIATE", and_bound_log);
-    }
-
     void check(int result) const {
-        if (result == SQLITE_BUSY && call_scope::cancelled(cancel_))
+        if ((result == SQLITE_BUSY || result == SQLITE_INTERRUPT) && call_scope::cancelled(cancel_))
             fail(error_kind::cancelled, {"cancelled"});
         if (result != SQLITE_OK) {
             throw error({.kind = error_kind::store,
@@ -173,15 +172,10 @@ public:
     }
 
 private:
-    static constexpr const char* full_code = "SQLITE_FULL";
-
-    /// Random keys dirty a page of the index for each row, and a longer log writes each back less often. So
-    /// the log may grow to half the size of the database, from 1 to 64 MB, before it is emptied.
-    void bound_log() {
-        auto pages = select("PRAGMA page_count");
-        pages.next();
-        sqlite3_wal_autocheckpoint(
-            handle(), static_cast<int>(std::clamp<std::int64_t>(pages.number(0) / 2, 250, 16'000)));
+    sqlite3_stmt* prepare(const char* sql) const {
+        sqlite3_stmt* prepared = nullptr;
+        check(sqlite3_prepare_v2(handle(), sql, -1, &prepared, nullptr));
+        return prepared;
     }
 
     struct cleanup {
