@@ -12,7 +12,7 @@ using namespace check;
 
 /// Stands for another simdjson. As it is, it finds what today's do in the sample.
 struct other_simdjson final : pagewalk::detail::token_index::backend {
-    int index(std::string_view /*text*/, pagewalk::detail::token& first) override {
+    int index(std::string_view /*text*/, pagewalk::detail::token_ptr& first) override {
         first = code == 0 ? offsets.data() : nullptr;
         return code;
     }

@@ -9,14 +9,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace pagewalk {
 
 /// Says which members of your struct identify it. Each is optional, and is a pointer to a member or a
 /// function of the row. For one that is left out, a member of the same name is used if its type fits.
 ///
-/// - `key`: text or an integer.
+/// - `key`: text or an integer, or a tuple of those: `std::tuple{&line::order, &line::number}`.
 /// - `version`: an `instant`, a `sys_time` or an integer, or an optional one.
 /// - `content`: anything that `std::hash` takes, and that differs when the row does.
 /// - `change`: a `pagewalk::change`.
@@ -37,7 +39,20 @@ template <class T>
 concept integer_value = std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char>;
 
 template <class T>
-concept key_value = integer_value<T> || text_value<T>;
+concept simple_key = integer_value<T> || text_value<T>;
+
+template <class T>
+inline constexpr bool is_joint_key = false;
+template <class... Parts>
+inline constexpr bool is_joint_key<std::tuple<Parts...>> = (simple_key<std::remove_cvref_t<Parts>> && ...);
+template <class First, class Second>
+inline constexpr bool is_joint_key<std::pair<First, Second>> = is_joint_key<std::tuple<First, Second>>;
+
+template <class T>
+concept key_value = simple_key<T> || is_joint_key<T>;
+
+template <class T>
+concept tuple_like = requires { std::tuple_size<std::remove_cvref_t<T>>::value; };
 
 /// The hash of a pointer is that of an address, which says nothing of the row.
 template <class T>
@@ -54,11 +69,16 @@ struct absent {};
 // content.
 template <class Row>
 decltype(auto) key_part(const Row& row) {
-    if constexpr (requires { row_traits<Row>::key; })
+    if constexpr (requires { requires tuple_like<decltype(row_traits<Row>::key)>; }) {
+        const auto parts = [&row](auto... each) {
+            return std::tuple<std::invoke_result_t<decltype(each), const Row&>...>(std::invoke(each, row)...);
+        };
+        return std::apply(parts, row_traits<Row>::key);
+    } else if constexpr (requires { row_traits<Row>::key; })
         return std::invoke(row_traits<Row>::key, row);
     else if constexpr (requires { std::invoke(&Row::key, row); })
         return std::invoke(&Row::key, row);
-    else if constexpr (key_value<Row>)
+    else if constexpr (simple_key<Row>)
         return row;
     else
         return absent{};
@@ -123,14 +143,23 @@ inline constexpr bool has_content = !std::same_as<content_type<Row>, absent>;
 
 } // namespace detail
 
-/// A row whose `key` is text or an integer; see `row_traits`.
+/// A row that has a `key`; see `row_traits`.
 template <class Row>
 concept keyed_row = std::movable<Row> && detail::key_value<detail::key_type<Row>>;
 
-/// The row's key as stores hold it.
+/// The row's key as stores hold it. Several parts are joined as in a JSON pointer, like several fields.
 template <keyed_row Row>
 std::string key_of(const Row& row) {
-    return detail::cat({detail::key_part(row)});
+    if constexpr (detail::is_joint_key<detail::key_type<Row>>) {
+        const auto join = [](const auto&... parts) {
+            std::string key;
+            ((detail::append_pointer_name(key += '/', detail::cat({parts}))), ...);
+            return key.erase(0, 1);
+        };
+        return std::apply(join, detail::key_part(row));
+    } else {
+        return detail::cat({detail::key_part(row)});
+    }
 }
 
 namespace detail {
@@ -145,7 +174,7 @@ template <class Row>
 constexpr void require_usable_traits() {
     static_assert(
         !requires { row_traits<Row>::key; } || key_value<key_type<Row>>,
-        "pagewalk: row_traits::key must give text or an integer");
+        "pagewalk: row_traits::key must give text or an integer, or a tuple of those");
     static_assert(
         !requires { row_traits<Row>::version; } || versions_of<Row> != version_kind::none ||
             std::same_as<version_type<Row>, version>,
@@ -173,10 +202,10 @@ template <class Row>
 row_id identify(const Row& row, text_arena& keys) {
     require_usable_traits<Row>();
     row_id id{.change = detail::change_part(row)};
-    if constexpr (integer_value<key_type<Row>>)
-        id.key = keys.keep(pagewalk::key_of(row));
-    else if constexpr (keyed_row<Row>)
+    if constexpr (text_value<key_type<Row>>)
         id.key = keys.keep(detail::key_part(row));
+    else if constexpr (keyed_row<Row>)
+        id.key = keys.keep(pagewalk::key_of(row));
     if constexpr (versions_of<Row> != version_kind::none || std::same_as<version_type<Row>, version>) {
         const auto& value = detail::version_part(row);
         if constexpr (requires { value.has_value(); })

@@ -30,7 +30,9 @@ public:
 
     void operator()(const request& question, response& answer) const {
         const std::shared_ptr<detail::multiplexer> multi = borrow();
-        detail::call only{.question = &question, .answer = &answer};
+        detail::call only;
+        only.question = &question;
+        only.answer = &answer;
         multi->add(only);
         try {
             while (!multi->run(std::chrono::milliseconds(50)))

@@ -126,8 +126,8 @@ public:
     [[nodiscard]] std::uint64_t rows() const { return rows_; }
 
 private:
-    static std::uint64_t hash_of(const std::optional<std::string>& token) {
-        return token ? hash_bytes(*token) : 0;
+    static std::uint64_t hash_of(const std::optional<std::string>& text) {
+        return text ? hash_bytes(*text) : 0;
     }
 
     void count(const page_info& page) {

@@ -25,8 +25,9 @@ struct call {
     bool done = false;
 
     virtual ~call() = default;
-    virtual void make() = 0;
-    [[nodiscard]] virtual std::shared_ptr<multiplexer> open_multiplexer() const = 0;
+    /// A call that goes straight to a transport's own multiplexer needs neither.
+    virtual void make() {}
+    [[nodiscard]] virtual std::shared_ptr<multiplexer> open_multiplexer() const { return nullptr; }
 
     void perform() noexcept {
         try {

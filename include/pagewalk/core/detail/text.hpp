@@ -108,6 +108,16 @@ PAGEWALK_DECL std::string percent_encoded(std::string_view text, std::string_vie
 
 PAGEWALK_DECL std::string percent_decoded(std::string_view text);
 
+/// Appends one step of a JSON pointer, which is also how a key joins its parts.
+inline void append_pointer_name(std::string& out, std::string_view name) {
+    for (const char c : name) {
+        if (c == '~' || c == '/')
+            out += c == '~' ? "~0" : "~1";
+        else
+            out += c;
+    }
+}
+
 /// The start of UTF-8 `text`, cut between characters.
 constexpr std::string_view whole_characters(std::string_view text, std::size_t most_bytes) {
     std::size_t length = text.size() > most_bytes ? most_bytes : text.size();

@@ -36,9 +36,9 @@ public:
     void begin_page(bool has_escapes) { escapes_ = has_escapes; }
 
     /// Checks the row that begins at `t`, notes its values, and returns the token after it.
-    PAGEWALK_ALWAYS_INLINE token read(const grammar& json, token t, std::size_t room) {
+    PAGEWALK_ALWAYS_INLINE token_ptr read(const grammar& json, token_ptr t, std::size_t room) {
         ++row_;
-        token next = nullptr;
+        token_ptr next = nullptr;
         if (*json.at(t) == '{') [[likely]]
             next = members(json, t, room, *root_);
         else
@@ -112,29 +112,31 @@ private:
         return candidate;
     }
 
-    PAGEWALK_ALWAYS_INLINE token members(const grammar& json, token t, std::size_t room, const node& parent) {
-        return json.object(t, room, [&](token name, std::size_t left) PAGEWALK_INLINE_LAMBDA {
+    PAGEWALK_ALWAYS_INLINE token_ptr members(const grammar& json, token_ptr t, std::size_t room,
+                                             const node& parent) {
+        return json.object(t, room, [&](token_ptr name, std::size_t left) PAGEWALK_INLINE_LAMBDA {
             const char* const spelling = json.at(name) + 1;
             node* const wanted = match(parent.by_first_byte[bucket(*spelling)], spelling);
             if (wanted == nullptr)
                 return json.value(name + 2, left);
             if (!wanted->plain || wanted->row == row_) [[unlikely]]
                 return other_member(json, name, left, wanted);
-            const token next = json.value(name + 2, left);
+            const token_ptr next = json.value(name + 2, left);
             wanted->note(json.span(name + 2, next), row_);
             return next;
         });
     }
 
     /// A member with a long name, a name that came before, or wanted members of its own.
-    PAGEWALK_NOINLINE token other_member(const grammar& json, token name, std::size_t room, node* wanted) {
+    PAGEWALK_NOINLINE token_ptr other_member(const grammar& json, token_ptr name, std::size_t room,
+                                             node* wanted) {
         const std::string_view spelling(json.at(name) + 1, json.at(name + 1));
         while (wanted != nullptr && wanted->spelling.size() > 16 && !spelling.starts_with(wanted->spelling))
             wanted = match(wanted->sibling, spelling.data());
-        const token first = name + 2;
+        const token_ptr first = name + 2;
         if (wanted == nullptr || wanted->row == row_)
             return json.skip(first, room);
-        const token next =
+        const token_ptr next =
             *json.at(first) == '{' ? members(json, first, room, *wanted) : json.skip(first, room);
         wanted->note(json.span(first, next), row_);
         return next;

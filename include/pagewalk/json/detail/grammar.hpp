@@ -21,20 +21,20 @@ namespace pagewalk::detail {
 /// more levels may open.
 class grammar {
 public:
-    grammar(std::string_view text, token first) : text_(text.data()), size_(text.size()), first_(first) {}
+    grammar(std::string_view text, token_ptr first) : text_(text.data()), size_(text.size()), first_(first) {}
 
-    [[nodiscard]] const char* at(token t) const { return text_ + *t; }
-    [[nodiscard]] bool at_end(token t) const { return *t >= size_; }
+    [[nodiscard]] const char* at(token_ptr t) const { return text_ + *t; }
+    [[nodiscard]] bool at_end(token_ptr t) const { return *t >= size_; }
 
     /// The text from one token up to another, without the white space before that one.
-    [[nodiscard]] std::string_view span(token from, token to) const {
+    [[nodiscard]] std::string_view span(token_ptr from, token_ptr to) const {
         const char* end = at(to);
         while (static_cast<unsigned char>(end[-1]) <= ' ') [[unlikely]]
             --end;
         return {at(from), static_cast<std::size_t>(end - at(from))};
     }
 
-    [[nodiscard]] PAGEWALK_ALWAYS_INLINE token value(token t, std::size_t room) const {
+    [[nodiscard]] PAGEWALK_ALWAYS_INLINE token_ptr value(token_ptr t, std::size_t room) const {
         const char first = *at(t);
         if (first == '"') [[likely]]
             return t + 1;
@@ -46,11 +46,13 @@ public:
     }
 
     /// `value`, for where it is too rare to be worth its code.
-    [[nodiscard]] PAGEWALK_NOINLINE token skip(token t, std::size_t room) const { return value(t, room); }
+    [[nodiscard]] PAGEWALK_NOINLINE token_ptr skip(token_ptr t, std::size_t room) const {
+        return value(t, room);
+    }
 
     /// Calls `member(name, room)` with the token of each name; its value is two further.
     template <class Visitor>
-    PAGEWALK_ALWAYS_INLINE token object(token t, std::size_t room, Visitor member) const {
+    PAGEWALK_ALWAYS_INLINE token_ptr object(token_ptr t, std::size_t room, Visitor member) const {
         if (room == 0)
             too_deep(t);
         if (*at(++t) == '}') [[unlikely]]
@@ -71,7 +73,7 @@ public:
 
     /// Calls `element(first token, room)` for each element.
     template <class Visitor>
-    PAGEWALK_ALWAYS_INLINE token array(token t, std::size_t room, Visitor element) const {
+    PAGEWALK_ALWAYS_INLINE token_ptr array(token_ptr t, std::size_t room, Visitor element) const {
         if (room == 0)
             too_deep(t);
         if (*at(++t) == ']')
@@ -92,7 +94,7 @@ public:
         const std::string_view text(text_, size_);
         const std::size_t any = text.find('\\');
         if (const std::size_t bad = find_bad_escape(text, any); bad != std::string_view::npos) {
-            token t = first_;
+            token_ptr t = first_;
             while (t[1] <= bad)
                 ++t;
             fail_at(error_kind::bad_reply, path_to(t),
@@ -101,7 +103,7 @@ public:
         return any != std::string_view::npos;
     }
 
-    [[noreturn]] PAGEWALK_COLD void refuse(token t, const char* expected) const {
+    [[noreturn]] PAGEWALK_COLD void refuse(token_ptr t, const char* expected) const {
         if (at_end(t))
             fail_at(error_kind::bad_reply, path_to(t), {"the body is cut: it ends after ", size_, " bytes"});
         fail_at(error_kind::bad_reply, path_to(t),
@@ -109,14 +111,14 @@ public:
     }
 
     /// The JSON Pointer of the place where `target` stands.
-    [[nodiscard]] PAGEWALK_COLD std::string path_to(token target) const {
+    [[nodiscard]] PAGEWALK_COLD std::string path_to(token_ptr target) const {
         struct level {
-            token name; // Null in an array, and before an object's first name.
+            token_ptr name; // Null in an array, and before an object's first name.
             std::size_t index;
             bool is_array;
         };
         std::vector<level> open;
-        for (token t = first_; t != target; ++t) {
+        for (token_ptr t = first_; t != target; ++t) {
             const char c = *at(t);
             if (c == '{' || c == '[')
                 open.push_back({nullptr, 0, c == '['});
@@ -203,19 +205,20 @@ private:
         return good != 0 && (ends_scalar(p[4]) || p + 4 == text_ + size_);
     }
 
-    [[nodiscard]] PAGEWALK_NOINLINE token container(token t, std::size_t room) const {
+    [[nodiscard]] PAGEWALK_NOINLINE token_ptr container(token_ptr t, std::size_t room) const {
         if (*at(t) == '{')
-            return object(t, room, [this](token name, std::size_t left) { return value(name + 2, left); });
-        return array(t, room, [this](token element, std::size_t left) { return value(element, left); });
+            return object(t, room,
+                          [this](token_ptr name, std::size_t left) { return value(name + 2, left); });
+        return array(t, room, [this](token_ptr element, std::size_t left) { return value(element, left); });
     }
 
-    [[noreturn]] PAGEWALK_COLD void too_deep(token t) const {
+    [[noreturn]] PAGEWALK_COLD void too_deep(token_ptr t) const {
         fail_at(error_kind::limit, path_to(t), {"the body is nested deeper than `limits.depth`"});
     }
 
     const char* text_;
     std::size_t size_;
-    token first_;
+    token_ptr first_;
 };
 
 } // namespace pagewalk::detail

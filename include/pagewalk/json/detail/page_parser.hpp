@@ -52,19 +52,19 @@ private:
         if (trimmed(text).empty() && lines)
             return found_;
         refuse_other_formats(text);
-        const token first = index_.find_tokens(text);
+        const token_ptr first = index_.find_tokens(text);
         const grammar json(text, first);
         if (json.check_escapes())
             page.make_room_to_decode();
         reader_.begin(page);
         if (lines) {
-            for (token t = first; !json.at_end(t);)
+            for (token_ptr t = first; !json.at_end(t);)
                 t = read_rows(json, t, layout_->max_depth, false);
             note_last_item();
             return found_;
         }
-        const token end = with_rows ? descend(json, first, layout_->max_depth, layout_->rows)
-                                    : json.skip(first, layout_->max_depth);
+        const token_ptr end = with_rows ? descend(json, first, layout_->max_depth, layout_->rows)
+                                        : json.skip(first, layout_->max_depth);
         if (!json.at_end(end))
             json.refuse(end, "the end");
         found_.document = json.span(first, end);
@@ -72,12 +72,12 @@ private:
     }
 
     /// Checks the value at `t`, and reads the rows that stand at `pointer` inside it.
-    token descend(const grammar& json, token t, std::size_t room, std::string_view pointer) {
+    token_ptr descend(const grammar& json, token_ptr t, std::size_t room, std::string_view pointer) {
         if (pointer.empty())
             return rows(json, t, room);
         const std::string name = take_pointer_name(pointer);
         if (*json.at(t) == '{') {
-            return json.object(t, room, [&](token member, std::size_t left) {
+            return json.object(t, room, [&](token_ptr member, std::size_t left) {
                 return has_name(json.span(member, member + 1), name)
                            ? descend(json, member + 2, left, pointer)
                            : json.skip(member + 2, left);
@@ -86,16 +86,16 @@ private:
         if (*json.at(t) != '[')
             return json.skip(t, room);
         std::size_t index = 0;
-        return json.array(t, room, [&](token element, std::size_t left) {
+        return json.array(t, room, [&](token_ptr element, std::size_t left) {
             return to_integer<std::size_t>(name) == index++ ? descend(json, element, left, pointer)
                                                             : json.skip(element, left);
         });
     }
 
-    token rows(const grammar& json, token t, std::size_t room) {
+    token_ptr rows(const grammar& json, token_ptr t, std::size_t room) {
         if (!found_.rows.empty())
             fail_at(error_kind::bad_reply, layout_->rows, {"the body has two members of this name"});
-        token next = nullptr;
+        token_ptr next = nullptr;
         if (layout_->single && *json.at(t) == '{')
             next = read_rows(json, t, room, false);
         else if (!layout_->single && *json.at(t) == '[')
@@ -109,13 +109,13 @@ private:
 
     void note_last_item() { found_.last_item = page_->ids.empty() ? std::string_view() : reader_.item(); }
 
-    token row_array(const grammar& json, token t, std::size_t room) {
-        return json.array(t, room,
-                          [&](token first, std::size_t left) { return read_rows(json, first, left, true); });
+    token_ptr row_array(const grammar& json, token_ptr t, std::size_t room) {
+        return json.array(
+            t, room, [&](token_ptr first, std::size_t left) { return read_rows(json, first, left, true); });
     }
 
     /// The hot loop: the row at `t` and, `in_array`, those that follow it after commas.
-    PAGEWALK_NOINLINE token read_rows(const grammar& json, token t, std::size_t room, bool in_array) {
+    PAGEWALK_NOINLINE token_ptr read_rows(const grammar& json, token_ptr t, std::size_t room, bool in_array) {
         constexpr std::size_t group = 16; // Few enough to be in the cache when they are hashed.
         for (page_bytes& page = *page_;;) {
             const std::size_t first = page.ids.size();

@@ -52,8 +52,9 @@ public:
     /// The element last read, before `each` is applied.
     [[nodiscard]] std::string_view item() const { return finder_.whole_row(); }
 
-    PAGEWALK_ALWAYS_INLINE token read(const grammar& json, token t, std::size_t room, page_bytes& page) {
-        const token next = finder_.read(json, t, room);
+    PAGEWALK_ALWAYS_INLINE token_ptr read(const grammar& json, token_ptr t, std::size_t room,
+                                          page_bytes& page) {
+        const token_ptr next = finder_.read(json, t, room);
         const std::string_view text = finder_[text_];
         page.texts.emplace_back(text.data(), text.size());
         for (const slot each : declared_slots_) {

@@ -65,9 +65,6 @@ PAGEWALK_DECL void require_pointer(std::string_view pointer);
 /// Takes the first name off a JSON Pointer that is not empty.
 PAGEWALK_DECL std::string take_pointer_name(std::string_view& pointer);
 
-/// `name` as one step of a JSON Pointer, without the slash.
-PAGEWALK_DECL void append_pointer_name(std::string& out, std::string_view name);
-
 /// The member or element of `container` that `name` names, or nothing. Of two with one name, the first.
 PAGEWALK_DECL std::string_view find_child(std::string_view container, std::string_view name,
                                           std::string_view known = {});

@@ -139,14 +139,6 @@ std::string take_pointer_name(std::string_view& pointer) {
     return name;
 }
 
-void append_pointer_name(std::string& out, std::string_view name) {
-    for (const char c : name) {
-        if (c == '~' || c == '/')
-            out += '~';
-        out += c == '~' ? '0' : c == '/' ? '1' : c; // NOLINT(*-nested-conditional-operator)
-    }
-}
-
 std::string_view find_child(std::string_view container, std::string_view name, std::string_view known) {
     const bool is_object = container.starts_with('{');
     auto index = to_integer<std::size_t>(name);

@@ -12,7 +12,7 @@ namespace pagewalk::detail {
 
 /// Points into the offsets of a document's tokens: brackets, colons, commas and the first byte of each value.
 /// After the last token comes the offset of the text's end.
-using token = const std::uint32_t*;
+using token_ptr = const std::uint32_t*;
 
 /// Zero bytes that must follow a text that is indexed.
 inline constexpr std::size_t json_padding = 64;
@@ -22,13 +22,13 @@ class token_index {
 public:
     /// Checks the encoding, and that strings are closed and hold no control character. Throws
     /// `error_kind::bad_reply` or `limit`. The tokens are valid until the next call.
-    PAGEWALK_DECL token find_tokens(std::string_view text);
+    PAGEWALK_DECL token_ptr find_tokens(std::string_view text);
 
     /// simdjson's parser, behind an interface because its size and type follow `-O` and `-march`.
     struct backend {
         virtual ~backend() = default;
         /// Returns a `simdjson::error_code`.
-        virtual int index(std::string_view text, token& first) = 0;
+        virtual int index(std::string_view text, token_ptr& first) = 0;
     };
 
 private:

@@ -14,7 +14,7 @@ template <class Parser>
 concept gives_token_positions =
     requires(Parser parser, simdjson::padded_string_view text, simdjson::ondemand::json_iterator tokens) {
         parser.iterate_raw(text).get(tokens);
-        { tokens.position() } -> std::same_as<token>;
+        { tokens.position() } -> std::same_as<token_ptr>;
     };
 static_assert(gives_token_positions<simdjson::ondemand::parser> && simdjson::SIMDJSON_PADDING <= json_padding,
               "pagewalk: this simdjson has changed its private token interface. Use one of the versions that "
@@ -36,7 +36,7 @@ public:
     on_demand_backend& operator=(const on_demand_backend&) = delete;
     PAGEWALK_FLATTEN ~on_demand_backend() override = default;
 
-    PAGEWALK_FLATTEN int index(std::string_view text, token& first) override {
+    PAGEWALK_FLATTEN int index(std::string_view text, token_ptr& first) override {
         // With room to spare, so that a slightly longer page allocates nothing.
         constexpr std::size_t most_spare = std::size_t{1} << 20U;
         if (parser_.capacity() < text.size()) {
@@ -62,7 +62,7 @@ void require_known_tokens(token_index::backend& candidate) {
     constexpr std::string_view sample = R"( {"a\"[": [-1.5e3, true,"ab"]} 7 )";
     constexpr std::array<std::uint32_t, 13> expected{1, 2, 8, 10, 11, 17, 19, 23, 24, 28, 29, 31, 33};
     const std::string padded = std::string(sample) + std::string(json_padding, '\0');
-    token first = nullptr;
+    token_ptr first = nullptr;
     if (candidate.index({padded.data(), sample.size()}, first) != simdjson::SUCCESS ||
         !std::equal(expected.begin(), expected.end(), first)) {
         fail(error_kind::bad_setting, {"this simdjson has changed its private token interface. Use one of "
@@ -109,7 +109,7 @@ std::size_t first_bad_utf8(std::string_view text) {
     }
 }
 
-token token_index::find_tokens(std::string_view text) {
+token_ptr token_index::find_tokens(std::string_view text) {
     if (trimmed(text).empty())
         fail(error_kind::bad_reply, {"the body is empty"});
     // From 3.6 on simdjson would skip it, and count every offset from there.
@@ -117,7 +117,7 @@ token token_index::find_tokens(std::string_view text) {
         fail(error_kind::bad_reply, {"the body is not valid JSON: it has a second byte order mark"});
     if (!backend_)
         backend_ = make_token_backend();
-    token first = nullptr;
+    token_ptr first = nullptr;
     if (const int problem = backend_->index(text, first); problem != simdjson::SUCCESS)
         refuse_text(static_cast<simdjson::error_code>(problem), text);
     return first;

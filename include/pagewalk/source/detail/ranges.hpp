@@ -4,6 +4,7 @@
 // stay under a cap, and it sends errands that test the server. It only chooses queries: whether they have
 // covered the list is for the proof to say.
 
+#include <pagewalk/cursor/detail/page_size.hpp>
 #include <pagewalk/source/detail/access_sample.hpp>
 #include <pagewalk/source/detail/caps.hpp>
 #include <pagewalk/source/detail/erased_cursor.hpp>

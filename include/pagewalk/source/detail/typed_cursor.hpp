@@ -54,44 +54,11 @@ private:
         { it.save(at) } -> std::convertible_to<std::string>;
         { it.load(text) } -> std::convertible_to<typed_position>;
     };
-    static_assert(
-        saves || (!requires { &Cursor::save; } && !requires { &Cursor::load; } && !is_durable<Cursor>), "page"
-                                                                                                        "walk"
-                                                                                                        ": "
-                                                                                                        "to "
-                                                                                                        "be "
-                                                                                                        "resu"
-                                                                                                        "med,"
-                                                                                                        " a "
-                                                                                                        "curs"
-                                                                                                        "or "
-                                                                                                        "need"
-                                                                                                        "s "
-                                                                                                        "both"
-                                                                                                        " `"
-                                                                                                        "std:"
-                                                                                                        ":str"
-                                                                                                        "ing "
-                                                                                                        "save"
-                                                                                                        "(con"
-                                                                                                        "st "
-                                                                                                        "posi"
-                                                                                                        "tion"
-                                                                                                        "_typ"
-                                                                                                        "e&)`"
-                                                                                                        " and"
-                                                                                                        " `"
-                                                                                                        "posi"
-                                                                                                        "tion"
-                                                                                                        "_typ"
-                                                                                                        "e "
-                                                                                                        "load"
-                                                                                                        "(std"
-                                                                                                        "::"
-                                                                                                        "stri"
-                                                                                                        "ng_"
-                                                                                                        "view"
-                                                                                                        ")`");
+    static constexpr bool means_to_save =
+        requires { &Cursor::save; } || requires { &Cursor::load; } || is_durable<Cursor>;
+    static_assert(saves || !means_to_save,
+                  "pagewalk: to be resumed, a cursor needs both `std::string save(const position_type&)` "
+                  "and `position_type load(std::string_view)`");
     static_assert(!names_recover<Cursor>,
                   "pagewalk: a cursor with a `position_type` has no `recover`: it would never be called");
 
