@@ -15,7 +15,7 @@ reading_tests = files('compile/near_fits.cpp')
 keeping_tests = []
 describing_tests = []
 foreach folder : ['core', 'json', 'http', 'cursor', 'watermark', 'source', 'views', 'store', 'sync', 'send', 'apis', 'recipes',
-                  'describe', 'testing', 'evidence', 'hazards']
+                  'describe', 'testing', 'proof', 'hazards']
   subdir(folder)
 endforeach
 groups = {'parsing': parsing_tests, 'paging': paging_tests, 'reading': reading_tests, 'keeping': keeping_tests,

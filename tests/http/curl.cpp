@@ -436,8 +436,11 @@ TEST_CASE("no request is repeated when the HTTP/2 connection that it shares dies
     const request scroll{.url = proxy.url + "/scroll", .replayable = false};
     const request other{.url = proxy.url + "/other"};
     std::array<pagewalk::response, 2> answers;
-    std::array<pagewalk::detail::call, 2> calls{
-        {{.question = &scroll, .answer = &answers.front()}, {.question = &other, .answer = &answers.back()}}};
+    std::array<pagewalk::detail::call, 2> calls;
+    calls[0].question = &scroll;
+    calls[0].answer = &answers.front();
+    calls[1].question = &other;
+    calls[1].answer = &answers.back();
     for (multi.add(calls[0]); scrolls == 0 && !calls[0].done;)
         multi.run(5ms);
     for (multi.add(calls[1]); others == 0 && !calls[1].done;)

@@ -1,4 +1,5 @@
 #include "support/check.hpp"
+#include <pagewalk/http/detail/link.hpp>
 
 namespace link_test {
 namespace {

@@ -44,6 +44,7 @@ struct end_signs {
     bool total_met = false; ///< It ends where a total, or a count of pages, does.
     bool is_poll = false;   ///< Nothing later rests on this walk alone.
     detail::beyond beyond = detail::beyond::not_asked;
+    bool promised = false;    ///< The page beyond was empty, yet said that rows follow it.
     std::uint64_t length = 0; ///< How many rows were asked through.
 
     // When a window that holds its last row was read after the page beyond:
@@ -59,6 +60,8 @@ inline void judge_end(const end_signs& seen, findings& found) {
     const bool waived = (seen.is_short && !applies(rule::short_page_alone)) ||
                         (seen.total_met && !applies(rule::total_alone)) ||
                         (nothing_beyond && !applies(rule::nothing_alone));
+    if (seen.promised && !seen.stated)
+        found.suspect("the list ends on an empty page, which says that more rows follow");
     if (seen.stated || agree || waived || (nothing_beyond && seen.half_empty && !seen.denied)) {
         found.ended = true;
         return;

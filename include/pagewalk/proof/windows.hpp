@@ -132,6 +132,7 @@ public:
     [[nodiscard]] bool nearly_joined() const { return query_.alike; }
     [[nodiscard]] bool numbered() const { return numbered_; }
     [[nodiscard]] bool empty_beyond() const { return query_.beyond == beyond::empty; }
+    [[nodiscard]] bool promised_beyond() const { return empty_beyond() && query_.promised; }
     [[nodiscard]] bool asked_beyond() const { return query_.beyond != beyond::not_asked; }
     [[nodiscard]] bool owes_aligned_page() const { return query_.unaligned; }
     [[nodiscard]] bool owes_first_page() const { return query_.closing.has_value(); }
@@ -157,6 +158,7 @@ private:
         bool unaligned = false; ///< A server that aligns offsets would have given just that.
         bool skipped = false;   ///< Places lie between the frontier and `waiting`.
         std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
+        bool promised = false;                      ///< As in `end_signs`.
         bool alike = false;
         bool moved = false;
         bool further = false;
@@ -186,7 +188,9 @@ private:
         const bool only_page =
             now.at.offset == 0 && rows < at.size && echo == 0 && !looks_like_page_size(rows);
         // A server that passes over an unusual size has one of its own, and then counts by that.
-        const bool size_is_sure = !numbered_ || echo > 0 || at.size == usual_ || takes_sizes_;
+        const bool size_is_sure = !numbered_ || echo > 0 || at.page == 1 ||
+                                  (size == at.size && (at.size == usual_ || takes_sizes_));
+        may_hide_rows_ = may_hide_rows_ || (rows < at.size && (now.promises_more || more == true));
         takes_sizes_ = takes_sizes_ || (at.size != usual_ && rows == at.size);
         now.signs = {.stated = more == false || (!more && page.notes.trust.short_page && rows < at.size) ||
                                (!more && !now.promises_more && now.at.offset == 0 && rows == 0),
@@ -267,7 +271,12 @@ private:
         q.last_empty = what == beyond::empty ? std::optional(q.latest.at) : std::nullopt;
         q.unaligned = !numbered_ && what != beyond::empty && q.latest.at.offset < edge.offset + edge.asked;
         q.moved = q.further = false;
+        const reading& now = q.latest;
+        q.promised = what == beyond::empty && !now.signs.stated &&
+                     (now.signs.denied ||
+                      (now.promises_more && now.at.reach() < q.count.total().value_or(UINT64_MAX)));
         end_signs signs = q.frontier.signs;
+        signs.promised = q.promised;
         signs.stated = signs.is_poll = false; // Those need a window that was read last.
         signs.denied = signs.denied || q.latest.signs.denied;
         signs.beyond = q.unaligned ? beyond::not_asked : q.beyond;
@@ -312,6 +321,7 @@ private:
             const std::uint64_t size =
                 begins && again && now.at.rows != edge.at.rows && !page.size ? now.at.asked : now.at.size;
             signs.beyond = q.beyond;
+            signs.promised = q.promised;
             signs.half_empty = (now.at.rows * 2 <= size && (again || now.first() != edge.first())) ||
                                (again && nothing_entered && now.at.rows > edge.at.rows);
             signs.unmoved = unmoved;

@@ -110,11 +110,7 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
 void window_planner::after_nothing(position& at, const window_proof& proof) {
     const window_proof::reading& now = proof.latest();
     const place& edge = proof.frontier().at;
-    const bool promised =
-        now.signs.denied ||
-        (now.promises_more && !now.signs.stated &&
-         now.at.reach() < proof.counted().total().value_or(UINT64_MAX) && tries_.skips < 10);
-    if (proof.empty_beyond() && promised) {
+    if (proof.promised_beyond() && (now.signs.denied || tries_.skips < 10)) {
         ++tries_.skips;
         tries_.rung = grid::none;
         ask(at, {now.at.page + 1, now.at.asked, now.at.reach()}, purpose::beyond);

@@ -1,4 +1,4 @@
-#include <pagewalk/cursor/detail/coverage.hpp>
+#include <pagewalk/proof/join.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -8,18 +8,16 @@
 
 #include <doctest/doctest.h>
 
-namespace coverage_test {
+namespace join_test {
 namespace {
-using pagewalk::detail::coverage;
 using pagewalk::detail::likeness;
-using pagewalk::detail::window_prints;
 
 /// One letter a row. A capital is the same key and version with other content.
-window_prints window(std::string_view letters) {
-    window_prints made;
+pagewalk::detail::window window(std::string_view letters) {
+    pagewalk::detail::window made;
     for (const char letter : letters) {
-        made.exact.push_back(static_cast<unsigned char>(letter));
-        made.identities.push_back(static_cast<unsigned char>(letter) | 32U);
+        const std::uint64_t exact = static_cast<unsigned char>(letter);
+        made.rows.push_back({exact | 32U, exact | 32U, exact, false});
     }
     return made;
 }
@@ -44,36 +42,30 @@ TEST_CASE("a row with another before it in each window may have moved") {
 }
 
 TEST_CASE("without content, nothing shows that a row is unchanged") {
-    window_prints keyed = window("abc");
+    auto keyed = window("abc");
     keyed.has_content = false;
     CHECK(pagewalk::detail::compare(keyed, window("bcd")).strength == likeness::neighbours);
 }
 
-TEST_CASE("in any order of arrival, just the windows that chain from the first are covered") {
-    const std::string list = "abcdefghij";
-    // Every choice of four more windows of three rows, in every order.
-    for (unsigned choice = 0; choice < 7 * 7 * 7 * 7; ++choice) {
-        std::vector<std::size_t> starts;
-        for (unsigned rest = choice; starts.size() < 4; rest /= 7)
-            starts.push_back(1 + (rest % 7));
-        coverage covered;
-        std::vector<std::uint64_t> numbers;
-        for (const std::size_t start : starts) {
-            numbers.push_back(covered.add_waiting(window(list.substr(start, 3))));
-            REQUIRE_FALSE(covered.covers(numbers.back()));
-        }
-        covered.extend(window("abc"), 0, likeness::unchanged);
+TEST_CASE("a row that has just changed joins nothing alone, since an index may show it in its old place") {
+    auto later = window("cde");
+    later.rows[0].recent = true;
+    CHECK(pagewalk::detail::compare(window("abc"), later).strength == likeness::none);
+}
 
-        std::size_t last = 2;
-        for (int round = 0; round < 4; ++round) {
-            for (const std::size_t start : starts)
-                last = start <= last ? std::max(last, start + 2) : last;
-        }
-        for (std::size_t i = 0; i < starts.size(); ++i)
-            REQUIRE(covered.covers(numbers[i]) == (starts[i] <= last));
-        REQUIRE(std::cmp_equal(covered.meet(window(list.substr(last, 3))).start, last));
-        REQUIRE(covered.meet(window(list.substr(last + 1, 3))).strength == likeness::none);
-    }
+TEST_CASE("a stretch is met by any of its latest windows, and by its first") {
+    pagewalk::detail::stretch covered;
+    CHECK(covered.meet(window("abc")).strength == likeness::none);
+    covered.add(window("abc"));
+    auto second = window("cde");
+    second.start = 2;
+    covered.add(second);
+    CHECK(covered.meet(window("efg")).start == 4);
+    CHECK(covered.meet(window("fgh")).strength == likeness::none);
+    for (int i = 0; i < 100; ++i)
+        covered.add(window("xyz"));
+    CHECK(covered.meet(window("ab")).strength == likeness::unchanged);
+    CHECK(covered.meet(window("efg")).strength == likeness::none);
 }
 
 TEST_CASE("whatever is inserted, deleted or moved between two reads, a join hides no row that stayed") {
@@ -100,4 +92,4 @@ TEST_CASE("whatever is inserted, deleted or moved between two reads, a join hide
 }
 
 } // namespace
-} // namespace coverage_test
+} // namespace join_test

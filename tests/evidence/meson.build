@@ -1,1 +1,0 @@
-paging_tests += files('coverage.cpp', 'fingerprint_set.cpp', 'gate.cpp')

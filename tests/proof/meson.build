@@ -1,0 +1,1 @@
+paging_tests += files('count.cpp', 'end.cpp', 'join.cpp', 'leave.cpp')
