@@ -9,26 +9,28 @@ using namespace check;
 const pagewalk::response one =
     ok(R"({"items":[{"docUid":"a"}],"totalCount":1,"nextFrom":"2026-04-29T23:55:00Z"})",
        {{"Date", "Thu, 30 Apr 2026 00:00:00 GMT"}});
+const pagewalk::response none =
+    ok(R"({"items":[],"totalCount":1,"nextFrom":"2026-04-29T23:55:00Z"})", one.headers);
 
 TEST_CASE("eArhiva's changes send nextFrom back as dateFrom, and need no updatedAt") {
-    script http{one, one};
+    script http{one, none, one};
     pagewalk::memory_store db;
     const auto changes = earhiva_at(http).changes("inbound");
     CHECK(pagewalk::sync(changes, db, on_virtual_time()).written == 1);
     pagewalk::sync(changes, db, on_virtual_time());
     CHECK(http.requests().at(0).url == base_url + "/inbound?by=updated&page=1&pageSize=500");
     CHECK(http.requests().at(0).headers.find("Authorization") == "Bearer secret-token");
-    CHECK(asked(http.requests().at(1), "dateFrom") == "2026-04-29T23:55:00Z");
+    CHECK(asked(http.requests().at(2), "dateFrom") == "2026-04-29T23:55:00Z");
 }
 
 TEST_CASE("with no Date to show that nextFrom has a margin, eArhiva is asked from a margin before it") {
-    script http{ok(one.body), one};
+    script http{ok(one.body), ok(none.body), one};
     pagewalk::memory_store db;
     const auto changes = earhiva_at(http).changes("inbound");
     pagewalk::sync(changes, db, on_virtual_time());
-    CHECK(http.requests().size() == 1);
+    CHECK(http.requests().size() == 2);
     pagewalk::sync(changes, db, on_virtual_time());
-    CHECK(asked(http.requests().at(1), "dateFrom") == "2026-04-29T23:49:59Z"); // And a second wider.
+    CHECK(asked(http.requests().at(2), "dateFrom") == "2026-04-29T23:49:59Z"); // And a second wider.
 }
 
 TEST_CASE("eArhiva's nextFrom goes back exactly as it came, with any zone or none") {

@@ -57,6 +57,9 @@ def faults(includes: dict[str, list[str]]) -> Iterator[str]:
     for header in own:
         if header.endswith(".hpp") and "simdjson.h" in includes[header]:
             yield f"{header} shows simdjson to users of the compiled mode"
+    for header in sorted(reached("core.hpp", own)):
+        if module_of(header) in ("json", "http", "formats") or libraries[header]:
+            yield f"core.hpp reaches {header}"
     if "simdjson" not in libraries.get("pagewalk.hpp", set()):
         yield "pagewalk.hpp does not seem to pull in simdjson, so this check misreads the headers"
 

@@ -38,6 +38,13 @@ struct unique {
 };
 
 static_assert(keyed_row<row> && keyed_row<owned_row> && keyed_row<dated> && keyed_row<std::string>);
+struct joint_key {
+    std::pair<std::string, int> key;
+};
+struct half_real_key {
+    std::pair<std::string, double> key;
+};
+static_assert(keyed_row<joint_key> && !keyed_row<half_real_key>);
 static_assert(!keyed_row<real_key> && !keyed_row<double>);
 static_assert(json_readable<int> && json_readable<std::optional<std::string>> && json_readable<instant>);
 static_assert(json_readable<std::chrono::sys_seconds>);
@@ -90,7 +97,41 @@ static_assert(page_function<fetcher> && page_function<std::vector<int> (*)(posit
 static_assert(!page_function<int (*)(const position&)> && !page_function<page<dated> (*)(int)>);
 static_assert(!page_function<page<dated> (*)(position&)>, "only the cursor moves the position");
 static_assert(page_source<fetcher> && page_source<const http_source&> && page_source<any_source<dated>>);
-static_assert(page_source<unique_fetcher> && !page_source<unique_fetcher&>);
+static_assert(page_source<unique_fetcher> && page_source<unique_fetcher&>);
+
+struct by_pair {
+    using position_type = std::pair<int, int>;
+    step advance(position_type&, const page_info&);
+};
+struct by_last_row {
+    using position_type = int;
+    using row_type = dated;
+    step advance(int&, const page_info&, std::span<const dated>);
+};
+struct mismatched_cursor {
+    using position_type = int;
+    step advance(position&, const page_info&);
+};
+static_assert(cursor<by_pair> && cursor<by_last_row> && !cursor<mismatched_cursor> && !http_cursor<by_pair>);
+static_assert(cursor<decltype(by_keyset(&dated::version, &dated::key))> && http_cursor<by_keyset<>>);
+
+struct sdk {
+    page<dated> fetch(const position&);
+};
+struct typed_sdk {
+    by_pair cursor() const;
+    std::vector<dated> fetch(const std::pair<int, int>&);
+};
+struct confused_sdk {
+    by_pair cursor() const;
+    std::vector<dated> fetch(const position&);
+};
+struct rowless_sdk {
+    int fetch(const position&);
+};
+static_assert(page_source<sdk> && page_source<typed_sdk> && page_source<std::reference_wrapper<typed_sdk>>);
+static_assert(!page_source<confused_sdk> && !page_source<rowless_sdk> && !page_source<const sdk*>);
+static_assert(page_function<typed_sdk, std::pair<int, int>> && !page_function<typed_sdk>);
 static_assert(!page_source<api> && !page_source<std::vector<int>> && !page_source<row_view<>>);
 static_assert(!safe_pairing<http_source, server_mark>, "it may have a policy already");
 static_assert(safe_pairing<dated_list, newest_seen> && safe_pairing<numbered_list, highest_seen>);

@@ -8,11 +8,11 @@ using pagewalk::by_link;
 const pagewalk::endpoint listed{.path = "r", .query = {{"n", "2"}}, .rows = "/rows"};
 
 TEST_CASE("a Link header is followed unchanged") {
-    script http{rows_reply("A", "", {{"Link", R"(</r?ids=4,5&p=2>; rel="next", </r?p=9>; rel="last")"}}),
+    script http{rows_reply("A", "", {{"Link", R"(</r?ids=4,5&p=b>; rel="next", </r?p=9>; rel="last")"}}),
                 rows_reply("B", "", {{"Link", R"(</r?p=1>; rel="prev")"}})};
     CHECK(walk(api_of(http).list(listed, by_link({.size_param = "per_page"}))).keys == "A B");
     CHECK(http.requests().at(0).url == base_url + "/r?n=2&per_page=100");
-    CHECK(http.requests().at(1).url == "https://api.example/r?ids=4,5&p=2");
+    CHECK(http.requests().at(1).url == "https://api.example/r?ids=4,5&p=b");
 }
 
 TEST_CASE("a link in the body is a string or has an href") {

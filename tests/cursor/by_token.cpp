@@ -81,7 +81,7 @@ TEST_CASE("an empty first token differs from none") {
 }
 
 TEST_CASE("a token goes back exactly, in a query, a header or a body") {
-    script http{rows_reply("A", R"("next":"q+w/e=")", {{"X-Next", "h1"}}), rows_reply("B")};
+    script http{rows_reply("A", R"("next":"q+w/e=")", {{"X-Next", "hx"}}), rows_reply("B")};
     SUBCASE("query") {
         walk(api_of(http).list(bare, usual));
         CHECK(query_of(http.requests().at(1)) == "cursor=q%2Bw%2Fe%3D");
@@ -90,7 +90,7 @@ TEST_CASE("a token goes back exactly, in a query, a header or a body") {
         walk(api_of(http).list(
             bare, by_token({.next = pagewalk::field::header("X-Next"), .param = param::header("X-From")})));
         CHECK_FALSE(http.requests().at(0).headers.find("X-From"));
-        CHECK(http.requests().at(1).headers.find("X-From") == "h1");
+        CHECK(http.requests().at(1).headers.find("X-From") == "hx");
     }
     SUBCASE("body") {
         walk(api_of(http).list({.body = R"({"variables":{"after":null}})", .rows = "/rows"},

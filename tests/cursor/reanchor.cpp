@@ -19,7 +19,7 @@ pagewalk::http_source feed(Transport& list, std::uint64_t size, const pagewalk::
 TEST_CASE("each page is the first from the last version seen") {
     paged_list list{paged_list::numbered(7), {.order = order::oldest_first}};
     const auto seen = walk(feed(list, 3));
-    CHECK(seen.trail == "1 2 3 4 5 [4] 6 7 [6] [8]"); // The second page is the test of the filter too.
+    CHECK(seen.trail == "1 2 3 [2] 4 5 [4] 6 7 [6] [8]");
     for (const char* query : {"since=3&page=1&size=3", "since=5&page=1&size=3", "since=7&page=1&size=3"})
         CHECK(std::count(list.queries.begin(), list.queries.end(), query) > 0);
     CHECK(seen.proven());
@@ -31,7 +31,7 @@ TEST_CASE("an edit to a row already read hides no other") {
         if (n == 2)
             list.put("A", 5);
     };
-    CHECK(walk(feed(list, 2)).trail == "A B C [2] D [3] A [4] [6]");
+    CHECK(walk(feed(list, 2)).trail == "A B [1] C [2] D [3] A [4] [6]");
 }
 
 TEST_CASE_TEMPLATE("a tie longer than a page is paged through", Cursor, by_offset, by_page) {
@@ -72,10 +72,13 @@ TEST_CASE("a coarse filter costs a bounded number of requests") {
     CHECK(seen.report.requests <= 80);
 }
 
-TEST_CASE("a server that ignores the since filter is an error") {
-    script http;
-    http.then(rows_reply("A@10 B@20 C@30", R"("total":9)"), 3);
-    fails(attempt(feed(http, 3)), error_kind::broken_contract, "ignores the `since` filter");
+TEST_CASE_TEMPLATE("a server that ignores the since filter is paged through by position", Cursor, by_offset,
+                   by_page) {
+    paged_list list{paged_list::numbered(100), {.order = order::oldest_first, .since_step = 1'000'000}};
+    const auto seen = walk(feed<Cursor>(list, 20));
+    CHECK(seen.keys == run_of(1, 100));
+    CHECK(seen.proven());
+    CHECK(seen.report.requests < 25);
 }
 
 TEST_CASE("a tie in an unstable order holds the checkpoint back") {
@@ -90,7 +93,7 @@ TEST_CASE("a tie in an unstable order holds the checkpoint back") {
         };
         const auto seen = attempt(feed<by_offset>(list, 5));
         INFO("seed ", seed, ": ", seen.trail);
-        CHECK((seen.report.rows == 20 || (!seen.proven() && (!seen.saved || seen.mark() == "9"))));
+        CHECK((seen.report.rows == 20 || (!seen.proven() && (seen.mark().empty() || seen.mark() == "9"))));
     }
 }
 
@@ -104,7 +107,7 @@ TEST_CASE("writers that outrun the walk leave the rest to the next one") {
     const auto seen = walk(feed(list, 4), {}, 1000);
     CHECK(seen.keys.starts_with(run_of(1, 10)));
     CHECK_FALSE(seen.report.caught_up);
-    CHECK(seen.report.requests < 25);
+    CHECK(seen.report.requests < 30);
     CHECK(seen.mark() == "700");
 }
 

@@ -26,12 +26,12 @@ TEST_CASE("5,000 quiet locco rows take at most 56 requests, and an idle poll one
     CHECK(idle.rows == 0);
 }
 
-TEST_CASE("5,000 quiet eArhiva rows take at most 12 requests, and an idle poll one") {
+TEST_CASE("5,000 quiet eArhiva rows take at most 13 requests, and an idle poll one") {
     server vendor({.vendor = pagewalk::testing::vendor::earhiva, .rows = 5000});
     pagewalk::memory_store store;
     const auto source =
         pagewalk::apis::earhiva(vendor, {.token = "t", .base_url = base_url}).changes("inbound");
-    CHECK(pagewalk::sync(source, store, vendor.options()).requests <= 12);
+    CHECK(pagewalk::sync(source, store, vendor.options()).requests <= 13);
     CHECK(vendor.lost(store.snapshot(source.stream())) == 0);
     CHECK(pagewalk::sync(source, store, vendor.options()).requests == 1);
 }
@@ -55,11 +55,12 @@ TEST_CASE("10,000 quiet rows take a few requests more than their pages, with any
             CHECK(seen.report.rows == 10'000);
             return seen.report.requests;
         };
-        // A position walk may take two more than one that does not confirm its end or test its filter.
-        CHECK(requests(pagewalk::by_token({.next = "/next", .param = "token", .size_param = "size"})) <= 101);
-        CHECK(requests(pagewalk::by_offset(sized)) <= 103 + 2);
-        CHECK(requests(pagewalk::by_page(sized)) <= 115 + 2);
-        CHECK(requests(pagewalk::reanchor(pagewalk::by_offset(sized))) <= (total ? 101 : 102) + 2);
+        // Beside the pages and their overlap: the filter's test, the end, and a test for a cap at so round a
+        // length.
+        CHECK(requests(pagewalk::by_token({.next = "/next", .param = "token", .size_param = "size"})) <= 102);
+        CHECK(requests(pagewalk::by_offset(sized)) <= (total ? 106 : 109));
+        CHECK(requests(pagewalk::by_page(sized)) <= (total ? 118 : 121));
+        CHECK(requests(pagewalk::reanchor(pagewalk::by_offset(sized))) <= (total ? 104 : 105));
     }
 }
 

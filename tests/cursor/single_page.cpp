@@ -15,9 +15,12 @@ TEST_CASE("a single page is proven unless a signal says that there is more") {
             changes(api_of(list).list(where, pagewalk::single_page(), dated()), pagewalk::newest_seen());
         CHECK(walk(source).proven());
         list.put("4", 0);
-        const auto cut = walk(source);
-        CHECK(cut.unproven());
-        CHECK_FALSE(cut.saved);
+        const auto cut = attempt(source);
+        if (where.total) // A count that is taken apart from the rows may differ a little.
+            CHECK(cut.unproven());
+        else
+            fails(cut, error_kind::incomplete, "another cursor");
+        CHECK(cut.mark().empty());
     }
 }
 

@@ -44,9 +44,9 @@ TEST_CASE("a cap on results is passed in any order, whether it refuses or cuts")
         list.offset_for = [refuses](std::uint64_t offset, std::uint64_t size) {
             return refuses && offset + size > 500 ? std::nullopt : std::optional(offset);
         };
-        reads_all(feeds(list, capped({.rows = 500}), oldest_first(stamped())), 1700, 22);
+        reads_all(feeds(list, capped({.rows = 500}), oldest_first(stamped())), 1700, 24);
         std::reverse(list.rows.begin(), list.rows.end());
-        reads_all(feeds(list, capped({.rows = 500}), newest_first(stamped())), 1700, 22);
+        reads_all(feeds(list, capped({.rows = 500}), newest_first(stamped())), 1700, 24);
         std::sort(list.rows.begin(), list.rows.end(),
                   [](const bent_row& a, const bent_row& b) { return a.id * 997 % 1700 < b.id * 997 % 1700; });
         reads_all(feeds(list, capped({.rows = 500}), stamped()), 1700, 32);
@@ -56,6 +56,15 @@ TEST_CASE("a cap on results is passed in any order, whether it refuses or cuts")
 TEST_CASE("a list in no order that happens to be sorted is not cut a page at a time") {
     bent_list list{.rows = bent_list::numbered(5000, at(1001), 7s), .most_results = 1000};
     reads_all(feeds(list, capped({.rows = 1000}), stamped()), 5000, 90);
+}
+
+TEST_CASE("a cap that is smaller than the page size is passed too") {
+    bent_list list{.rows = bent_list::numbered(6, at(1001), 7s), .most_results = 4};
+    for (const auto& sources : {feeds(list, capped({.rows = 4}), oldest_first(stamped())),
+                                feeds(list, capped({.rows = 4}), stamped())}) {
+        for (const pagewalk::http_source& source : sources)
+            CHECK(distinct(walk(source)) == 6);
+    }
 }
 
 TEST_CASE("a tie that fills the cap is an error, and no checkpoint passes it") {

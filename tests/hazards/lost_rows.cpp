@@ -92,7 +92,7 @@ TEST_CASE_TEMPLATE("versions that are shown rounded, and filtered exactly, lose 
 }
 
 TEST_CASE("a filter that compares text gets its bound spelled as the rows are, in later runs too") {
-    bent_list list{.rows = {{.id = 1, .shown = "2031-03-04 09:00:00"}}, .compares_text = true};
+    bent_list list{.rows = {{.id = 1, .shown = "2031-03-04 08:59:58"}}, .compares_text = true};
     const auto source = feed(list, counted, by_offset({.size_param = "size"}));
     const auto first = walk(source, {}, nine_o_clock + 3600);
     list.rows.push_back({.id = 2, .shown = "2031-03-04 10:30:00"});
@@ -111,6 +111,16 @@ TEST_CASE("a filter that drops a known row however it is spelled is an error, wi
     const auto seen = attempt(feed(list, counted, by_offset({.size_param = "size"})));
     fails(seen, error_kind::broken_contract, "`since`");
     CHECK_FALSE(seen.saved);
+}
+
+TEST_CASE("the filter is tested though the rows at the top keep going") {
+    bent_list list{bent_list::numbered(500, at(500'000))};
+    std::reverse(list.rows.begin(), list.rows.end());
+    list.before = [&list](std::size_t) { list.rows.erase(list.rows.begin()); };
+    timed_mirror copy;
+    const auto source = feed(list, counted, by_offset({.size_param = "size"}));
+    CHECK(copy.sync(source).requests < 20);
+    CHECK(copy.lost(source, list) == 0);
 }
 
 TEST_CASE("a mistyped `next` gives no checkpoint, so mending it heals the mirror") {

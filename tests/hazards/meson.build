@@ -1,1 +1,2 @@
-paging_tests += files('caps.cpp', 'lost_rows.cpp', 'stuck_walks.cpp')
+paging_tests += files('caches.cpp', 'caps.cpp', 'credentials.cpp', 'doubt.cpp', 'hidden_positions.cpp', 'keys.cpp',
+                      'lost_rows.cpp', 'stuck_walks.cpp', 'times.cpp')

@@ -93,7 +93,7 @@ TEST_CASE_TEMPLATE("a refusal with no other sign of the end is an error, as it m
     list.offset_for = [](std::uint64_t offset, std::uint64_t size) {
         return offset + size > 1000 ? std::nullopt : std::optional(offset);
     };
-    fails(attempt(api_of(list).list(bare, Cursor({.size_param = "size"}))), error_kind::refused,
+    fails(attempt(api_of(list).list(bare, Cursor({.size_param = "size"}))), error_kind::incomplete,
           "a cap on results");
 }
 

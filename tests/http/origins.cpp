@@ -43,12 +43,12 @@ TEST_CASE("an allowed origin gets no credentials, and home gets them again") {
 TEST_CASE("a key that the server copies into a link does not follow it away") {
     for (const pagewalk::auth& how :
          {pagewalk::api_key("k", "s3cret-token"), pagewalk::bearer("s3cret-token")}) {
-        const std::string url = "https://cdn.example/a?k=s3cret-token&p=2";
+        const std::string url = "https://cdn.example/a?k=s3cret-token&p=b";
         for (const pagewalk::response& first : {one_row(1, url), moved(302, url)}) {
             script http{first, one_row(2)};
             walk_keys(
                 link_list(http, {.auth = how, .traffic = {.origins = {.allowed = {"https://cdn.example"}}}}));
-            CHECK(http.requests().at(1).url == "https://cdn.example/a?p=2");
+            CHECK(http.requests().at(1).url == "https://cdn.example/a?p=b");
         }
     }
 }
@@ -61,9 +61,9 @@ TEST_CASE("a 401 from another origin refreshes nothing") {
 }
 
 TEST_CASE("rebase asks home for a foreign link's path and query") {
-    script http{one_row(1, "http://backend.example:8000/v9/r?p=2"), one_row(2)};
+    script http{one_row(1, "http://backend.example:8000/v9/r?p=b"), one_row(2)};
     CHECK(walk_keys(link_list(http, signed_in({.rebase = true}))) == "1 2");
-    CHECK(http.requests().at(1).url == base_url + "/r?p=2");
+    CHECK(http.requests().at(1).url == base_url + "/r?p=b");
     CHECK(http.requests().at(1).headers.find("Authorization") == "Bearer s3cret-token");
 }
 

@@ -28,7 +28,7 @@ std::vector<bad_body> bad_bodies() {
 TEST_CASE("a 200 with a bad body is asked for again, and none of its rows is handed over") {
     for (const bad_body& each : bad_bodies()) {
         CAPTURE(each.body);
-        script http{one_row(1, "?p=2"), ok(each.body), one_row(3)};
+        script http{one_row(1, "?p=b"), ok(each.body), one_row(3)};
         CHECK(walk_keys(link_list(http)) == "1 3");
     }
 }

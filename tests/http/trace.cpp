@@ -24,7 +24,7 @@ TEST_CASE("a trace shows each request and reply, with paging tokens and without 
     for (const char* cursor : {"pageToken", "next_token", "startkey", "token", "cursor"}) {
         script http{status(0),
                     status(503, {{"Set-Cookie", "id=hidden-3"}}, R"({"client_secret": "hidden-\"4"})"),
-                    one_row(1, "page/2"), one_row(2)};
+                    one_row(1, "page/b"), one_row(2)};
         const std::string told = traced(
             http, cursor, {.auth = pagewalk::bearer("hidden-5"), .headers = {{"X-Tenant", "hidden-6"}}});
         CAPTURE(told);
@@ -33,7 +33,7 @@ TEST_CASE("a trace shows each request and reply, with paging tokens and without 
         CHECK(contains(told, "> GET " + base_url + "?access_token=***&key=***\n> Accept: application/json"));
         CHECK(contains(told, "< no reply: the connection was dropped\n"));
         CHECK(contains(told, "< 503 after 0 ms"));
-        CHECK(contains(told, R"(< {"rows":[{"id":1}],"next":"page/2"})"));
+        CHECK(contains(told, R"(< {"rows":[{"id":1}],"next":"page/b"})"));
         CHECK(contains(told, cursor + std::string("=page%2F2\n")));
     }
 }

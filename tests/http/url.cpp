@@ -45,12 +45,12 @@ TEST_CASE("a base URL that is no web address is refused without its password") {
 }
 
 TEST_CASE("a next link is requested as it is, with nothing appended") {
-    script http{ok(R"([{"id":1}])", {{"Link", R"(</r?ids=7,8&n=2&&p=2>; rel="next")"}}), ok("[]")};
+    script http{ok(R"([{"id":1}])", {{"Link", R"(</r?ids=7,8&n=2&&p=b>; rel="next")"}}), ok("[]")};
     walk_keys(
         pagewalk::api(http, {.base_url = base_url})
             .list({.path = "r", .query = {{"f", "x"}}}, pagewalk::by_link({.size_param = "n", .size = 2})));
     CHECK(http.requests().at(0).url == base_url + "/r?f=x&n=2");
-    CHECK(http.requests().at(1).url == "https://api.example/r?ids=7,8&n=2&&p=2");
+    CHECK(http.requests().at(1).url == "https://api.example/r?ids=7,8&n=2&&p=b");
 }
 
 TEST_CASE("a token is sent back exactly") {

@@ -42,9 +42,9 @@ TEST_CASE("a row with another before it in each window may have moved") {
 }
 
 TEST_CASE("without content, nothing shows that a row is unchanged") {
-    auto keyed = window("abc");
+    auto keyed = window("bcd");
     keyed.has_content = false;
-    CHECK(pagewalk::detail::compare(keyed, window("bcd")).strength == likeness::neighbours);
+    CHECK(pagewalk::detail::compare(window("abc"), keyed).strength == likeness::neighbours);
 }
 
 TEST_CASE("a row that has just changed joins nothing alone, since an index may show it in its old place") {

@@ -41,11 +41,11 @@ mirror google(site& server) {
 
 TEST_CASE("recipe: Google passes empty pages, saves the last page's token, and removes cancelled events") {
     site server;
-    server.on("", R"({"items":[{"id":"a","status":"confirmed"}],"nextPageToken":"p2"})")
-        .on("pageToken=p2", R"({"nextPageToken":"p3"})")
-        .on("pageToken=p3", R"({"items":[{"id":"b"}],"nextPageToken":"","nextSyncToken":"s1"})")
-        .on("syncToken=s1", R"({"items":[{"id":"a","status":"cancelled"}],"nextPageToken":"p4"})")
-        .on("pageToken=p4",
+    server.on("", R"({"items":[{"id":"a","status":"confirmed"}],"nextPageToken":"Cg"})")
+        .on("pageToken=Cg", R"({"nextPageToken":"Eh"})")
+        .on("pageToken=Eh", R"({"items":[{"id":"b"}],"nextPageToken":"","nextSyncToken":"s1"})")
+        .on("syncToken=s1", R"({"items":[{"id":"a","status":"cancelled"}],"nextPageToken":"Gi"})")
+        .on("pageToken=Gi",
             R"({"items":[{"id":"b_1","status":"cancelled","recurringEventId":"b"}],"nextSyncToken":"s2"})")
         .on("syncToken=s2", R"({"nextSyncToken":"s3"})");
     mirror events = google(server);
@@ -55,7 +55,7 @@ TEST_CASE("recipe: Google passes empty pages, saves the last page's token, and r
 
     CHECK(events.sync().removed == 1);
     CHECK(events.held() == "b b_1"); // A cancelled instance of a recurring event stays.
-    CHECK(server.saw("/calendars/primary/events?syncToken=s1&maxResults=100&pageToken=p4"));
+    CHECK(server.saw("/calendars/primary/events?syncToken=s1&maxResults=100&pageToken=Gi"));
 
     CHECK(events.sync().rows == 0);
     CHECK(events.store.load(events.source.stream())->mark() == "s3");
@@ -66,8 +66,8 @@ TEST_CASE("recipe: Google's 410 is an error, or on request a full sync that also
     server.on("", R"({"items":[{"id":"a"},{"id":"b"},{"id":"c"}],"nextSyncToken":"s1"})");
     mirror events = google(server);
     events.sync();
-    server.on("", R"({"items":[{"id":"a"}],"nextPageToken":"p2"})")
-        .on("pageToken=p2", R"({"items":[{"id":"c"},{"id":"d"}],"nextSyncToken":"s2"})")
+    server.on("", R"({"items":[{"id":"a"}],"nextPageToken":"Cg"})")
+        .on("pageToken=Cg", R"({"items":[{"id":"c"},{"id":"d"}],"nextSyncToken":"s2"})")
         .on("syncToken=s1", {{410, {}, R"({"error":{"code":410,"message":"The token is too old."}})"}})
         .on("syncToken=s2", R"({"nextSyncToken":"s2"})");
     is_error(failure([&] { return events.sync(); }), error_kind::expired, "too old");

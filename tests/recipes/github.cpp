@@ -53,11 +53,11 @@ struct tracker {
 };
 
 TEST_CASE("github: a list follows Link, and sends the token, the media type and a user agent") {
-    script http{ok(R"([{"id":2}])", {{"Link", R"(</v9/repositories/7/labels?page=2>; rel="next")"}}),
+    script http{ok(R"([{"id":2}])", {{"Link", R"(</v9/repositories/7/labels?after=Yx>; rel="next")"}}),
                 ok(R"([{"id":1}])")};
     CHECK(keys(pagewalk::rows(preset(http).list("repos/a/b/labels"))) == "2 1");
     const pagewalk::request& second = http.requests().at(1);
-    CHECK(second.url == base_url + "/repositories/7/labels?page=2");
+    CHECK(second.url == base_url + "/repositories/7/labels?after=Yx");
     CHECK(second.headers.find("Authorization") == "Bearer sesame");
     CHECK(second.headers.find("Accept") == "application/vnd.github+json");
     CHECK(second.headers.find("User-Agent").has_value());

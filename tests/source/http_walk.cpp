@@ -42,7 +42,9 @@ TEST_CASE("http_walk asks for each request, and gives each batch with its checkp
 }
 
 TEST_CASE("http_walk resumes from a checkpoint, and gives no batch when nothing changed") {
-    http_walk walk(feed(), pagewalk::checkpoint(feed().stream(), "durable_cursor", "b"));
+    http_walk first(feed());
+    REQUIRE(answer(first, last_page) == need::batch);
+    http_walk walk(feed(), first.batch().checkpoint());
     REQUIRE(walk.next() == need::request);
     CHECK(walk.request().url == base_url + "/events?after=b");
     CHECK(answer(walk, ok(R"({"rows":[],"next":"b","more":false})")) == need::nothing);

@@ -24,8 +24,8 @@ struct bent_row {
     int revision = 0;
 };
 
-/// A transport that serves `rows` in their order, by `page`, `offset` or `token` with `size`, `since` and
-/// `until`. Each hook bends one rule.
+/// A transport that serves `rows` in their order, by `page`, `offset`, `token`, `relay` or `cursor`, with
+/// `size`, `since` and `until`. A reply names the next page in each of those ways. Each hook bends one rule.
 struct bent_list {
     std::vector<bent_row> rows{};
     std::function<void(std::size_t)> before{};              ///< Given the request's number, from 1.
@@ -72,7 +72,11 @@ struct bent_list {
             return given ? std::uint64_t{std::stoull(*given)} : usual;
         };
         const std::uint64_t size = size_for ? size_for(number("size", 100)) : number("size", 100);
-        const std::uint64_t wanted = number("token", number("offset", (number("page", 1) - 1) * size));
+        std::uint64_t wanted = number("token", number("offset", (number("page", 1) - 1) * size));
+        if (const auto relay = pagewalk::testing::query_value(question, "relay"))
+            wanted = std::stoull(pagewalk::detail::from_base64(*relay).value().substr(16)) + 1;
+        if (const auto cursor = pagewalk::testing::query_value(question, "cursor"))
+            wanted = std::stoull(shifted(*cursor, '0' - 'a'));
         const auto offset = offset_for ? offset_for(wanted, size) : wanted;
         if (!offset)
             return {.status = 400, .body = R"({"message":"out of range"})"};
@@ -90,13 +94,33 @@ struct bent_list {
                                differs && differs(row.id) ? requests : 0, "}"});
         }
         const auto total = total_for ? total_for(*offset, all.size()) : all.size();
-        return ok(cat({R"({"rows":[)", listed, R"(],"more":)", end < length ? "true" : "false",
-                       R"(,"total":)", total ? cat({*total}) : "null", R"(,"next":)",
-                       end < length ? cat({"\"", end, "\""}) : "null", R"(,"link":)",
-                       end < length ? cat({R"("?size=)", size, "&token=", end, "\""}) : "null", "}"}));
+        std::string body = cat({R"({"rows":[)", listed, R"(],"more":)", end < length ? "true" : "false",
+                                R"(,"total":)", total ? cat({*total}) : "null"});
+        const auto name_next = [&](std::string_view member, const std::string& text) {
+            body += cat({",\"", member, "\":", end < length ? cat({"\"", text, "\""}) : "null"});
+        };
+        const auto link = [&](const char* name, std::uint64_t value) {
+            return pagewalk::detail::with_query(question.url, name, cat({value}));
+        };
+        name_next("next", cat({end}));
+        name_next("link", cat({"?size=", size, "&token=", end}));
+        name_next("offset_link", link("offset", end));
+        name_next("next_page", cat({(end / size) + 1}));
+        name_next("relay", pagewalk::detail::base64(cat({"arrayconnection:", end - 1})));
+        name_next("cursor", shifted(cat({end}), 'a' - '0'));
+        pagewalk::response answer = ok(body + "}");
+        if (end < length)
+            answer.headers.add("Link", cat({"<", link("page", (end / size) + 1), R"(>; rel="next")"}));
+        return answer;
     }
 
 private:
+    static std::string shifted(std::string text, int by) {
+        for (char& c : text)
+            c = static_cast<char>(c + by);
+        return text;
+    }
+
     static std::string text_of(const bent_row& row) {
         return row.shown.empty() ? row.stamp.to_string() : row.shown;
     }
@@ -123,6 +147,43 @@ private:
 inline auto stamped() {
     return pagewalk::timestamp("/v", {.zone = std::chrono::minutes(0)});
 }
+
+/// A store, and the time at which client and server next meet.
+struct timed_mirror {
+    pagewalk::memory_store<> store{};
+    std::int64_t now = 1'000'000;
+    std::size_t concurrency = 1;
+
+    pagewalk::report sync(const pagewalk::http_source& source) {
+        return in_an_hour(
+            [&](const pagewalk::options& settings) { return pagewalk::sync(source, store, settings); });
+    }
+    pagewalk::reconcile_report reconcile(const pagewalk::http_source& source) {
+        return in_an_hour([&](const pagewalk::options& settings) {
+            return pagewalk::reconcile(source, store, {}, settings);
+        });
+    }
+
+    /// How many of the server's rows it lacks, or holds in another revision.
+    std::size_t lost(const pagewalk::http_source& source, const bent_list& list) {
+        const auto held = store.snapshot(source.stream());
+        return static_cast<std::size_t>(
+            std::count_if(list.rows.begin(), list.rows.end(), [&held](const bent_row& row) {
+                const auto found = held.find(std::to_string(row.id));
+                return found == held.end() ||
+                       !contains(found->second, pagewalk::detail::cat({R"("rev":)", row.revision, ","}));
+            }));
+    }
+
+private:
+    template <class Run>
+    std::invoke_result_t<Run, pagewalk::options> in_an_hour(Run run) {
+        const std::shared_ptr<void> unset(nullptr, [](void*) { server_time.reset(); });
+        server_time = at(std::exchange(now, now + 3600));
+        return run({.runtime = pagewalk::testing::virtual_clock(1, *server_time).runtime(),
+                    .concurrency = concurrency});
+    }
+};
 
 /// How many different keys were handed over.
 inline std::size_t distinct(const outcome& seen) {

@@ -27,7 +27,7 @@ public:
 
     /// Queues a page that another follows.
     feed& more(const std::string& rows) {
-        http.then(ok(R"({"rows":[)" + rows + R"(],"next":"p)" + std::to_string(++pages_) + "\"}"));
+        http.then(ok(R"({"rows":[)" + rows + R"(],"next":"p)" + std::string(++pages_, 'x') + "\"}"));
         return *this;
     }
 

@@ -175,7 +175,7 @@ TEST_CASE("a new row that a lagging replica lacks is not removed, and a deleted 
     CHECK(done.walk.waited >= lag);
 }
 
-TEST_CASE("one doomed row that is alive by its id stops all removal") {
+TEST_CASE("one surplus row that is alive by its id stops all removal") {
     server remote({.rows = 10});
     const auto source = locco_at(remote).list("employees");
     pagewalk::memory_store db;
@@ -194,7 +194,7 @@ TEST_CASE("one doomed row that is alive by its id stops all removal") {
     remote.before_request({});
     const auto again = pagewalk::reconcile(source, db, {}, remote.options());
     CHECK(again.walk.removed == 3);
-    CHECK(again.walk.requests == 4); // The listing, and each row by its id.
+    CHECK(again.walk.requests == 5); // The listing and its end, and each row by its id.
 }
 
 TEST_CASE("a function source is reconciled with no wait") {

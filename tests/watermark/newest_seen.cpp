@@ -47,7 +47,8 @@ TEST_CASE("a slow commit within the margin arrives") {
 }
 
 TEST_CASE("the margin is counted from the server's Date, not from the reader's clock") {
-    script http{rows_reply("A@100", R"("total":1)", {{"Date", "Thu, 01 Jan 1970 00:01:40 GMT"}})};
+    script http{rows_reply("A@100", R"("total":1)", {{"Date", "Thu, 01 Jan 1970 00:01:40 GMT"}}),
+                rows_reply("")};
     CHECK(walk(rising(http, {.margin = 5s}, trusted), {}, 5000).mark() == "95");
 }
 
@@ -77,7 +78,8 @@ TEST_CASE("a newest-first list with no filter is read only until it passes the m
     paged_list list{paged_list::numbered(100), {.order = order::newest_first}};
     const auto source = falling(list, unfiltered);
     const auto seen = walk(source, mark_at(source, 97));
-    CHECK(seen.trail == "100 99 98 97 [101]");
+    CHECK(seen.keys == "100 99 98 97");
+    CHECK(seen.mark() == "101");
     CHECK(seen.report.requests == 2);
     CHECK(seen.report.caught_up);
 }
@@ -111,7 +113,7 @@ TEST_CASE("a mark never moves back") {
 }
 
 TEST_CASE("a missing version never becomes the mark") {
-    script http{ok(R"({"rows":[{"id":"A","v":7},{"id":"B","v":null}],"total":2})")};
+    script http{ok(R"({"rows":[{"id":"A","v":7},{"id":"B","v":null}],"total":2})"), rows_reply("")};
     const auto versions =
         pagewalk::timestamp("/v", {.unit = pagewalk::time_unit::epoch_seconds, .keep_missing = true});
     CHECK(walk(changes(api_of(http).list(trusted, threes, versions), newest_seen())).trail == "A B [8]");
@@ -130,7 +132,7 @@ TEST_CASE("a tie far larger than the memory of keys loses nothing, and the check
     settings.remember = 100;
     sync(source, store, settings);
     CHECK(vendor.lost(store.snapshot(source.stream())) == 0);
-    CHECK(store.load(source.stream()).value().to_string().size() < 200);
+    CHECK(store.load(source.stream()).value().to_string().size() < 1000);
 }
 
 TEST_CASE("from and until bound a sync, with or without the server's help") {

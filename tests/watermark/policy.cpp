@@ -63,10 +63,12 @@ TEST_CASE("pages that go back on an oldest-first list are an error") {
           "declared oldest first");
 }
 
-TEST_CASE("a server that ignores the since filter is an error") {
-    script http{rows_reply("A@10 B@500"), rows_reply("A@10 B@500")};
+TEST_CASE("a filter that gives more than was asked for loses nothing") {
+    script http{rows_reply("A@10 B@500"), rows_reply("A@10 B@500 C@600")};
     const auto source = of_tenant(http, "north");
-    fails(attempt(source, walk(source).saved), error_kind::broken_contract, "ignores the `since` filter");
+    const auto second = walk(source, walk(source).saved);
+    CHECK(second.has("C"));
+    CHECK(second.report.caught_up);
 }
 
 struct after_every_page {

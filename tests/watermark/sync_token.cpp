@@ -21,14 +21,14 @@ TEST_CASE("the token on the last page starts the next run, and goes with each of
 }
 
 TEST_CASE("without a param the token is the URL that the next run starts at") {
-    script http{rows_reply("A", R"("delta":"r?d=1")"), rows_reply("B", R"("next":"r?skip=2")"),
+    script http{rows_reply("A", R"("delta":"r?d=1")"), rows_reply("B", R"("next":"r?skip=b")"),
                 rows_reply("", R"("delta":"r?d=2")")};
     const auto source = changes(api_of(http).list({.path = "r", .rows = "/rows"},
                                                   pagewalk::by_link({.next = "/next", .size_param = "top"})),
                                 pagewalk::sync_token({.at = "/delta"}));
     CHECK(walk(source, walk(source).saved).mark() == base_url + "/r?d=2");
     CHECK(http.requests().at(1).url == base_url + "/r?d=1");
-    CHECK(http.requests().at(2).url == base_url + "/r?skip=2");
+    CHECK(http.requests().at(2).url == base_url + "/r?skip=b");
 }
 
 TEST_CASE("of several tokens the first is saved, and only at the end") {

@@ -110,11 +110,16 @@ public:
 
     /// For a list that comes whole.
     static evidence only_page(const page_info& page) {
-        findings found{
-            .covered = true, .ended = true, .rows = page.rows.size(), .total = page.total.value_or(0)};
-        if (says_more(page).value_or(false) || found.total > found.rows || page.pages > 1U)
+        const std::uint64_t rows = page.rows.size();
+        findings found{.covered = true, .ended = true};
+        if (says_more(page).value_or(false) || page.pages > 1U)
             found.missing =
                 "the reply says that the list has more rows than its single page; choose another cursor";
+        row_count count;
+        count.note_total(page, rows);
+        count.assume(rows);
+        count.close({rows, rows, rows, rows, false, true}, found);
+        found.lasts = found.doubt != nullptr;
         return evidence(found);
     }
 

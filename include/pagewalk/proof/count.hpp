@@ -79,6 +79,8 @@ public:
         found.may_be_cut = found.total > whole.end ||
                            looks_like_cap(whole.end, confirmed ? 1000 : 100, confirmed ? 10 : 100);
         const bool is_cut = stops_short(whole);
+        if (found.missing != nullptr)
+            return;
         if (is_cut && whole.fresh_total && lowest_ - slack(whole) > whole.room + (whole.room / 4) + 10) {
             found.missing =
                 "the list ends well before its total; declare the server's `cap` on results, or leave "

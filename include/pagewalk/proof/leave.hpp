@@ -41,10 +41,11 @@ public:
     listing_proof() = default;
 
     /// `rows_stay`: no edit can move a row behind the reader. `replica_lag` bounds the age of a reply.
-    listing_proof(const walk_proof& shown, bool rows_stay, duration replica_lag) : weak_(shown.in_doubt()) {
+    listing_proof(const walk_proof& shown, bool rows_stay, duration replica_lag)
+        : weak_(shown.in_doubt()), unproven_(!shown.closed() || (weak_ && !shown.only_bridges())) {
         if (!applies(rule::complete_listing))
             objection_.clear();
-        else if (!shown.closed() || (shown.in_doubt() && !shown.only_bridges()))
+        else if (unproven_)
             objection_ = cat({"the listing is unproven: ", shown.reason()});
         else if (!shown.caught_up())
             objection_ = "the listing stopped before the end of the list, or was pinned by `until`";
@@ -57,6 +58,12 @@ public:
             objection_.clear();
     }
 
+    /// The changes since the listing began were read after it. A doubt of that walk is one of the listing.
+    void add_changes(const listing_proof& changes) {
+        if (changes.unproven_ && objection_.empty())
+            objection_ = changes.objection_;
+    }
+
     /// Why it is no witness; empty if it is one.
     [[nodiscard]] const std::string& objection() const { return objection_; }
 
@@ -65,6 +72,7 @@ private:
 
     std::string objection_ = "the listing has not ended";
     bool weak_ = false; // Its edges were only bridged.
+    bool unproven_ = true;
 };
 
 /// A removal takes two witnesses. A listing with bridged edges counts as two thirds of one.

@@ -124,9 +124,8 @@ public:
     void close(instant started) {
         closed_ = true;
         const auto is_left_over = [&](const interval& each) {
-            return each.to == top_ &&
-                   ((sorted_ == order::oldest_first && stopped_) ||
-                    (each.from.kind() == version_kind::time && each.from.time() >= started));
+            return (each.to == top_ && sorted_ == order::oldest_first && stopped_) ||
+                   (each.from.kind() == version_kind::time && each.from.time() >= started);
         };
         if (!std::all_of(unread_.begin(), unread_.end(), is_left_over))
             doubt("the walk stopped where nothing showed that the list ends");

@@ -55,14 +55,14 @@ public:
     /// Begins a query. What was learned of the server stays. A resumed one stands on the saved rows.
     void start(const position& at, const place& saved, std::uint64_t longest, std::uint64_t counted) {
         query_ = {.since = at.since, .frontier = {window::saved_in(at.notes), saved}};
-        longest_ = std::max(longest_, longest);
+        longest_ = std::max({longest_, longest, std::uint64_t{longest > 0 ? 0 : at.notes.anchors.size()}});
         usual_ = std::max(usual_, at.notes.largest);
         overfills_ = overfills_ || (usual_ > 0 && longest > usual_);
         if (at.offset == 0)
             return;
         query_.frontier.start = static_cast<std::int64_t>(saved.end()) - std::ssize(query_.frontier.rows);
         query_.covered.add(query_.frontier);
-        query_.resumed = true;
+        query_.resumed = query_.frontier;
         counted > 0 ? query_.count.assume(counted) : query_.count.decline();
         if (query_.frontier.rows.empty() && saved.size == 0)
             query_.placed_blind = true;
@@ -151,6 +151,7 @@ private:
         findings found{};
         std::uint64_t first_row = 0; ///< The identity of the row that last began the list.
         version first_newest{};
+        std::optional<window> resumed{}; ///< The saved rows, which are counted already.
         std::optional<reading> waiting{};
         unsigned bridges = 0;                      ///< How often in a row the edge before it was bridged.
         detail::beyond beyond = beyond::not_asked; ///< Of the pages after the frontier...
@@ -162,7 +163,6 @@ private:
         bool alike = false;
         bool moved = false;
         bool further = false;
-        bool resumed = false;
         bool placed_blind = false;
     };
 
@@ -229,8 +229,10 @@ private:
     void count(const reading& now, const overlap& shared) {
         for (const window::row& each : now.rows)
             query_.count.prefetch(each.key);
-        for (const window::row& each : now.rows)
-            query_.count.add(each.key, each.identity);
+        for (const window::row& each : now.rows) {
+            if (!query_.resumed || !query_.resumed->holds(each.identity))
+                query_.count.add(each.key, each.identity);
+        }
         if (shared.reordered) {
             query_.count.note_reordered();
             query_.found.suspect(
@@ -305,6 +307,8 @@ private:
             begins && std::all_of(now.rows.begin(),
                                   now.rows.begin() + std::min(std::ssize(now.rows), std::ssize(edge.rows)),
                                   [&edge](const window::row& each) { return edge.holds(each.identity); });
+        const bool is_roomier = !asked_beyond() && !q.waiting && now.last() == edge.last() &&
+                                now.at.end() == edge.at.end() && now.at.reach() > edge.at.reach();
         const bool only_appends =
             page.notes.order == order::oldest_first && !edge.rows.empty() && !edge.rows.back().recent;
         const bool no_entry = (nothing_entered || only_appends) && page.notes.age == duration::zero();
@@ -338,7 +342,7 @@ private:
         } else if (q.waiting && unmoved) {
             bridge(no_entry);
         } else if (q.further || (again && !unmoved) ||
-                   (now.end() > edge.end() && now.last() != edge.last()) || edge.at.size == 0) {
+                   (now.end() > edge.end() && now.last() != edge.last()) || edge.at.size == 0 || is_roomier) {
             stand_on(now);
         } else if (again) {
             q.frontier = now;
@@ -404,7 +408,8 @@ private:
         const std::uint64_t by_asked = numbered_ ? at.page * at.asked : at.offset + at.asked;
         const bool fits_size = q.count.total() <= by_asked && q.count.total() > by_asked - at.asked;
         const std::uint64_t reach =
-            std::max(at.reach(), hides && q.last_empty ? q.last_empty->offset + at.asked : 0);
+            std::max({at.reach(), hides && q.last_empty ? q.last_empty->offset + at.asked : 0,
+                      hides && last.at.offset < at.reach() ? last.at.reach() : 0});
         q.closing = {std::max(places(q.frontier), places(end)),
                      at.end(),
                      fits_size || hides ? std::max(by_asked, reach) : reach,

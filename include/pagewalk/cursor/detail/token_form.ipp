@@ -36,11 +36,18 @@ inline void add_plain_numbers(std::string_view text, std::vector<token_number>& 
         name.remove_prefix(name.find_last_of("?&/{,;") + 1);
         const bool opens =
             begin == 0 || !is_alphanumeric(text[begin - 1]) || text.find_first_of("0123456789") == begin;
-        out.push_back({.value = *to_integer<std::uint64_t>(digits),
-                       .name = bare_name(name),
-                       .stands_alone = opens && (end == text.size() || !is_alphanumeric(text[end])),
-                       .before = std::string(text.substr(0, begin)),
-                       .after = std::string(text.substr(end))});
+        // A part of a date, a time or a decimal is no number of its own.
+        const auto joins = [text](std::size_t mark, std::size_t digit) {
+            return mark < text.size() && digit < text.size() && is_digit(text[digit]) &&
+                   std::string_view("-:.").find(text[mark]) != std::string_view::npos;
+        };
+        const bool closes = end == text.size() || !is_alphanumeric(text[end]);
+        out.push_back(
+            {.value = *to_integer<std::uint64_t>(digits),
+             .name = bare_name(name),
+             .stands_alone = opens && closes && !joins(end, end + 1) && !joins(begin - 1, begin - 2),
+             .before = std::string(text.substr(0, begin)),
+             .after = std::string(text.substr(end))});
     }
 }
 

@@ -162,7 +162,8 @@ void window_planner::aim_on(position& at, const window_proof& proof, std::uint64
             break;
         const place next = holding(proof, edge.at.end() + leap - overlap, tries_.rung);
         if (next.reach() > edge.at.reach() &&
-            (next.offset > edge.at.offset || next.size > 2 * edge.at.size)) {
+            (next.offset > edge.at.offset ||
+             next.size > (tries_.rung == grid::fixed ? 1 : 2) * edge.at.size)) {
             ask(at, next, purpose::advance);
             return;
         }

@@ -57,6 +57,8 @@ inline void read_setting(const node& from, bound_rules& into) {
 template <>
 inline void read_setting(const node& from, trust_settings& into) {
     read_object(from, {{"short_page", into.short_page},
+                       {"tokens", into.tokens},
+                       {"uncapped", into.uncapped},
                        {"missing_next", into.missing_next},
                        {"since", into.since},
                        {"replica_lag", into.replica_lag}});

@@ -60,7 +60,7 @@ public:
     void observe(const page_bytes& page, const version& since, instant started) {
         const bool is_open = phase_ == phase::untested || phase_ == phase::postponed;
         if (is_open || (until_ == until_test::possible && !running()))
-            pick_witness(page, page.ids.size(), started);
+            pick_witness(page, 0, page.ids.size(), started);
         const auto is_asked_for = [&](const row_id& id) { return bound_for(id.version) == since; };
         if (is_open && until_ != until_test::wanted && since &&
             std::any_of(page.ids.begin(), page.ids.end(), is_asked_for))
@@ -164,15 +164,15 @@ private:
         return (at_turn_of_minute(of_row) ? 0 : 2) + (second_of_hour(of_row) < 3538 ? 1 : 0);
     }
 
-    /// The newest of the first `count` rows, unless it is so new that a replica may lack it.
-    void pick_witness(const page_bytes& page, std::size_t count, instant started) {
+    /// The newest of the rows from `first` to `count`, unless it is so new that a replica may lack it.
+    void pick_witness(const page_bytes& page, std::size_t first, std::size_t count, instant started) {
         const version settled = started - std::chrono::minutes(5);
         const version never_set = instant() + std::chrono::days(1);
         const bool timed = plan_->traits.versions == version_kind::time;
         const auto better = [&](const version& found) {
-            if (!found || (timed && found < never_set && witness_))
+            if (!found || (timed && found < never_set && witness_ >= never_set))
                 return false;
-            if (!witness_ || (timed && witness_ < never_set))
+            if (!witness_ || (timed && witness_ < never_set && found >= never_set))
                 return true;
             if (timed && until_ != until_test::never && sensitivity(found) != sensitivity(witness_))
                 return sensitivity(found) > sensitivity(witness_);
@@ -181,7 +181,7 @@ private:
             return found > witness_ && !(timed && found > settled);
         };
         std::size_t best = count;
-        for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t i = first; i < count; ++i) {
             if (better(page.ids[i].version))
                 witness_ = page.ids[best = i].version;
         }
@@ -205,7 +205,9 @@ private:
                   "its own version has changed by then; see `trust.since`"});
         } else {
             witness_ = {};
-            pick_witness(*page, (page->ids.size() + 1) / 2, started);
+            // The very first rows may be those that go, as in a queue.
+            pick_witness(*page, samples_ % 2 == 0 ? page->ids.size() / 4 : 0, (page->ids.size() + 1) / 2,
+                         started);
             if (!witness_)
                 phase_ = page->ids.empty() ? phase::untested : phase::not_needed;
         }

@@ -5,6 +5,7 @@
 // covered the list is for the proof to say.
 
 #include <pagewalk/cursor/detail/page_size.hpp>
+#include <pagewalk/cursor/detail/token_form.hpp>
 #include <pagewalk/source/detail/access_sample.hpp>
 #include <pagewalk/source/detail/caps.hpp>
 #include <pagewalk/source/detail/erased_cursor.hpp>
@@ -27,9 +28,9 @@ public:
 
         slice pace{}; ///< Its bounds are those of `range`.
         capped_query read{};
-        version last_median{};   ///< Of the latest rows' versions.
-        bool fits_span = false;  ///< It has been cut to `cap.span`. Until then it makes no request.
-        bool moved_back = false; ///< Its `since` was refused once.
+        version last_median{};  ///< Of the latest rows' versions.
+        bool fits_span = false; ///< It has been cut to `cap.span`. Until then it makes no request.
+        version skipped{};      ///< A `since` that was refused, and is sent an hour earlier.
     };
 
     inline explicit ranges(walk_state& state);

@@ -106,19 +106,19 @@ std::optional<errand> ranges::recover_errand(lane_type& lane, const error_detail
     if (!probe_) {
         // In the hour that the clocks skip, local times do not exist.
         if (!state_->plan.local_time || !is_refusal(fault) || lane.at.offset > 0 ||
-            lane.at.since.kind() != version_kind::time || std::exchange(lane.moved_back, true))
+            lane.at.since.kind() != version_kind::time ||
+            std::exchange(lane.skipped, lane.at.since) == lane.at.since)
             return std::nullopt;
-        lane.at.since = earlier(lane.at.since, std::chrono::hours(1), 0);
-        lane.start(state_->tickets);
+        lane.moved(state_->tickets);
         return errand::goes_on;
     }
     const std::uint64_t size = lane.at.size;
     const auto made = lane.cursor.recover(lane.at, fault);
+    if (!made && !is_refusal(fault))
+        return std::nullopt; // It keeps its ticket, and so its count of attempts.
     lane.moved(state_->tickets);
     if (made && !made->last && (purpose_ != purpose::filter || lane.at.size < size))
         return errand::goes_on;
-    if (!is_refusal(fault))
-        return std::nullopt;
     if (purpose_ == purpose::access)
         return after_look(made ? look_->take({}, true) : access_check::outcome::wider);
     return purpose_ == purpose::filter ? after_filter_reply(nullptr) : next_cap_test();

@@ -45,6 +45,7 @@ std::optional<page_call> ranges::ask() {
     walk_state& state = *state_;
     const auto spelled = [this](lane_type& lane) {
         lane.at.notes.spelling = filter_.spelling();
+        lane.at.notes.spelling.widen += lane.skipped && lane.skipped == lane.at.since ? 3600 : 0;
         return lane.ask();
     };
     if (probe_ && !probe_->asked)
@@ -81,7 +82,8 @@ std::optional<page_call> ranges::ask() {
     has_read_ahead_ = has_read_ahead_ || ahead;
     if (has_read_ahead_)
         state.counts.serial_because.clear();
-    else if (state.pages_with_rows >= 3 && (no_slices_.empty() || !lanes_.front().at.notes.form.empty()))
+    else if (state.pages_with_rows >= 3 &&
+             (no_slices_.empty() || token_form::parse(lanes_.front().at.notes.form)))
         state.counts.serial_because = "no window can overlap the one before: the page size is fixed, "
                                       "`overlap` is 0, or the rows have no key";
     return ahead;

@@ -54,7 +54,9 @@ void walk_state::annotate(lane_state& lane, batch_state& page, const read_span& 
     notes.trust = plan.trust;
     notes.span = plan.cap.span;
     notes.started = clock.about();
-    notes.first_load = wanted.as_batches && (!keeper || keeper->began.mark.empty());
+    // What was written since the walk began is read again by the next one.
+    notes.first_load = wanted.as_batches && (!keeper || keeper->began.mark.empty()) &&
+                       !is_recent(lane.at.since, notes.started);
     notes.in_turn = when.sent >= lane.arrived;
     lane.arrived = std::max(lane.arrived, when.arrived);
 }

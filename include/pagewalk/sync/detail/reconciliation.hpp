@@ -88,6 +88,7 @@ private:
                 listed_.counts.completeness = changes.counts.completeness;
                 listed_.counts.reason = changes.counts.reason;
             }
+            listed_.listing.add_changes(changes.listing);
             weigh_listing();
         };
         if (!feed_->plan->policy)

@@ -1,0 +1,197 @@
+#include <support/bent_list.hpp>
+
+// What a walk could not show is read again, and what it knows to be missing is an error.
+namespace doubt_test {
+namespace {
+using namespace check;
+using pagewalk::by_offset;
+using pagewalk::by_page;
+using pagewalk::completeness;
+using pagewalk::newest_seen;
+
+const pagewalk::endpoint bare{.rows = "/rows", .since = "since"};
+const pagewalk::endpoint counted{.rows = "/rows", .total = "/total", .since = "since"};
+
+TEST_CASE("a deletion and an insert that cancel out at a bridged edge are mended by the second sync") {
+    bent_list list{bent_list::numbered(450)};
+    std::reverse(list.rows.begin(), list.rows.end());
+    list.before = [&list](std::size_t n) {
+        if (n == 2)
+            list.take(440);
+        if (n == 3)
+            list.rows.insert(list.rows.begin(), {451, at(1'000'000)});
+    };
+    const auto source =
+        changes(api_of(list).list({.rows = "/rows"}, by_page(), newest_first(stamped())), newest_seen());
+    timed_mirror copy;
+    CHECK(copy.sync(source).completeness == completeness::unproven);
+    CHECK(copy.store.load(source.stream()).value().mark().empty());
+    copy.sync(source);
+    CHECK(copy.lost(source, list) == 0);
+
+    // Each range is read twice, and not for ever.
+    copy.sync(source);
+    CHECK(copy.sync(source).requests == 1);
+}
+
+TEST_CASE("a count that falls short at the end takes back the checkpoints that were saved on the way") {
+    bent_list list{bent_list::numbered(900)};
+    list.before = [&list](std::size_t n) {
+        for (std::int64_t id = 1; n == 4 && id <= 5; ++id)
+            list.rows.push_back({list.take(id).id, at(1'000'000), "", 1});
+    };
+    const auto source =
+        changes(api_of(list).list(counted, pagewalk::by_token({.next = "/cursor", .param = "cursor"}),
+                                  oldest_first(stamped())),
+                newest_seen());
+    timed_mirror copy;
+    CHECK(copy.sync(source).completeness == completeness::unproven);
+    CHECK(copy.lost(source, list) == 5);
+    copy.sync(source);
+    CHECK(copy.lost(source, list) == 0);
+}
+
+TEST_CASE("two rows that change places further apart than dedupe remembers are noticed") {
+    for (const std::size_t early : {49U, 1049U}) {
+        bent_list list{bent_list::numbered(20'000, at(1), 0s)};
+        list.before = [&](std::size_t n) {
+            if (n == 10)
+                std::swap(list.rows[early], list.rows[19'849]);
+        };
+        const auto source =
+            changes(api_of(list).list(counted, by_offset({.size_param = "size", .size = 1000}), stamped()),
+                    newest_seen());
+        timed_mirror copy;
+        const bool proven = copy.sync(source).completeness == completeness::proven;
+        CHECK(proven == (copy.lost(source, list) == 0));
+        copy.sync(source);
+        CHECK(copy.lost(source, list) == 0);
+    }
+}
+
+TEST_CASE(
+    "a tie that is shuffled for each request lets no checkpoint pass a row, though the count looks whole") {
+    for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+        const pagewalk::testing::virtual_clock random(seed);
+        bent_list list{bent_list::numbered(24, at(100), 100s)};
+        for (std::size_t i = 3; i < 11; ++i)
+            list.rows[i].stamp = list.rows[3].stamp;
+        list.before = [&](std::size_t) {
+            std::swap(list.rows[3 + random.below(8)], list.rows[3 + random.below(8)]);
+        };
+        const auto source = changes(
+            api_of(list).list(counted, pagewalk::reanchor(by_offset({.size_param = "size", .size = 5})),
+                              oldest_first(stamped())),
+            newest_seen());
+        const outcome seen = attempt(source);
+        INFO("seed ", seed, ": ", seen.trail);
+        std::string so_far = " ";
+        for (std::string_view rest = seen.trail; !rest.empty();) {
+            const std::string word(pagewalk::detail::take_until(rest, ' '));
+            so_far += word + ' ';
+            for (int id = 4; word[0] == '[' && word != "[]" && std::stoi(word.substr(1)) > 400 && id < 12;
+                 ++id)
+                CHECK(contains(so_far, ' ' + std::to_string(id) + ' '));
+        }
+    }
+}
+
+TEST_CASE("a row that a stale index shows in its old place joins no page from its new one") {
+    bent_list list{bent_list::numbered(60, at(100), 100s)};
+    list.rows[9].shown = at(999'999).to_string(); // The last of the first page.
+    list.before = [&list](std::size_t n) {
+        if (n == 2)
+            list.rows.push_back({list.take(10).id, at(999'999)});
+    };
+    const auto source =
+        changes(api_of(list).list(counted, pagewalk::reanchor(by_page({.size_param = "size", .size = 10})),
+                                  oldest_first(stamped())),
+                newest_seen());
+    CHECK(distinct(walk(source)) == 60);
+}
+
+TEST_CASE_TEMPLATE("a cap in silence is found by a narrower query", Cursor, by_offset, by_page) {
+    bent_list list{.rows = bent_list::numbered(2600), .most_results = 1000};
+    pagewalk::endpoint where = bare;
+    const auto feed = [&] {
+        return changes(api_of(list).list(where, Cursor({.size_param = "size"}), stamped()), newest_seen());
+    };
+    const outcome cut = attempt(feed());
+    fails(cut, error_kind::incomplete, "`cap`");
+    CHECK(distinct(cut) == 1000);
+    CHECK(cut.mark().empty());
+
+    where.until = "until";
+    where.cap.rows = 1000;
+    CHECK(distinct(walk(feed(), cut.saved)) == 2600);
+}
+
+TEST_CASE("a list of just that length passes the test, and `trust.uncapped` spares it") {
+    bent_list list{bent_list::numbered(1000)};
+    pagewalk::endpoint where = bare;
+    const auto read = [&] {
+        return walk(
+            changes(api_of(list).list(where, by_offset({.size_param = "size"}), stamped()), newest_seen()));
+    };
+    const outcome tested = read();
+    CHECK(tested.proven());
+    where.trust.uncapped = true;
+    CHECK(read().report.requests < tested.report.requests);
+}
+
+TEST_CASE("a list that stops well before its total is an error, after its rows are stored") {
+    bent_list list{.rows = bent_list::numbered(2600), .most_results = 730};
+    const auto source =
+        changes(api_of(list).list(counted, by_offset({.size_param = "size"}), stamped()), newest_seen());
+    timed_mirror copy;
+    is_error(failure([&] { return copy.sync(source); }), error_kind::incomplete, "730 rows came, of 2600");
+    CHECK(copy.store.size(source.stream()) == 730);
+    list.most_results = UINT64_MAX;
+    copy.sync(source);
+    CHECK(copy.lost(source, list) == 0);
+}
+
+TEST_CASE("a 404 past a full last page is a doubt, and no error") {
+    paged_list list{paged_list::numbered(200), {.most = 100, .fixed = true, .past_end = past_end::not_found}};
+    const outcome seen = walk(api_of(list).list({.rows = "/rows"}, by_page()));
+    CHECK(seen.keys == run_of(1, 200));
+    CHECK(seen.unproven());
+}
+
+TEST_CASE_TEMPLATE("one full page from a server that ignores the size ends in a few requests", Cursor,
+                   by_offset, by_page) {
+    bent_list list{.rows = bent_list::numbered(100), .size_for = [](std::uint64_t) { return 100; }};
+    std::size_t insert_at = 0;
+    SUBCASE("though its rows differ on every read") {
+        list.differs = [](std::int64_t) { return true; };
+    }
+    for (const std::size_t request : {2U, 3U, 4U}) {
+        SUBCASE(("though a row is inserted before request " + std::to_string(request)).c_str()) {
+            insert_at = request;
+        }
+    }
+    list.before = [&](std::size_t n) {
+        list.rows.insert(list.rows.begin(), n == insert_at ? 1 : 0, bent_row{101, at(1'000'000)});
+    };
+    const auto source = changes(
+        api_of(list).list({.rows = "/rows"}, Cursor({.size_param = "size"}), stamped()), newest_seen());
+    timed_mirror copy;
+    CHECK(copy.sync(source).requests <= 12);
+    CHECK(copy.sync(source).requests <= 12);
+    CHECK(copy.lost(source, list) == 0);
+}
+
+TEST_CASE("a request that tests the server is retried like any other, and given up") {
+    bent_list list{bent_list::numbered(250)};
+    auto failing = [&list](const pagewalk::request& question) {
+        return pagewalk::testing::query_value(question, "since") ? pagewalk::response{.status = 503}
+                                                                 : list(question);
+    };
+    const outcome seen = attempt(
+        changes(api_of(failing).list(counted, by_offset({.size_param = "size"}), stamped()), newest_seen()));
+    fails(seen, error_kind::refused, "gave up");
+    CHECK(seen.mark().empty());
+}
+
+} // namespace
+} // namespace doubt_test
