@@ -1,3 +1,4 @@
+#include "support/bent_list.hpp"
 #include "support/stored_samples.hpp"
 
 #include <pagewalk/send/idempotency_key.hpp>
@@ -51,6 +52,37 @@ TEST_CASE("a position of format 2 resumes inside its page, and is proven") {
     const pagewalk::options resumed{.from = pagewalk::position::parse(line_of("position", "2"))};
     const auto rest = pagewalk::rows(locco_at(http, 3).list("employees"), resumed);
     CHECK(keys(rest) == "e");
+    CHECK(rest.report().completeness == pagewalk::completeness::proven);
+}
+
+TEST_CASE("a checkpoint of format 3 keeps its doubt, and knows its credential") {
+    bent_list list{bent_list::numbered(250)};
+    const auto source =
+        changes(api_of(list).list({.rows = "/rows", .total = "/total"}, pagewalk::by_page(), stamped()),
+                pagewalk::newest_seen());
+    const auto saved = pagewalk::checkpoint::parse(line_of("checkpoint", "3"));
+    CHECK(saved.mark().empty());
+    const outcome second = walk(source, saved);
+    CHECK(second.report.rows == 250);
+    CHECK(second.mark() == "251");
+
+    for (bent_row& row : list.rows)
+        row.id += 1000;
+    const pagewalk::api other(std::ref(list),
+                              {.base_url = base_url, .auth = pagewalk::bearer("other-token")});
+    fails(attempt(
+              changes(other.list({.rows = "/rows"}, pagewalk::by_page(), stamped()), pagewalk::newest_seen()),
+              saved),
+          error_kind::bad_checkpoint, "`scope`");
+}
+
+TEST_CASE("a position of format 3 resumes by the page number in a link, and is proven") {
+    bent_list list{bent_list::numbered(450)};
+    list.take(7);
+    const auto rest =
+        pagewalk::rows(api_of(list).list({.rows = "/rows"}, pagewalk::by_link({.size_param = "size"})),
+                       {.from = pagewalk::position::parse(line_of("position", "3"))});
+    CHECK(keys(rest) == run_of(251, 450));
     CHECK(rest.report().completeness == pagewalk::completeness::proven);
 }
 
