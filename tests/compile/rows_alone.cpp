@@ -1,5 +1,6 @@
-// A file that is handed its source needs no other header of pagewalk's.
+// A file that is handed its source needs only the headers of the range and of its rows.
 
+#include <pagewalk/json/row.hpp>
 #include <pagewalk/views/rows.hpp>
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): another file would call it

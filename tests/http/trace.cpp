@@ -34,7 +34,7 @@ TEST_CASE("a trace shows each request and reply, with paging tokens and without 
         CHECK(contains(told, "< no reply: the connection was dropped\n"));
         CHECK(contains(told, "< 503 after 0 ms"));
         CHECK(contains(told, R"(< {"rows":[{"id":1}],"next":"page/b"})"));
-        CHECK(contains(told, cursor + std::string("=page%2F2\n")));
+        CHECK(contains(told, cursor + std::string("=page%2Fb\n")));
     }
 }
 

@@ -29,6 +29,7 @@ public:
     /// `held_back` is how old a row must be before the server lists it.
     void begin_walk(pagewalk::duration held_back = {}) {
         due_.clear();
+        began_at_ = mark_;
         for (const std::uint64_t id : table().by_change()) {
             if (table().at(id).updated + held_back <= world_->clock().now())
                 due_.push_back(table().at(id));
@@ -51,10 +52,10 @@ public:
         }
     }
 
-    /// Throws if the checkpoint has moved back. Names a row before it that was not handed over, if any.
+    /// Throws if the checkpoint has moved back behind where its walk began. Names a row before it that was not handed over, if any.
     std::optional<std::string> fault_of(const pagewalk::checkpoint& given) {
         const place mark = place_of(given);
-        if (mark_ && mark < *mark_)
+        if (began_at_ && mark < *began_at_)
             throw broken_promise("the checkpoint moved back to " + given.mark());
         mark_ = mark;
         for (const std::uint64_t id : table().by_change()) {
@@ -67,7 +68,7 @@ public:
 
     /// The reader has gone back to this checkpoint, having lost the later ones in a crash.
     void resume_from(const std::optional<pagewalk::checkpoint>& saved) {
-        mark_ = saved ? std::optional(place_of(*saved)) : std::nullopt;
+        began_at_ = mark_ = saved ? std::optional(place_of(*saved)) : std::nullopt;
     }
 
     void check_equal() const {
@@ -82,6 +83,8 @@ private:
     static place place_of(const pagewalk::checkpoint& given) {
         using namespace pagewalk::detail;
         std::string_view rest = given.mark();
+        if (rest.empty())
+            return {instant::min(), 0};
         if (given.policy() == "durable_cursor") {
             const instant at = pagewalk::parse_instant(take_until(rest, '+'));
             return {at, to_integer<std::uint64_t>(take_until(rest, '/')).value() + 1};
@@ -113,6 +116,7 @@ private:
     std::vector<record> due_;
     std::map<std::uint64_t, std::uint64_t> mirror_; // Revisions by id.
     std::optional<place> mark_;
+    std::optional<place> began_at_;
 };
 
 } // namespace simulation

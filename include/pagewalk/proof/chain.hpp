@@ -69,6 +69,13 @@ public:
             judge();
     }
 
+    /// Takes a page that repeats the one before, and so counts for nothing.
+    void pass(const position& at, const page_info& page) {
+        found_.covered = hash_of(at.token) == next_;
+        found_.on_trust = true;
+        next_ = found_.covered ? hash_of(page.next) : next_;
+    }
+
     /// Takes a page of a second reading, from the top and with a smaller size; null if there can be none.
     PAGEWALK_COLD void take_test(const position& at, const page_info* page) {
         const bool has_next = page != nullptr && page->next && says_more(*page) != false;

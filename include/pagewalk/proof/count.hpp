@@ -87,8 +87,11 @@ public:
                 "`total` out if it counts another list";
         } else if (is_cut || lacks(whole.places)) {
             found.suspect("the list gave fewer rows than its total");
-            // A quiet list falls short in just the same way the next time, unless its order changes.
-            found.shortfall = reordered_ && !moved_ ? 1 : combine(rows_hash_, found.total) | 1U;
+            // Rows that are filtered out explain a few. A cap gives the same round number the next time.
+            if (reordered_ && !moved_)
+                found.shortfall = 1;
+            else if (is_cut && looks_like_cap(whole.end, 100, 100))
+                found.shortfall = combine(rows_hash_, found.total) | 1U;
         }
     }
 

@@ -23,7 +23,7 @@ namespace pagewalk::detail {
 
 struct window {
     struct row {
-        std::uint64_t key;      ///< A hash of the key...
+        std::uint64_t key;      ///< A hash of the key, or 0 in a saved row...
         std::uint64_t identity; ///< ...and the version...
         std::uint64_t exact;    ///< ...and the content.
         bool recent;            ///< It changed so lately that an index may still have it in its old place.
@@ -110,7 +110,7 @@ PAGEWALK_NOINLINE inline overlap compare(const window& earlier, const window& la
         likeness strength = paired ? likeness::neighbours : likeness::lone_row;
         if ((equal && later.has_content && (paired || i == 0 || j == 0)) || !applies(rule::unmoved_row))
             strength = likeness::unchanged;
-        const bool may_be_stale = b[j].recent && a.size() > 1 && (!paired || (leaps && !a[0].recent));
+        const bool may_be_stale = b[j].recent && a.size() > 1 && (!paired || (leaps && !a[0].recent && a[0].key != 0));
         if (strength >= best.strength && !(may_be_stale && applies(rule::settled_row)))
             best = {strength, j, earlier.start + static_cast<std::int64_t>(i) - static_cast<std::int64_t>(j),
                     best.reordered};

@@ -90,7 +90,7 @@ public:
         const bool is_next = page.notes.in_turn && follows_frontier(now.at);
         // Where rows are filtered out, the page after may begin inside the frontier and still bring nothing.
         const bool is_rest =
-            now.signs.denied && now.last() == q.frontier.last() && now.first() != q.frontier.first();
+            (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() && now.first() != q.frontier.first();
         if (is_next && !(joins && now.signs.stated) && (now.rows.empty() || repeats(now)))
             return take_nothing(now.rows.empty() || is_rest ? refusal : beyond::repeated);
         if (!joins && !(is_next && !now.rows.empty()))
@@ -253,7 +253,7 @@ private:
         };
         return edge.size > 0 &&
                (follows(edge, edge.rows > 0 ? edge.end() : edge.reach()) ||
-                (query_.unaligned && follows(edge, edge.offset + edge.asked)) ||
+                (query_.unaligned && (follows(edge, edge.reach()) || follows(edge, edge.offset + edge.asked))) ||
                 (query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
     }
 
@@ -269,7 +269,7 @@ private:
         query& q = query_;
         const place& edge = q.frontier.at;
         q.waiting.reset();
-        q.beyond = std::max(q.beyond, what);
+        q.beyond = q.unaligned ? what : std::max(q.beyond, what);
         q.last_empty = what == beyond::empty ? std::optional(q.latest.at) : std::nullopt;
         q.unaligned = !numbered_ && what != beyond::empty && q.latest.at.offset < edge.offset + edge.asked;
         q.moved = q.further = false;

@@ -24,7 +24,7 @@ static inline pagewalk::row_view<> begin_here() {
         for (const int end = next + size; next < end && next <= 300; ++next)
             items += R"(,{"id":)" + std::to_string(next) + R"(,"name":"caf\u00e9"})";
         size *= 2;
-        const std::string token = next <= 300 ? std::to_string(next) : "null";
+        const std::string token = next <= 300 ? std::to_string(1'000'000'000 + next) : "null";
         return pagewalk::response{.body = R"({"items":[)" + items.substr(1) + R"(],"next":)" + token + "}"};
     };
     const pagewalk::api counter(std::move(serve), {.base_url = "https://api.example"});

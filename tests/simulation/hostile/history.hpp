@@ -199,7 +199,7 @@ private:
     }
 
     /// Whether the last run ended without an error. On a quiet list, one needs a server that is not as
-    /// described.
+    /// described, or whose end looks just like a cap.
     bool has_settled() {
         if (last_error_.empty())
             return true;
@@ -209,7 +209,7 @@ private:
                                 !bent.is(signal::total) && !bent.is(signal::flag) && bent.by_position();
         const bool has_reason = !bent.is(capping::none) || counts_wrongly || ends_oddly ||
                                 bent.is(ties::unstable) || bent.is(filtering::until_in_days) ||
-                                bent.plans_at_random ||
+                                bent.plans_at_random || (bent.is(past_end::status_400) && !bent.is(hiding::none)) ||
                                 (bent.is(hiding::whole_page) && !bent.is(signal::none) &&
                                  (!bent.is(signal::flag) || bent.paging == paging::last_key));
         if (!has_reason)

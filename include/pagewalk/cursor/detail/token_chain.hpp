@@ -87,20 +87,17 @@ public:
                                                                page.rows.empty() && page.next == at.token))
             page.more = false;
 
-        // Past the end, a server may give its last page again, its first, or empty ones without end.
-        const std::uint64_t first_row =
-            page.rows.empty() || page.rows[0].key.empty() ? 0 : fingerprint(page.rows[0]);
-        const bool repeats =
-            walk_.repeats.note(page.rows) || (first_row != 0 && first_row == walk_.first_row);
-        walk_.first_row = at.page == 1 ? first_row : walk_.first_row;
-        walk_.empty_pages = page.rows.empty() ? walk_.empty_pages + 1 : 0;
-        if (proof_.total_met() && !says_more(page) && (repeats || walk_.empty_pages >= 10)) {
+        // Past the end, a server may give a page again, or empty ones, without end. Inserts repeat a page too.
+        const bool repeats = walk_.repeats.note(page.rows);
+        const bool is_idle = proof_.total_met() && !says_more(page) && page.next && (repeats || (page.rows.empty() && !page.notes.token_always));
+        walk_.idle_pages = is_idle ? walk_.idle_pages + 1 : 0;
+        if (walk_.idle_pages >= (repeats ? 4 : 10)) {
             proof_.take_nothing(beyond::repeated);
             if (proof_.ended())
                 return {.last = true, .discard = true, .evidence = proof_.shown()};
         }
 
-        proof_.take(at, page);
+        is_idle && repeats ? proof_.pass(at, page) : proof_.take(at, page);
         if (!proof_.ended() && page.next && loops(at, *page.next)) {
             proof_.take_nothing(beyond::repeated);
             if (!proof_.ended())
@@ -114,7 +111,7 @@ public:
         }
         if (proof_.owes_test())
             return begin_test(at);
-        if (proof_.ended())
+        if (proof_.ended() && !is_idle)
             walk_.repeats.require_no_repeats();
         const bool total_holds = page.total > at.offset && !page.remaining;
         return {.last = proof_.ended(),
@@ -137,6 +134,7 @@ public:
                               : std::nullopt;
     }
 
+    [[nodiscard]] evidence shown() const { return proof_.shown(); }
     [[nodiscard]] bool is_testing() const { return proof_.owes_test(); }
 
 private:
@@ -145,8 +143,7 @@ private:
         hash_set tokens{};
         std::uint64_t steps = 0;
         std::uint64_t landmark = 0;
-        std::uint64_t first_row = 0;
-        std::uint64_t empty_pages = 0; // In a row.
+        std::uint64_t idle_pages = 0; // In a row, since the total was met.
         std::uint64_t end_offset = 0;  // Where the first reading stopped, during a test.
         std::uint64_t end_page = 1;
         std::optional<std::string> end_token{};

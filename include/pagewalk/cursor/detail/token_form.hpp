@@ -61,6 +61,9 @@ struct token_form {
     PAGEWALK_DECL static bool might_be_in(std::string_view token, std::uint64_t rows, std::uint64_t asked);
     PAGEWALK_DECL static std::optional<token_form> find(const chain_facts& chain);
 
+    /// Whether another token is of this form. A link's other parameters may differ.
+    [[nodiscard]] PAGEWALK_DECL bool fits(std::string_view token) const;
+
     /// Whether the token holds the page size too.
     [[nodiscard]] PAGEWALK_DECL bool holds_size(std::string_view size_name) const;
 

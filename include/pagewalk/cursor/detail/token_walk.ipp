@@ -4,6 +4,8 @@ namespace pagewalk::detail {
 
 /// While tokens may yet turn out to hold a position, `position_notes::form` is this and the last key read.
 inline constexpr std::string_view watching = "after,";
+/// It is this once they have turned out not to.
+inline constexpr std::string_view opaque = "opaque";
 
 void token_walk::start(position& at) {
     form_ = token_form::parse(at.notes.form);
@@ -15,7 +17,7 @@ void token_walk::start(position& at) {
     } else {
         chain_.start(at);
     }
-    if (!at.notes.form.empty())
+    if (!at.notes.form.empty() && at.notes.form != opaque)
         windows_.start(at);
 }
 
@@ -24,6 +26,8 @@ step token_walk::advance(position& at, const page_info& page) {
         return page_on(at, page);
     const bool has_next = page.next && !page.next->empty() && says_more(page) != false;
     const bool has_keys = page.rows.empty() || !page.rows.front().key.empty();
+    if (at.notes.form == opaque)
+        return chain_.advance(at, page);
     if (at.page == 1 && !at.token) {
         return follow(at, page,
                       has_next && has_keys && settings_.ending != token_chain::ending::scroll &&
@@ -76,11 +80,16 @@ step token_walk::page_on(position& at, page_info page) {
     if (says_more(page) == true && !has_next)
         fail(error_kind::bad_reply,
              {"the reply says that more rows follow, but gives no token or link to them"});
+    if (has_next && !form_->fits(*page.next)) { // The guess was wrong, so the chain is followed from its top.
+        at = {.size = settings_.size, .since = at.since, .until = at.until, .mark = at.mark,
+              .notes = {.form = std::string(opaque), .spelling = at.notes.spelling}};
+        start(at);
+        return {.discard = true, .evidence = chain_.shown()};
+    }
     if (!says_more(page) && (settings_.ending == token_chain::ending::no_token || !has_next))
         page.more = has_next;
     page.fixed_size = !sized_;
-    const bool was_issued = !issued_ || at.token == issued_;
-    if (!was_issued)
+    if (at.notes.made_up || !at.token)
         repeats_ = {};
     repeats_.note(page.rows);
     issued_ = page.next;

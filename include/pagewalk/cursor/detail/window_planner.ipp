@@ -115,7 +115,7 @@ void window_planner::after_nothing(position& at, const window_proof& proof) {
         tries_.rung = grid::none;
         ask(at, {now.at.page + 1, now.at.asked, now.at.reach()}, purpose::beyond);
     } else if (proof.owes_aligned_page()) {
-        ask(at, {edge.page + 1, edge.asked, edge.offset + edge.asked}, purpose::beyond);
+        ask(at, {edge.page + 1, edge.asked, now.at.offset < edge.reach() ? edge.reach() : edge.offset + edge.asked}, purpose::beyond);
     } else {
         const place tail = holding(
             proof, edge.end() - std::min<std::uint64_t>(edge.rows, edge.size > 3 ? 2 : 1), freest(proof));

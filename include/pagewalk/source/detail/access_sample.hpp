@@ -35,8 +35,10 @@ struct access_sample {
                static_cast<std::uint32_t>(identity(0, id) >> 52U);
     }
 
-    void take_top(const position& at, const page_info& page, instant now) {
-        taken = now;
+    /// `now` is by the server's clock. Without that, the rows tell how far it had come.
+    void take_top(const position& at, const page_info& page, std::optional<instant> now) {
+        const version newest = check_order(page.rows, order::other, {}).newest;
+        taken = now ? *now : (newest.kind() == version_kind::time ? newest.time() : instant());
         since = at.since;
         whole = page.rows.size() <= most_top && page.rows.size() < at.size && !page.next && page.more != true;
         top.clear();

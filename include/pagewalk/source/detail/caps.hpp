@@ -16,8 +16,9 @@ namespace pagewalk::detail {
 
 class capped_query {
 public:
-    /// Takes a page that has no gap before it.
-    void note(std::span<const row_id> rows, const version_range& page) {
+    /// Takes a page that has no gap before it. `ends_early`: it is short, and not the last.
+    void note(std::span<const row_id> rows, const version_range& page, bool ends_early) {
+        hides_rows_ = hides_rows_ || ends_early;
         if (!page.newest)
             return;
         seen_.oldest = seen_.oldest ? std::min(seen_.oldest, page.oldest) : page.oldest;
@@ -73,6 +74,8 @@ public:
 
     [[nodiscard]] const version& oldest() const { return seen_.oldest; }
     [[nodiscard]] const version& newest() const { return seen_.newest; }
+    /// Rows may have been filtered out, and those count towards a cap too.
+    [[nodiscard]] bool hides_rows() const { return hides_rows_; }
     [[nodiscard]] bool rises() const { return rises_; }
     [[nodiscard]] bool falls() const { return falls_; }
     [[nodiscard]] bool varied() const { return seen_.oldest != seen_.newest; }
@@ -80,6 +83,7 @@ public:
 private:
     version_range seen_;
     std::uint64_t rows_ = 0;
+    bool hides_rows_ = false;
     bool rises_ = true;
     bool falls_ = true;
 };

@@ -28,7 +28,9 @@ void ranges::begin_errands(batch_state& page) {
     const bool ends = lanes_.empty();
     for (position* at : {&page.before, &state.after}) {
         at->notes.pinned = pinned_;
-        at->notes.rest = lanes_.size() > 1 ? std::next(lanes_.begin())->range.from : version();
+        // A query with no `until` reads on to the end by itself.
+        const auto above = std::find_if(lanes_.begin(), lanes_.end(), [at](const lane_type& each) { return at->until && each.range.from >= at->until; });
+        at->notes.rest = above != lanes_.end() ? above->range.from : version();
     }
     const bool resumes_slices =
         state.resumed && (state.plan.capped() || state.wanted.options.from->notes.rest);
@@ -73,7 +75,7 @@ std::optional<errand> ranges::take_errand(lane_type& lane, batch_state& page) {
             filter_.observe(*page.bytes, lane.at.since, state.clock.about());
         if (state.keeper && state.wanted.as_batches) {
             if (state.keeper->began.mark.empty() && state.pages_with_rows == 0 && !rows.empty())
-                sample_.take_top(lane.at, {page.facts, rows}, state.clock.about());
+                sample_.take_top(lane.at, {page.facts, rows}, state.clock.date());
             sample_.take_recent(rows);
         }
         return std::nullopt;
@@ -82,7 +84,7 @@ std::optional<errand> ranges::take_errand(lane_type& lane, batch_state& page) {
     notes.first_load = false;
     const page_info info{page.facts, rows};
     if (purpose_ == purpose::access && lane.pace.pages == 0)
-        sample_.take_top(lane.at, info, state.clock.about());
+        sample_.take_top(lane.at, info, state.clock.date());
     ++lane.pace.pages;
     // Rows that are filtered out after paging can leave whole pages empty.
     if (purpose_ == purpose::filter && (!rows.empty() || lane.pace.pages > 10))

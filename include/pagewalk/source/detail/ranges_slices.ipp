@@ -129,7 +129,7 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
         return;
     }
     if (made.gap_free && !made.discard && versions.newest) {
-        lane.read.note(rows, versions);
+        lane.read.note(rows, versions, rows.size() < page.before.size && !made.last && (page.facts.next || made.remaining > 0U || page.facts.more == true || lane.at.page < page.facts.pages));
         if (may_slice_)
             lane.pace.note(rows, versions, state.plan.traits.order, made.remaining);
         lane.last_median = median_version(rows.last(std::min<std::size_t>(rows.size(), 15)));
@@ -284,7 +284,7 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
     std::vector<slice> rest = lane.read.rest_of({.from = from, .to = lane.range.to}, sorted,
                                                 made.remaining > 0U ? read + *made.remaining : 2 * read, cap);
     if (rest.empty() && (lane.read.newest() || !state_->resumed) &&
-        (full || (made.last && page.facts.total >= cap))) {
+        (full || (made.last && (page.facts.total >= cap || (lane.read.hides_rows() && read * 2 >= cap && !page.facts.total))))) {
         const version& tie = sorted == order::newest_first ? lane.read.oldest() : lane.read.newest();
         fail(error_kind::limit,
              {"too many rows share the version ", tie.to_string(), " for a query of at most ", cap,

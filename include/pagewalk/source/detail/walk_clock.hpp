@@ -36,7 +36,7 @@ public:
             shown_ = std::max(shown_, std::min(local_, newest.time() - elapsed()));
     }
 
-    [[nodiscard]] bool has_date() const { return server_.has_value(); }
+    [[nodiscard]] const std::optional<instant>& date() const { return server_; }
     /// Whether a cache has given a reply from before the walk.
     [[nodiscard]] bool is_stale() const { return stale_by_ > duration::zero(); }
     [[nodiscard]] instant local() const { return local_; }

@@ -84,10 +84,7 @@ private:
     /// So that a row that was written during the listing is not taken for deleted.
     void catch_up() {
         const auto then = [this](const walk_result& changes) {
-            if (changes.counts.completeness < listed_.counts.completeness) {
-                listed_.counts.completeness = changes.counts.completeness;
-                listed_.counts.reason = changes.counts.reason;
-            }
+            note_completeness(changes);
             listed_.listing.add_changes(changes.listing);
             weigh_listing();
         };
@@ -101,6 +98,14 @@ private:
                 catch_up();
             return restart_;
         });
+    }
+
+    /// The report tells of the weakest of the walks.
+    void note_completeness(const walk_result& later) {
+        if (later.counts.completeness < listed_.counts.completeness) {
+            listed_.counts.completeness = later.counts.completeness;
+            listed_.counts.reason = later.counts.reason;
+        }
     }
 
     /// Returns whether rows are left that this listing is a witness against.
@@ -199,6 +204,7 @@ private:
     void list_again() {
         const auto then = [this, reached = latest_](const walk_result& again) {
             latest_ = reached;
+            note_completeness(again);
             listed_at_ = now();
             if (!hear(again) || witnesses_.allow_removal())
                 return finish();
