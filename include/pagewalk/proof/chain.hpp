@@ -155,7 +155,7 @@ private:
             }
         }
         signs_.total_met = count_.total()
-                               ? count_.rows() >= *count_.total() && rows_ <= *count_.total() + longest_
+                               ? count_.rows() >= *count_.total() && rows_ <= *count_.total() + longest_ && (rows_ == last_rows_ || count_.total() != last_rows_)
                                : page.pages && pages_ >= *page.pages;
         // A token that is always there is no sign of more, so then two others may agree.
         signs_.is_poll =

@@ -127,8 +127,10 @@ public:
             return (each.to == top_ && sorted_ == order::oldest_first && stopped_) ||
                    (each.from.kind() == version_kind::time && each.from.time() >= started);
         };
-        if (!std::all_of(unread_.begin(), unread_.end(), is_left_over))
+        if (!std::all_of(unread_.begin(), unread_.end(), is_left_over)) {
             doubt("the walk stopped where nothing showed that the list ends");
+            lasts_ = true; // What was not read once is not read twice by the next walk.
+        }
     }
 
     /// The writers outrun the reader, which stops on purpose.
@@ -168,7 +170,7 @@ private:
                                   const findings& shown) const {
         const std::uint64_t total = page.total.value_or(shown.total);
         const bool pushed = sorted_ == order::newest_first && query.pages_ > 1;
-        const bool under_cap = total >= query.rows_ && total < cap_.rows && sorted_ == order::other;
+        const bool under_cap = total >= query.rows_ && total < cap_.rows && sorted_ != order::newest_first;
         return cap_.rows > 0 && (query.rows_ * 2 >= cap_.rows || pushed) && !under_cap;
     }
 

@@ -260,8 +260,9 @@ private:
     /// Past the end, servers give the last page again, or the first.
     [[nodiscard]] bool repeats(const reading& now) const {
         const reading& edge = query_.frontier;
-        const bool near_front =
-            now.first() == query_.first_row || (now.start <= 0 && query_.covered.holds(now.last()));
+        const bool may_be_past = !edge.signs.denied && !edge.promises_more;
+        const bool near_front = query_.covered.holds(now.last()) ? now.first() == query_.first_row || now.start <= 0
+                                                                 : now.first() == query_.first_row && may_be_past;
         return now.last() == edge.last() || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
     }
 

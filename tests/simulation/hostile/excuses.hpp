@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <set>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -27,6 +29,7 @@ struct window {
     std::uint64_t size = 0;
     std::uint64_t given = 0; ///< Rows that were not filtered out.
     std::uint64_t total = 0; ///< As the server states it.
+    std::string bounds{};
 };
 
 /// The single rows that a server has hidden behind replies which an honest one could have given. It knows
@@ -38,7 +41,15 @@ public:
     /// Empty if the row is owed.
     [[nodiscard]] std::string_view of(std::uint64_t id) const {
         const auto found = rows_.find(id);
-        return found != rows_.end() ? found->second : "";
+        if (found != rows_.end())
+            return found->second;
+        for (const auto& [bounds, query] : places_) {
+            const auto place = query.rows.find(id);
+            const auto edge = place == query.rows.end() ? query.edges.end() : query.edges.upper_bound(place->second.first);
+            if (went_back_ && edge != query.edges.end() && *edge <= place->second.second)
+                return "it slid to and fro between replicas that disagree";
+        }
+        return "";
     }
 
     void note_state(const std::vector<item>& served) {
@@ -80,15 +91,30 @@ public:
             note_ties(all, cut);
         if (more && cut.given > 0 && ends_on_stale_rows(all, cut))
             after("a stale index has the last two rows of a page in their old places");
-        if (went_back_ && bent_->takes_position())
-            add(all, cut.begin - std::min(cut.begin, cut.size), cut.begin,
-                "it slid to and fro between replicas that disagree");
+        if (bent_->is(replicas::lagging) && bent_->takes_position())
+            note_places(all, cut);
     }
 
 private:
+    /// Where the pages of one query were cut, and between which places each row has moved.
+    struct places {
+        std::set<std::uint64_t> edges;
+        std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>> rows;
+    };
+
     void add(const std::vector<entry>& all, std::uint64_t begin, std::uint64_t end, std::string_view why) {
         for (std::uint64_t i = begin; i < std::min<std::uint64_t>(end, all.size()); ++i)
             rows_.emplace(all[i].row->id, why);
+    }
+
+    void note_places(const std::vector<entry>& all, const window& cut) {
+        places& query = places_[cut.bounds];
+        query.edges.insert({cut.begin, cut.end});
+        for (std::uint64_t i = 0; i < all.size(); ++i) {
+            auto& [lowest, highest] = query.rows.try_emplace(all[i].row->id, i, i).first->second;
+            lowest = std::min(lowest, i);
+            highest = std::max(highest, i);
+        }
     }
 
     [[nodiscard]] bool has_total() const {
@@ -166,6 +192,7 @@ private:
     const habits* bent_;
     const table* table_;
     std::map<std::uint64_t, std::string_view> rows_;
+    std::map<std::string, places> places_;
     bool seemed_last_ = false;   // A page just under the cap has been short, or has met the total.
     bool served_latest_ = false; // A write has been shown...
     bool went_back_ = false;     // ...and then a list without it.

@@ -79,7 +79,8 @@ public:
         walk([&] {
             pagewalk::options settings = options();
             settings.concurrency = 1;
-            for (;;) {
+            // A position holds only so many rows, so a page that never stays the same must be read in one go.
+            for (std::uint64_t stops = 1;; pause *= ++stops % 500 == 0 ? 4 : 1) {
                 const auto walked = pagewalk::rows(sources_->listing, settings);
                 std::uint64_t left = pause;
                 for (auto row = walked.begin(); left > 0 && row != walked.end(); ++row, --left)
@@ -204,14 +205,13 @@ private:
         if (last_error_.empty())
             return true;
         const bool counts_wrongly = bent.is(signal::stale_total) || bent.is(signal::estimated_total);
-        const bool ends_oddly = (bent.is(past_end::status_400) || bent.is(past_end::first_page) ||
-                                 bent.is(past_end::last_page)) &&
-                                !bent.is(signal::total) && !bent.is(signal::flag) && bent.by_position();
+        const bool hides = !bent.is(hiding::none);
+        const bool ends_oddly = (bent.is(past_end::status_400) || bent.is(past_end::first_page) || bent.is(past_end::last_page)) &&
+                                ((!bent.is(signal::total) && !bent.is(signal::flag) && bent.by_position()) || hides);
         const bool has_reason = !bent.is(capping::none) || counts_wrongly || ends_oddly ||
-                                bent.is(ties::unstable) || bent.is(filtering::until_in_days) ||
-                                bent.plans_at_random || (bent.is(past_end::status_400) && !bent.is(hiding::none)) ||
-                                (bent.is(hiding::whole_page) && !bent.is(signal::none) &&
-                                 (!bent.is(signal::flag) || bent.paging == paging::last_key));
+                                bent.is(ties::unstable) || bent.is(filtering::until_in_days) || bent.plans_at_random ||
+                                (hides && bent.paging == paging::last_key) || // An empty page has no key to go on from.
+                                (bent.is(hiding::whole_page) && !bent.is(signal::none) && !bent.is(signal::flag));
         if (!has_reason)
             throw broken_promise(cat({"a quiet list fails: ", last_error_}));
         ++tally_->never_settled;

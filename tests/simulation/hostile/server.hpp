@@ -196,7 +196,7 @@ private:
                           .end = std::min(offset + size, length),
                           .length = length,
                           .asked = asked,
-                          .size = size});
+                          .size = size, .bounds = cat({text("since").value_or(""), " ", text("until").value_or("")})});
     }
 
     response page(const std::vector<entry>& all, window cut) {

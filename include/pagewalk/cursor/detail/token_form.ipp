@@ -144,13 +144,13 @@ std::optional<token_form> token_form::find(const chain_facts& chain) {
                 is_offset = true;
             }
         }
-        const bool is_page =
-            chain.pages_before == 1 && (value == 1 || value == 2) && grows_by(1) && !says_offset;
-        is_offset = is_offset && !says_page && !(is_page && chain.rows_before > 1);
+        const std::int64_t first_page = value - static_cast<std::int64_t>(chain.pages_before);
+        const bool is_page = (first_page == 0 || first_page == 1) && grows_by(1) && !says_offset;
+        is_offset = is_offset && !says_page && !(is_page && chain.rows_before > chain.pages_before);
         if (!says_page && !says_offset && chain.key_before == digits) {
             if (chain.next &&
                 same_token(*chain.next, each.with(to_integer<std::uint64_t>(chain.last_key).value_or(0)))) {
-                if (!is_offset)
+                if (!is_offset && !is_page)
                     return std::nullopt;
                 return token_form{std::move(each), false, origin, true};
             }
@@ -158,7 +158,7 @@ std::optional<token_form> token_form::find(const chain_facts& chain) {
                 return std::nullopt;
         }
         if (is_offset || is_page)
-            return token_form{std::move(each), !is_offset, is_offset ? origin : value - 1};
+            return token_form{std::move(each), !is_offset, is_offset ? origin : first_page};
     }
     return std::nullopt;
 }

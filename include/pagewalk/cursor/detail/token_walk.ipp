@@ -67,7 +67,9 @@ step token_walk::follow(position& at, const page_info& page, bool watches) {
     }
     step made = chain_.advance(at, page);
     if (watches && !made.last && !made.discard) {
-        windows_.follow(asked, page, at);
+        page_info continued = page;
+        continued.more = true;
+        windows_.follow(asked, continued, at);
         at.notes.form = cat({watching, page.rows.empty() ? "" : page.rows.back().key});
     } else if (!at.notes.form.empty()) {
         at.notes = {.spelling = at.notes.spelling};

@@ -63,7 +63,8 @@ private:
     /// What holds until the walk meets an unseen row.
     struct effort {
         grid rung = grid::any_offset;
-        unsigned stalls = 0;     ///< Requests that got no further.
+        unsigned requests = 0;
+        unsigned stalls = 0;     ///< Those that got no further, and saw nothing move.
         unsigned misses = 0;     ///< Of those, advances that did not join...
         unsigned steps_back = 0; ///< ...and steps back in a row.
         unsigned skips = 0;      ///< Empty pages that were passed.

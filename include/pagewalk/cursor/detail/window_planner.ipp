@@ -31,7 +31,8 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
              (seen != sight::covered || !proof.frontier_moved() || why_ == purpose::rejoin ||
               proof.counted().reordered()))
         ++tries_.stalls;
-    if (tries_.stalls > patience_ || restarts_ > patience_) {
+    tries_.requests += seen == sight::nothing ? 0U : 1U;
+    if (tries_.stalls > patience_ || tries_.requests / 10 > patience_ || restarts_ > patience_) {
         fail(error_kind::no_progress,
              {"the walk gets no further (`patience`): the list moves faster than it can be read, or the "
               "server does not page as described. An `until` filter pins a list that grows at the front"});

@@ -43,7 +43,7 @@ public:
         for (std::size_t i = 0, run = 0; i < rows.size(); ++i) {
             // A position holds only the end of a long page. Where all of that recurs, so does what came
             // before.
-            run = known(i) ? run + 1 : 0;
+            run = known(i) && is_anchor(rows[i]) ? run + 1 : 0;
             passed = overlaps_ && run >= most_anchors ? std::max(passed, i + 1) : passed;
         }
         std::erase_if(kept, [&](std::uint32_t i) { return i < passed || known(i); });
@@ -54,6 +54,13 @@ public:
     }
 
 private:
+    /// Only these are known to have no unread row before them.
+    [[nodiscard]] bool is_anchor(const row_id& id) const {
+        const bool by_content = from_->identities.empty();
+        const auto& saved = by_content ? from_->anchors : from_->identities;
+        return std::count(saved.begin(), saved.end(), by_content ? fingerprint(id) : identity(id)) > 0;
+    }
+
     const position_notes* from_ = nullptr;
     bool overlaps_ = false;
     hash_set known_;
