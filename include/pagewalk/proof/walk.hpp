@@ -170,7 +170,7 @@ private:
                                   const findings& shown) const {
         const std::uint64_t total = page.total.value_or(shown.total);
         const bool pushed = sorted_ == order::newest_first && query.pages_ > 1;
-        const bool under_cap = total >= query.rows_ && total < cap_.rows && sorted_ != order::newest_first;
+        const bool under_cap = total < cap_.rows && (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
         return cap_.rows > 0 && (query.rows_ * 2 >= cap_.rows || pushed) && !under_cap;
     }
 

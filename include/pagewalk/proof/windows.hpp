@@ -96,6 +96,7 @@ public:
         if (!joins && !(is_next && !now.rows.empty()))
             return sight::lost;
         count(now, shared);
+        totals_page_ = totals_page_ || (!begins && !now.rows.empty() && page.total == now.at.rows);
         if (!joins)
             return wait();
         if (!begins && !blind)
@@ -197,7 +198,7 @@ private:
                      .denied = more.value_or(false),
                      .is_short = (rows < size || only_page) && !hides_rows_ && page.notes.in_turn,
                      .total_met = by_pages ? at.page == std::max<std::uint64_t>(*page.pages, 1)
-                                           : now.at.end() == count.total(),
+                                           : now.at.end() == count.total() && !totals_page_,
                      .is_poll = !page.notes.first_load && size_is_sure,
                      .length = now.at.reach()};
         return now;
@@ -253,8 +254,8 @@ private:
         };
         return edge.size > 0 &&
                (follows(edge, edge.rows > 0 ? edge.end() : edge.reach()) ||
-                (query_.unaligned && (follows(edge, edge.reach()) || follows(edge, edge.offset + edge.asked))) ||
-                (query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
+                (query_.unaligned && follows(edge, std::min(std::max(next.offset, edge.end()), edge.offset + edge.asked))) ||
+(query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
     }
 
     /// Past the end, servers give the last page again, or the first.
@@ -452,6 +453,7 @@ private:
     bool takes_sizes_ = false;   // It has filled a size other than the usual.
     bool hides_rows_ = false;    // A short page was not the last...
     bool may_hide_rows_ = false; // ...or it may only have been cut.
+    bool totals_page_ = false; // Its total is only the length of the page.
     bool restless_ = false;
 };
 

@@ -56,6 +56,7 @@ struct token_form {
     bool numbered = false;
     std::int64_t origin = 0; ///< The number of the first page, or of the first row.
     bool may_be_key = false; ///< So far it is the last row's key too, and no row can lie between the pages.
+    bool is_named = false; ///< Its name says that it is a position.
 
     /// Whether a token could hold the position after a first page of so many rows.
     PAGEWALK_DECL static bool might_be_in(std::string_view token, std::uint64_t rows, std::uint64_t asked);

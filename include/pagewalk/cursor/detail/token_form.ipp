@@ -158,7 +158,7 @@ std::optional<token_form> token_form::find(const chain_facts& chain) {
                 return std::nullopt;
         }
         if (is_offset || is_page)
-            return token_form{std::move(each), !is_offset, is_offset ? origin : first_page};
+            return token_form{std::move(each), !is_offset, is_offset ? origin : first_page, false, says_page || says_offset};
     }
     return std::nullopt;
 }

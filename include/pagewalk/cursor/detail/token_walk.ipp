@@ -82,12 +82,8 @@ step token_walk::page_on(position& at, page_info page) {
     if (says_more(page) == true && !has_next)
         fail(error_kind::bad_reply,
              {"the reply says that more rows follow, but gives no token or link to them"});
-    if (has_next && !form_->fits(*page.next)) { // The guess was wrong, so the chain is followed from its top.
-        at = {.size = settings_.size, .since = at.since, .until = at.until, .mark = at.mark,
-              .notes = {.form = std::string(opaque), .spelling = at.notes.spelling}};
-        start(at);
-        return {.discard = true, .evidence = chain_.shown()};
-    }
+    if (has_next && !form_->fits(*page.next))
+        return follow_from_top(at);
     if (!says_more(page) && (settings_.ending == token_chain::ending::no_token || !has_next))
         page.more = has_next;
     page.fixed_size = !sized_;
@@ -98,11 +94,21 @@ step token_walk::page_on(position& at, page_info page) {
 
     // A function may give its next page whatever it is asked, so none of its pages is dropped.
     step made = windows_.advance(at, page, page.notes.rows != nullptr);
+    if (made.last && made.evidence.get()->missing != nullptr && !form_->is_named)
+        return follow_from_top(at);
     if (made.last)
         repeats_.require_no_repeats();
     else
         write_token(at);
     return made;
+}
+
+/// The guess at the tokens' form was wrong, or may be why rows are missing.
+step token_walk::follow_from_top(position& at) {
+    at = {.size = settings_.size, .since = at.since, .until = at.until, .mark = at.mark,
+          .notes = {.spelling = at.notes.spelling, .form = std::string(opaque)}};
+    start(at);
+    return {.discard = true, .evidence = chain_.shown()};
 }
 
 void token_walk::write_token(position& at) const {

@@ -32,20 +32,20 @@ public:
     /// The slices that hold what a query for `part` has not read, rising; none if it cannot be narrowed.
     /// `total` is a guess at its rows.
     [[nodiscard]] PAGEWALK_COLD std::vector<slice> rest_of(const slice& part, order sorted,
-                                                           std::uint64_t total, std::uint64_t cap) const {
+                                                           std::uint64_t total, std::uint64_t cap, bool looks_whole) const {
         if (!seen_.newest)
             return {};
-        // The next query begins where the proof takes this one to have come to. If that is no further, the
-        // last version seen will do, and the walk is in doubt.
+        // The next query begins where the proof takes this one to have come to. If that is no further
+        // and the query `looks_whole`, the last version seen will do, and the walk is in doubt.
         const version& passed = seen_.passed;
         if (sorted == order::oldest_first) {
             version cut = earlier(passed, possible_rounding(passed), 1);
-            cut = cut > part.from ? cut : (passed > part.from ? passed : seen_.newest);
+            cut = cut > part.from || !looks_whole ? cut : (passed > part.from ? passed : seen_.newest);
             return std::vector<slice>(cut > part.from && varied() ? 1 : 0, {.from = cut, .to = part.to});
         }
         if (sorted == order::newest_first) {
             version cut = later(passed, possible_rounding(passed), 1);
-            cut = !part.to || cut < part.to ? cut : passed;
+            cut = !part.to || cut < part.to || !looks_whole ? cut : passed;
             return std::vector<slice>((!part.to || cut < part.to) && varied() ? 1 : 0,
                                       {.from = part.from, .to = cut});
         }

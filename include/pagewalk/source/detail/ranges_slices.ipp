@@ -281,11 +281,13 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
         return {};
     const version from =
         sorted == order::oldest_first ? std::max(lane.range.from, page.before.since) : lane.range.from;
-    std::vector<slice> rest = lane.read.rest_of({.from = from, .to = lane.range.to}, sorted,
-                                                made.remaining > 0U ? read + *made.remaining : 2 * read, cap);
+    const auto& total = page.facts.total;
     const bool was_refused = made.evidence.get() != nullptr && made.evidence.get()->missing != nullptr;
-    const bool may_be_full = read * 2 >= cap && (was_refused || (lane.read.hides_rows() && !page.facts.total));
-    if (rest.empty() && (lane.read.newest() || !state_->resumed) && (full || (made.last && (page.facts.total >= cap || may_be_full)))) {
+    const bool stops_short = was_refused || (total ? total > read : lane.read.hides_rows());
+    const bool is_cut = full || (made.last && (total >= cap || (read * 2 >= cap && stops_short)));
+    std::vector<slice> rest = lane.read.rest_of({.from = from, .to = lane.range.to}, sorted,
+                                                made.remaining > 0U ? read + *made.remaining : 2 * read, cap, made.last && !is_cut);
+    if (rest.empty() && is_cut && (lane.read.newest() || !state_->resumed)) {
         const version& tie = sorted == order::newest_first ? lane.read.oldest() : lane.read.newest();
         fail(error_kind::limit,
              {"too many rows share the version ", tie.to_string(), " for a query of at most ", cap,
