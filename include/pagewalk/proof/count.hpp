@@ -42,6 +42,7 @@ public:
     void decline() { declined_ = true; }
     void note_reordered() { reordered_ = true; }
 
+    [[nodiscard]] bool exact() const { return !declined_ && keys_.size() < most_keys; }
     [[nodiscard]] bool reordered() const { return reordered_; }
     [[nodiscard]] bool steady() const { return total_ && !moved_; }
     [[nodiscard]] const std::optional<std::uint64_t>& total() const { return total_; }
@@ -96,7 +97,6 @@ public:
     }
 
 private:
-    [[nodiscard]] bool exact() const { return !declined_ && keys_.size() < most_keys; }
     [[nodiscard]] std::uint64_t slack(const extent& whole) const {
         return moved_ ? (2 * std::min(highest_ - lowest_, UINT64_MAX / 4)) + whole.size : 0;
     }

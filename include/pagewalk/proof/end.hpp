@@ -60,6 +60,7 @@ inline void judge_end(const end_signs& seen, findings& found) {
     const bool waived = (seen.is_short && !applies(rule::short_page_alone)) ||
                         (seen.total_met && !applies(rule::total_alone)) ||
                         (nothing_beyond && !applies(rule::nothing_alone));
+    found.rejected = seen.beyond == beyond::rejected && !seen.stated;
     if (seen.promised && !seen.stated)
         found.suspect("the list ends on an empty page, which says that more rows follow");
     if (seen.stated || agree || waived || (nothing_beyond && seen.half_empty && !seen.denied)) {

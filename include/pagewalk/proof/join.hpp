@@ -27,6 +27,7 @@ struct window {
         std::uint64_t identity; ///< ...and the version...
         std::uint64_t exact;    ///< ...and the content.
         bool recent;            ///< It changed so lately that an index may still have it in its old place.
+        bool dated = false;     ///< An edit would show in its version.
     };
 
     std::vector<row> rows{};
@@ -38,7 +39,7 @@ struct window {
         const version settled = page.notes.stable_order ? version() : settled_before(page.notes.started);
         for (row* out = made.rows.data(); const row_id& id : page.rows) {
             const std::uint64_t key = hash_bytes_inline(id.key);
-            *out++ = {key, identity(key, id), fingerprint(key, id), is_recent(id.version, settled)};
+            *out++ = {key, identity(key, id), fingerprint(key, id), is_recent(id.version, settled), id.version.kind() == version_kind::time};
         }
         return made;
     }
@@ -105,8 +106,9 @@ PAGEWALK_NOINLINE inline overlap compare(const window& earlier, const window& la
         if (i == a.size())
             continue;
         const bool equal = a[i].exact == b[j].exact;
-        best.reordered = best.reordered || (equal && !b[j].recent && i < reached);
-        reached = equal && !b[j].recent ? i : reached;
+        const bool at_rest = (equal || b[j].dated) && !b[j].recent;
+        best.reordered = best.reordered || (at_rest && i < reached);
+        reached = at_rest ? i : reached;
         likeness strength = paired ? likeness::neighbours : likeness::lone_row;
         if ((equal && later.has_content && (paired || i == 0 || j == 0)) || !applies(rule::unmoved_row))
             strength = likeness::unchanged;

@@ -18,6 +18,7 @@ struct findings {
     bool ended = false;      ///< ...nor after it.
     bool on_trust = false;   ///< That rests on a token of the server's.
     bool may_be_cut = false; ///< The end may be that of a cap on results.
+    bool rejected = false; ///< It rests on a refusal, as a cap gives.
     bool lacking = false;    ///< Fewer rows have come than lie before this page.
 
     const char* doubt = nullptr;   ///< Why a row may have been missed.

@@ -48,10 +48,9 @@ public:
                                 const version_range& versions, const step& made) {
         interval& asked = query.asked_ ? *query.asked_ : query.asked_.emplace(at.since, at.until);
         asked.to = at.until && (!asked.to || at.until < asked.to) ? at.until : asked.to;
-        if (!made.discard && !page.rows.empty()) {
+        if (!made.discard && !page.rows.empty())
             query.rows_ = std::max(query.rows_, at.offset + page.rows.size());
-            ++query.pages_;
-        }
+        query.pages_ += !made.discard && (at.offset > 0 || query.pages_ == 0) ? 1U : 0U;
         oldest_reply_ = std::max(oldest_reply_, page.notes.age);
 
         // A cursor of the user's is taken at its word. Any cursor's word can weaken what was shown.
@@ -170,7 +169,7 @@ private:
                                   const findings& shown) const {
         const std::uint64_t total = page.total.value_or(shown.total);
         const bool pushed = sorted_ == order::newest_first && query.pages_ > 1;
-        const bool under_cap = total < cap_.rows && (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
+        const bool under_cap = total < cap_.rows && !shown.rejected && (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
         return cap_.rows > 0 && (query.rows_ * 2 >= cap_.rows || pushed) && !under_cap;
     }
 

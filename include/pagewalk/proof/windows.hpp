@@ -96,7 +96,7 @@ public:
         if (!joins && !(is_next && !now.rows.empty()))
             return sight::lost;
         count(now, shared);
-        totals_page_ = totals_page_ || (!begins && !now.rows.empty() && page.total == now.at.rows);
+        totals_page_ = totals_page_ || (!begins && page.total == now.at.rows && !now.rows.empty() && !q.covered.holds(now.last()));
         if (!joins)
             return wait();
         if (!begins && !blind)

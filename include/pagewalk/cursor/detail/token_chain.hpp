@@ -128,7 +128,8 @@ public:
             at.size = size_ = smaller_size(at.size, fault);
             return step{.discard = true, .evidence = proof_.shown()};
         }
-        if (is_refusal(fault) && !looks_like_page_size(proof_.rows()))
+        const bool may_be_end = kind_of_refusal(fault) == beyond::absent || ending_ == ending::empty_page;
+        if (is_refusal(fault) && may_be_end && !looks_like_page_size(proof_.rows()))
             proof_.take_nothing(kind_of_refusal(fault));
         return proof_.ended() ? std::optional(step{.last = true, .discard = true, .evidence = proof_.shown()})
                               : std::nullopt;

@@ -63,8 +63,7 @@ private:
     /// What holds until the walk meets an unseen row.
     struct effort {
         grid rung = grid::any_offset;
-        unsigned requests = 0;
-        unsigned stalls = 0;     ///< Those that got no further, and saw nothing move.
+        unsigned stalls = 0;     ///< Requests that got no further.
         unsigned misses = 0;     ///< Of those, advances that did not join...
         unsigned steps_back = 0; ///< ...and steps back in a row.
         unsigned skips = 0;      ///< Empty pages that were passed.
@@ -104,6 +103,8 @@ private:
     unsigned rest_ = 0;         // Nothing is read ahead for so many new pages...
     unsigned next_rest_ = 1;    // ...and for this many, if it fails again.
     unsigned restarts_ = 0;     // Times that the list began with rows never seen.
+    unsigned idle_ = 0; // Pages since the count of rows...
+    std::uint64_t counted_ = 0; // ...came to this.
     std::int64_t furthest_ = 0; // In the stretch.
     std::optional<std::uint64_t> last_total_;
 };

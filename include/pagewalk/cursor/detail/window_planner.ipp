@@ -7,7 +7,7 @@ void window_planner::start(position& at, std::uint64_t learned) {
     why_ = purpose::rejoin;
     tries_ = {};
     in_hand_ = false;
-    restarts_ = 0;
+    restarts_ = idle_ = 0;
     furthest_ = 0;
     last_total_.reset();
     if (at.offset == 0)
@@ -31,8 +31,9 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
              (seen != sight::covered || !proof.frontier_moved() || why_ == purpose::rejoin ||
               proof.counted().reordered()))
         ++tries_.stalls;
-    tries_.requests += seen == sight::nothing ? 0U : 1U;
-    if (tries_.stalls > patience_ || tries_.requests / 10 > patience_ || restarts_ > patience_) {
+    const bool counts_more = std::exchange(counted_, proof.counted().rows()) != proof.counted().rows();
+    idle_ = counts_more || !proof.counted().exact() ? 0 : idle_ + (seen == sight::nothing ? 0U : 1U);
+    if (tries_.stalls > patience_ || idle_ / 10 > patience_ || restarts_ > patience_) {
         fail(error_kind::no_progress,
              {"the walk gets no further (`patience`): the list moves faster than it can be read, or the "
               "server does not page as described. An `until` filter pins a list that grows at the front"});

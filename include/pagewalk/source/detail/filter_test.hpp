@@ -120,15 +120,14 @@ public:
             return id.version && id.version <= witness_ && (!starts_at_until || id.version >= since());
         };
         if (page != nullptr && std::any_of(page->ids.begin(), page->ids.end(), reaches_witness)) {
-            // After another row has failed, one that shows no rounding does not clear the filter.
-            if (missed_ && until_proves_little())
+            // A row that shows no rounding does not clear the filter.
+            if (until_proves_little())
                 try_next_spelling();
             else
                 phase_ = phase::passed;
         } else if (page == nullptr && may_postpone_) {
             phase_ = phase::postponed; // Some filters take only recent times.
         } else if (page != nullptr && !top_refused_) {
-            missed_ = true;
             phase_ = phase::sampling;
         } else {
             only_refused_ = only_refused_ && page == nullptr;
@@ -255,7 +254,6 @@ private:
     std::string text_; // As its row spells it.
     bool saw_rows_ = false;
     unsigned samples_ = 0; // Witnesses taken from the top of the list.
-    bool missed_ = false;  // Some witness has not come back.
     bool top_refused_ = false;
     bool may_postpone_ = false;
     bool only_refused_ = true;

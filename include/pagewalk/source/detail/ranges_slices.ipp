@@ -282,7 +282,7 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
     const version from =
         sorted == order::oldest_first ? std::max(lane.range.from, page.before.since) : lane.range.from;
     const auto& total = page.facts.total;
-    const bool was_refused = made.evidence.get() != nullptr && made.evidence.get()->missing != nullptr;
+    const bool was_refused = made.evidence.get() != nullptr && (made.evidence.get()->missing != nullptr || made.evidence.get()->rejected);
     const bool stops_short = was_refused || (total ? total > read : lane.read.hides_rows());
     const bool is_cut = full || (made.last && (total >= cap || (read * 2 >= cap && stops_short)));
     std::vector<slice> rest = lane.read.rest_of({.from = from, .to = lane.range.to}, sorted,
