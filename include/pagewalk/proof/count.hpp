@@ -65,12 +65,10 @@ public:
         bool fresh_total;     ///< The total was read at the end, and not only at the start.
     };
 
-    /// Whether the total counts rows that `whole` has no room for, by more than the list has moved.
+    /// Whether every total has counted rows that `whole` has no room for.
     [[nodiscard]] bool stops_short(const extent& whole) const {
-        if (lowest_ == UINT64_MAX || lowest_ <= whole.end || !applies(rule::count_rows))
-            return false;
-        return lowest_ - std::min(lowest_, slack(whole)) >
-               (looks_like_cap(whole.end, 100) && !whole.hides_rows ? whole.end : whole.room);
+        const bool is_round = looks_like_cap(whole.end, 100) && !whole.hides_rows;
+        return lowest_ != UINT64_MAX && lowest_ > std::max(whole.end, is_round ? 0 : whole.room) && applies(rule::count_rows);
     }
 
     void close(const extent& whole, findings& found) const {
@@ -82,7 +80,7 @@ public:
         const bool is_cut = stops_short(whole);
         if (found.missing != nullptr)
             return;
-        if (is_cut && whole.fresh_total && lowest_ - slack(whole) > whole.room + (whole.room / 4) + 10) {
+        if (is_cut && whole.fresh_total && lowest_ - std::min(lowest_, slack(whole)) > whole.room + (whole.room / 4) + 10) {
             found.missing =
                 "the list ends well before its total; declare the server's `cap` on results, or leave "
                 "`total` out if it counts another list";

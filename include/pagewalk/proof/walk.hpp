@@ -135,9 +135,12 @@ public:
     /// The writers outrun the reader, which stops on purpose.
     void stop() { stopped_ = true; }
 
+    /// An earlier walk has set an `until`, which this one keeps.
+    void pin() { pinned_ = true; }
+
     [[nodiscard]] bool stopped() const { return stopped_; }
     [[nodiscard]] bool closed() const { return closed_; }
-    [[nodiscard]] bool caught_up() const { return unread_.empty(); }
+    [[nodiscard]] bool caught_up() const { return unread_.empty() && !pinned_; }
     [[nodiscard]] bool in_doubt() const { return !doubt_.empty() || !missing_.empty(); }
     [[nodiscard]] bool only_bridges() const { return only_bridges_ && missing_.empty(); }
     /// Whether no second walk would settle the doubt.
@@ -226,6 +229,7 @@ private:
     bool lasts_ = false;
     bool on_trust_ = false;
     bool stopped_ = false;
+    bool pinned_ = false;
     bool closed_ = false;
 };
 

@@ -87,7 +87,9 @@ public:
 
         q.alike = !joins && shared.strength != likeness::none;
 
-        const bool is_next = page.notes.in_turn && follows_frontier(now.at);
+        // An empty first page told nothing of the size, so the step from it may have been too long.
+        const bool overshot = !numbered_ && q.frontier.rows.empty() && now.at.size < q.frontier.at.size;
+        const bool is_next = page.notes.in_turn && follows_frontier(now.at) && !overshot;
         // Where rows are filtered out, the page after may begin inside the frontier and still bring nothing.
         const bool is_rest =
             (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() && now.first() != q.frontier.first();
@@ -184,7 +186,7 @@ private:
         count.note_total(page, size);
         const auto more = says_more(page);
         const bool by_pages = !count.total() && page.pages && numbered_;
-        now.promises_more = by_pages ? at.page < *page.pages : now.at.end() < count.total();
+        now.promises_more = by_pages ? at.page < *page.pages : now.at.end() < count.total().value_or(page.pages > 1U ? ((*page.pages - 1) * size) + 1 : 0);
         // With no longer page to compare it to, a first page of a round length may have been cut to it.
         const bool only_page =
             now.at.offset == 0 && rows < at.size && echo == 0 && !looks_like_page_size(rows);

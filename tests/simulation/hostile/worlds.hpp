@@ -103,8 +103,10 @@ inline void large_world(std::uint64_t seed, tally& counts, std::string& about, c
             ? 20'000
             : choose.below(std::min<std::uint64_t>(bent.size * (bent.cap >= 100 ? 12 : 6), 2500));
     const std::uint64_t tie = choose.among({1, 1, 3, 30});
-    const std::chrono::milliseconds step(choose.among({400, 7000, length < 150 ? 900'000U : 60'000U}) /
+    std::chrono::milliseconds step(choose.among({400, 7000, length < 150 ? 900'000U : 60'000U}) /
                                          (length > 2500 ? 10 : 1));
+    if (bent.is(capping::declared_span)) // No row is older than `bounds.earliest`.
+        step = std::min<std::chrono::milliseconds>(step, std::chrono::milliseconds(30h) / static_cast<std::int64_t>(length + 1));
     for (std::uint64_t i = 0; i < length; ++i)
         world.rows.add_old(world.clock.now() - 1min - (static_cast<std::int64_t>((length - i) / tie) * step));
     const std::uint64_t reader = choose.below(plans_at_random ? 2 : 8);

@@ -33,7 +33,7 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
         ++tries_.stalls;
     const bool counts_more = std::exchange(counted_, proof.counted().rows()) != proof.counted().rows();
     idle_ = counts_more || !proof.counted().exact() ? 0 : idle_ + (seen == sight::nothing ? 0U : 1U);
-    if (tries_.stalls > patience_ || idle_ / 10 > patience_ || restarts_ > patience_) {
+    if (tries_.stalls > patience_ || idle_ / 10 > patience_ || tries_.skips / 20 > patience_ || restarts_ > patience_) {
         fail(error_kind::no_progress,
              {"the walk gets no further (`patience`): the list moves faster than it can be read, or the "
               "server does not page as described. An `until` filter pins a list that grows at the front"});
@@ -90,7 +90,9 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
             return false;
         tries_.leapt = !in_hand_;
     }
-    proof.stand_on_latest();
+    // The same rows at a later offset are more often from a server that rounds it, than from a list that slid.
+    if (slid || now.first() != edge.first() || now.last() != edge.last() || now.at.offset <= edge.at.offset)
+        proof.stand_on_latest();
     const std::int64_t leap = slid && !in_hand_ ? std::max<std::int64_t>(furthest_ - edge.end(), 0) : 0;
     furthest_ = why_ == purpose::rejoin ? edge.end() : std::max(furthest_, edge.end());
 

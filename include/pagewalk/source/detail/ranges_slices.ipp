@@ -33,7 +33,7 @@ void ranges::begin(bool from_nothing) {
     tail_begun_ = state.resumed; // A reader that pauses often would never get through it.
     pinned_ = only.at.notes.pinned;
     if (pinned_)
-        state.shown.reopen(state.clock.about() + std::chrono::years(1));
+        state.shown.pin();
     if (const version rest = std::exchange(only.at.notes.rest, {})) {
         lanes_.push_back(new_lane(only.range.to = rest, state.first.until));
         splits_ = 1;
