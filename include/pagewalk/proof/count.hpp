@@ -63,6 +63,7 @@ public:
         std::uint64_t size;   ///< Of a page.
         bool hides_rows;      ///< Pages before the last were short.
         bool fresh_total;     ///< The total was read at the end, and not only at the start.
+        bool on_repeat = false; ///< It is a full page, which the next one repeated.
     };
 
     /// Whether every total has counted rows that `whole` has no room for.
@@ -87,9 +88,9 @@ public:
         } else if (is_cut || lacks(whole.places)) {
             found.suspect("the list gave fewer rows than its total");
             // Rows that are filtered out explain a few. A cap gives the same round number the next time.
-            if (reordered_ && !moved_)
+            if (!moved_ && (reordered_ || whole.on_repeat))
                 found.shortfall = 1;
-            else if (is_cut && looks_like_cap(whole.end, 100, 100))
+            else if (is_cut && !whole.hides_rows && looks_like_cap(whole.end, 100, 100))
                 found.shortfall = combine(rows_hash_, found.total) | 1U;
         }
     }

@@ -32,6 +32,7 @@ class query_record {
     std::uint64_t rows_ = 0;
     std::uint64_t pages_ = 0;
     std::string missing_; // Why, while its cursor says that rows are.
+    bool has_room_ = true; // Its pages were full, and the last ends short of a declared cap.
     bool gap_ = false;
     bool lacking_ = false;
 };
@@ -51,6 +52,8 @@ public:
         if (!made.discard && !page.rows.empty())
             query.rows_ = std::max(query.rows_, at.offset + page.rows.size());
         query.pages_ += !made.discard && (at.offset > 0 || query.pages_ == 0) ? 1U : 0U;
+        const bool is_short = page.rows.size() < at.size && page.total > at.offset + page.rows.size();
+        query.has_room_ = query.has_room_ && (made.discard || (!is_short && at.offset + at.size < cap_.rows));
         oldest_reply_ = std::max(oldest_reply_, page.notes.age);
 
         // A cursor of the user's is taken at its word. Any cursor's word can weaken what was shown.
@@ -172,7 +175,7 @@ private:
                                   const findings& shown) const {
         const std::uint64_t total = page.total.value_or(shown.total);
         const bool pushed = sorted_ == order::newest_first && query.pages_ > 1;
-        const bool under_cap = total < cap_.rows && !shown.rejected && (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
+        const bool under_cap = total < cap_.rows && query.has_room_ && !shown.rejected && (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
         return cap_.rows > 0 && (query.rows_ * 2 >= cap_.rows || pushed) && !under_cap;
     }
 

@@ -98,6 +98,7 @@ public:
         if (!joins && !(is_next && !now.rows.empty()))
             return sight::lost;
         count(now, shared);
+        now.signs.total_met = now.signs.total_met || (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end());
         totals_page_ = totals_page_ || (!begins && page.total == now.at.rows && !now.rows.empty() && !q.covered.holds(now.last()));
         if (!joins)
             return wait();
@@ -266,7 +267,8 @@ private:
         const bool may_be_past = !edge.signs.denied && !edge.promises_more;
         const bool near_front = query_.covered.holds(now.last()) ? now.first() == query_.first_row || now.start <= 0
                                                                  : now.first() == query_.first_row && may_be_past;
-        return now.last() == edge.last() || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
+        const bool same = now.last() == edge.last() && (!numbered_ || now.first() == edge.first());
+        return same || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
     }
 
     sight take_nothing(beyond what) {
@@ -419,7 +421,8 @@ private:
                      fits_size || hides ? std::max(by_asked, reach) : reach,
                      at.size,
                      hides,
-                     true};
+                     true,
+ signs.beyond == beyond::repeated && !signs.is_short};
         q.found = found;
         q.found.ended = false;
         // New and edited rows may have jumped to the front, and a total may be given only there.

@@ -80,7 +80,7 @@ public:
             pagewalk::options settings = options();
             settings.concurrency = 1;
             // A position holds only so many rows, so a page that never stays the same must be read in one go.
-            for (std::uint64_t stops = 1;; pause *= ++stops % 500 == 0 ? 4 : 1) {
+            for (std::uint64_t stops = 1;; pause *= ++stops % 100 == 0 ? 4 : 1) {
                 const auto walked = pagewalk::rows(sources_->listing, settings);
                 std::uint64_t left = pause;
                 for (auto row = walked.begin(); left > 0 && row != walked.end(); ++row, --left)
@@ -214,8 +214,8 @@ private:
                                 bent.is(ties::unstable) || bent.is(filtering::until_in_days) || bent.plans_at_random ||
                                 (hides && bent.paging == paging::last_key) || // An empty page has no key to go on from.
                                 (bent.is(hiding::whole_page) && !bent.is(signal::none) && !bent.is(signal::flag));
-        // A total that counts hidden rows, and a round number of others, are just what a cap gives.
-        const bool looks_cut = hides && last_error_.find("00 rows came") != std::string::npos;
+        // Hidden rows can leave a round number of others, just as a cap does, or make a false end that a narrower query shows up.
+        const bool looks_cut = hides && (last_error_.starts_with("two walks running") || bent.is(signal::visible_total));
         if (!has_reason && !looks_cut)
             throw broken_promise(cat({"a quiet list fails: ", last_error_}));
         ++tally_->never_settled;

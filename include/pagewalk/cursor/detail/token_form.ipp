@@ -146,7 +146,7 @@ std::optional<token_form> token_form::find(const chain_facts& chain) {
         }
         const std::int64_t first_page = value - static_cast<std::int64_t>(chain.pages_before);
         const bool is_page = (first_page == 0 || first_page == 1) && grows_by(1) && !says_offset;
-        is_offset = is_offset && !says_page && !(is_page && chain.rows_before > chain.pages_before);
+        is_offset = is_offset && !says_page && !is_page; // Taken for a page number, an offset skips no row.
         if (!says_page && !says_offset && chain.key_before == digits) {
             if (chain.next &&
                 same_token(*chain.next, each.with(to_integer<std::uint64_t>(chain.last_key).value_or(0)))) {

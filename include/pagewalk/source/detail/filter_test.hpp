@@ -108,14 +108,14 @@ public:
                    : witness_;
     }
 
-    /// Takes the reply to it; null if the server refused the request.
-    void take(const page_bytes* page, instant started) {
+    /// Takes the reply to it; null if the server refused the request. `is_full`: earlier rows may have filled it.
+    void take(const page_bytes* page, bool is_full, instant started) {
         if (phase_ == phase::sampling) {
             take_sample(page, started);
             return;
         }
         // On a newest-first list an `until` that cuts too much gives older rows, and there may be no `since`.
-        const bool starts_at_until = until() && plan_->traits.order == order::newest_first;
+        const bool starts_at_until = until() && (plan_->traits.order == order::newest_first || !is_full);
         const auto reaches_witness = [&](const row_id& id) {
             return id.version && id.version <= witness_ && (!starts_at_until || id.version >= since());
         };

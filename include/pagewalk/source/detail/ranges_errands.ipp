@@ -151,7 +151,7 @@ void ranges::test_filter(filter_test::occasion now) {
 }
 
 errand ranges::after_filter_reply(const page_bytes* page) {
-    filter_.take(page, state_->clock.about());
+    filter_.take(page, page != nullptr && (page->ids.size() >= probe_->at.size || looks_like_page_size(page->ids.size())), state_->clock.about());
     if (filter_.running()) {
         send_errand(purpose::filter, filter_.since(), filter_.until());
         return errand::goes_on;

@@ -143,6 +143,9 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
         versions.oldest <
             earlier(page.before.since, std::max<duration>(state.plan.since_slack, std::chrono::days(1)), 2))
         lane.pace.indivisible = true;
+    const std::chrono::seconds widened(filter_.spelling().widen);
+    if (lane.range.from && widened > std::chrono::seconds(1) && later(lane.range.from, 10 * widened, 0) > (lane.range.to ? lane.range.to : state.clock.about()))
+        lane.pace.indivisible = true;
 
     const auto place =
         std::find_if(lanes_.begin(), lanes_.end(), [&lane](const lane_type& each) { return &each == &lane; });
@@ -283,7 +286,7 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
         sorted == order::oldest_first ? std::max(lane.range.from, page.before.since) : lane.range.from;
     const auto& total = page.facts.total;
     const bool was_refused = made.evidence.get() != nullptr && (made.evidence.get()->missing != nullptr || made.evidence.get()->rejected);
-    const bool stops_short = was_refused || (total ? total > read : lane.read.hides_rows());
+    const bool stops_short = was_refused || (total ? total > read : lane.read.hides_rows() || page.before.size >= cap);
     const bool is_cut = full || (made.last && (total >= cap || (read * 2 >= cap && stops_short)));
     std::vector<slice> rest = lane.read.rest_of({.from = from, .to = lane.range.to}, sorted,
                                                 made.remaining > 0U ? read + *made.remaining : 2 * read, cap, made.last && !is_cut);
