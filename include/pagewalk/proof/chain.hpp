@@ -149,10 +149,8 @@ private:
         if (!count_.total() || page.rows.empty() || page.rows.front().key.empty()) {
             count_.assume(page.rows.size());
         } else {
-            for (const row_id& id : page.rows) {
-                const std::uint64_t key = hash_bytes(id.key);
-                count_.add(key, identity(key, id));
-            }
+            for (const row_id& id : page.rows)
+                count_.add(hash_bytes(id.key), false); // Tokens keep their place among ties.
         }
         signs_.total_met = count_.total()
                                ? count_.rows() >= *count_.total() && rows_ <= *count_.total() + longest_ && (rows_ == last_rows_ || count_.total() != last_rows_)
@@ -175,7 +173,7 @@ private:
             uneven_ || (longest_ < asked_ && (fits_size || !looks_like_page_size(longest_)));
         const std::uint64_t size = may_hide ? std::max(longest_, asked_) : longest_;
         count_.close({rows_, rows_, pages_ * size, size, may_hide && pages_ > 1, fresh_total_}, found_);
-        found_.shortfall = pages_ > 1 || sized_ ? found_.shortfall : 0; // Its size is not known.
+        found_.shortfall = pages_ > 1 || sized_ ? found_.shortfall : shortfall(); // Its size is not known.
     }
 
     findings found_;

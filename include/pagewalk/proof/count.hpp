@@ -31,9 +31,11 @@ public:
     }
 
     void prefetch(std::uint64_t key) const { keys_.prefetch(key); }
-    void add(std::uint64_t key, std::uint64_t identity) {
+    /// `at_rest`: the row's version shows that it has not changed lately.
+    void add(std::uint64_t key, bool at_rest) {
+        quiet_ = quiet_ && at_rest;
         if (exact() && keys_.insert(key))
-            rows_hash_ += identity;
+            sequence_ = std::rotl(sequence_, 1) + key;
     }
 
     /// For rows that an earlier walk read, or that have no key. They may hide a shortfall, and never make
@@ -87,11 +89,10 @@ public:
                 "`total` out if it counts another list";
         } else if (is_cut || lacks(whole.places)) {
             found.suspect("the list gave fewer rows than its total");
-            // Rows that are filtered out explain a few. A cap gives the same round number the next time.
-            if (!moved_ && (reordered_ || whole.on_repeat))
-                found.shortfall = 1;
-            else if (is_cut && !whole.hides_rows && looks_like_cap(whole.end, 100, 100))
-                found.shortfall = combine(rows_hash_, found.total) | 1U;
+            const bool is_round = is_cut && !whole.hides_rows && looks_like_cap(whole.end, 100, 100);
+            const bool shuffled = reordered_ || whole.on_repeat;
+            if (!moved_ && (shuffled || is_round || (quiet_ && !whole.hides_rows)))
+                found.shortfall = {found.total, sequence_, shuffled, is_round};
         }
     }
 
@@ -101,11 +102,12 @@ private:
     }
 
     hash_set keys_;
-    std::uint64_t rows_hash_ = 0;
+    std::uint64_t sequence_ = 0; // Stands for the keys in their order.
     std::uint64_t assumed_ = 0;
     std::optional<std::uint64_t> total_; // The latest that was given.
     std::uint64_t lowest_ = UINT64_MAX;
     std::uint64_t highest_ = 0;
+    bool quiet_ = true;
     bool moved_ = false;
     bool reordered_ = false;
     bool declined_ = false;

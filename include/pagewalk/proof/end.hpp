@@ -40,6 +40,7 @@ enum class beyond : std::uint8_t {
 struct end_signs {
     bool stated = false;    ///< The server says that it is the last.
     bool denied = false;    ///< It says that more follow.
+    bool owed = false; ///< A total counts rows that it has no room for.
     bool is_short = false;  ///< It has fewer rows than the server gives.
     bool total_met = false; ///< It ends where a total, or a count of pages, does.
     bool is_poll = false;   ///< Nothing later rests on this walk alone.
@@ -63,7 +64,7 @@ inline void judge_end(const end_signs& seen, findings& found) {
     found.rejected = seen.beyond == beyond::rejected && !seen.stated;
     if (seen.promised && !seen.stated)
         found.suspect("the list ends on an empty page, which says that more rows follow");
-    if (seen.stated || agree || waived || (nothing_beyond && seen.half_empty && !seen.denied)) {
+    if (seen.stated || agree || waived || (nothing_beyond && seen.half_empty && !seen.denied && !seen.owed)) {
         found.ended = true;
         return;
     }
@@ -72,7 +73,7 @@ inline void judge_end(const end_signs& seen, findings& found) {
 
     // The end is an edge that no window overlaps.
     found.ended = true;
-    const bool explained = !seen.denied && (seen.is_short || seen.total_met);
+    const bool explained = !seen.denied && !seen.owed && (seen.is_short || seen.total_met);
     if (seen.beyond == beyond::repeated && seen.only_page && !explained) {
         found.kind = error_kind::broken_contract;
         found.missing =
@@ -85,7 +86,7 @@ inline void judge_end(const end_signs& seen, findings& found) {
         found.missing =
             "the server refuses to go past a full page, so that may be a cap on results; declare the "
             "`cap`, or if the list ends there, its `total` or `more`";
-    } else if (!seen.total_met && !(seen.no_entry && (seen.is_short || seen.beyond == beyond::empty))) {
+    } else if (!seen.total_met && !(seen.no_entry && !seen.owed && (seen.is_short || seen.beyond == beyond::empty))) {
         found.suspect("no window overlaps the end, so it was checked only by reading the page before again",
                       true);
     }

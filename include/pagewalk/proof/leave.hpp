@@ -14,7 +14,7 @@ namespace pagewalk::detail {
 struct standing {
     std::string mark{};          ///< Every change before it has been handed over.
     std::string doubted{};       ///< So have those before this, unless a walk in doubt missed some.
-    std::uint64_t shortfall = 0; ///< As in `findings`, of that walk.
+    std::uint64_t shortfall = 0; ///< That of the latest walk, as its bits.
 
     friend bool operator==(const standing&, const standing&) = default;
 };
@@ -31,7 +31,7 @@ inline standing may_save(const walk_proof& shown, const standing& began, const s
         return shown.closed() ? standing{saved.mark} : saved;
     }
     if (!shown.closed() || shown.doubt_lasts())
-        return began;
+        return {began.mark, began.doubted, shown.closed() && began.shortfall != 0 && shown.shortfall() != 0 ? shown.shortfall() : began.shortfall};
     return {began.doubted.empty() ? began.mark : began.doubted, offered, shown.shortfall()};
 }
 

@@ -12,6 +12,28 @@ namespace pagewalk {
 
 namespace detail {
 
+/// A count that fell short of a steady total, in the 64 bits that a checkpoint keeps of it. Rows that are filtered out or
+/// listed twice explain one. What two of them in a row mean is in `cause_after`.
+struct shortfall {
+    std::uint64_t bits = 0;
+
+    shortfall() = default;
+    explicit shortfall(std::uint64_t saved) : bits(saved) {}
+    shortfall(std::uint64_t total, std::uint64_t rows_hash, bool shuffled, bool is_round)
+        : bits((total << 32U) | (rows_hash & 0xFFFFFFF8U) | 4U | (shuffled ? 2U : 0U) | (is_round ? 1U : 0U)) {}
+
+    /// Why rows are missing, if the walk before gave `earlier`; null if that is not known.
+    [[nodiscard]] const char* cause_after(shortfall earlier) const {
+        if (bits == 0 || earlier.bits == 0 || bits >> 32U != earlier.bits >> 32U)
+            return nullptr;
+        if (bits != earlier.bits || (bits & 2U) != 0)
+            return "rows change their order between requests, and two walks running have lost some; sort by something unique";
+        return (bits & 1U) == 0 ? nullptr
+                                : "two walks running gave the same round number of rows, and fewer than the list's total; declare the "
+                                  "server's `cap` on results, or leave `total` out if it counts another list";
+    }
+};
+
 /// What the replies to one query have shown, as of the latest. It starts with nothing shown.
 struct findings {
     bool covered = false;    ///< No row that stayed put lies unread before the end of this page...
@@ -23,7 +45,7 @@ struct findings {
 
     const char* doubt = nullptr;   ///< Why a row may have been missed.
     bool only_bridges = true;      ///< All doubt is about bridged edges.
-    std::uint64_t shortfall = 0;   ///< Stands for a short count. Two walks that give the same one lack rows.
+    detail::shortfall shortfall{};
     bool lasts = false;            ///< Reading the same again would not settle it.
     const char* missing = nullptr; ///< Why rows are known to be missing.
     error_kind kind = error_kind::incomplete;

@@ -202,16 +202,9 @@ private:
     }
 
     PAGEWALK_NOINLINE void note_end(const findings& shown) {
-        const char* why = shown.missing;
-        if (shown.shortfall != 0 && shown.shortfall == earlier_shortfall_) {
-            why = shown.shortfall == 1 ? "rows change their order between requests, and two walks running "
-                                         "have lost some; sort by something unique"
-                                       : "two walks running gave the same rows, and fewer than the list's "
-                                         "total; declare the server's "
-                                         "`cap` on results, or leave `total` out if it counts another list";
-        }
+        const char* const why = shown.missing != nullptr ? shown.missing : shown.shortfall.cause_after(detail::shortfall(earlier_shortfall_));
         lasts_ = lasts_ || shown.lasts;
-        shortfall_ = std::max(shortfall_, shown.shortfall);
+        shortfall_ = std::max(shortfall_, shown.shortfall.bits);
         if (why != nullptr)
             know_missing(cat({why, " (", shown.rows, shown.total > 0 ? " rows came, of " : " rows came",
                               shown.total > 0 ? piece(shown.total) : "", ")"}),

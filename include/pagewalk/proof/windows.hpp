@@ -174,7 +174,8 @@ private:
         const std::uint64_t rows = page.rows.size();
         const std::uint64_t echo = page.size >= rows ? *page.size : 0;
         longest_ = echo > 0 && echo < at.size ? echo : std::max({longest_, rows, echo});
-        std::uint64_t size = longest_ == 0 ? at.size : std::max(rows, std::min(at.size, longest_));
+        const std::uint64_t unknown = numbered_ && page.total > 0U ? 1 : at.size; // No page has had a row yet.
+        std::uint64_t size = longest_ == 0 ? unknown : std::max(rows, std::min(at.size, longest_));
         overfills_ = overfills_ || rows > at.size;
         size = echo > 0 ? echo
                         : (longest_ > 0 && (page.fixed_size || overfills_) && usual_ > 0 ? longest_ : size);
@@ -199,6 +200,7 @@ private:
         now.signs = {.stated = more == false || (!more && page.notes.trust.short_page && rows < at.size) ||
                                (!more && !now.promises_more && now.at.offset == 0 && rows == 0),
                      .denied = more.value_or(false),
+                     .owed = now.promises_more && (more == true || by_pages || now.at.offset + (echo > 0 ? echo : std::max(size, at.size)) < count.total()),
                      .is_short = (rows < size || only_page) && !hides_rows_ && page.notes.in_turn,
                      .total_met = by_pages ? at.page == std::max<std::uint64_t>(*page.pages, 1)
                                            : now.at.end() == count.total() && !totals_page_,
@@ -211,7 +213,7 @@ private:
     void note_content(const overlap& shared) {
         const reading& now = query_.latest;
         rows_differ_ = rows_differ_ || !now.has_content;
-        for (std::size_t i = 0; suspect_.identity != 0 && !rows_differ_ && i < now.rows.size(); ++i)
+        for (std::size_t i = 0; suspect_.identity != 0 && shared.strength != likeness::unchanged && !rows_differ_ && i < now.rows.size(); ++i)
             rows_differ_ = now.rows[i].identity == suspect_.identity && now.rows[i].exact != suspect_.exact;
         if (shared.strength != likeness::none && shared.strength != likeness::unchanged)
             suspect_ = now.rows[shared.row];
@@ -235,7 +237,7 @@ private:
             query_.count.prefetch(each.key);
         for (const window::row& each : now.rows) {
             if (!query_.resumed || !query_.resumed->holds(each.identity))
-                query_.count.add(each.key, each.identity);
+                query_.count.add(each.key, each.dated && !each.recent);
         }
         if (shared.reordered) {
             query_.count.note_reordered();
@@ -343,8 +345,9 @@ private:
         q.further = !now.rows.empty() && !q.covered.holds(now.last());
         q.moved = false;
         q.covered.add(now);
-        if (q.waiting && compare(now, *q.waiting).strength >= needed()) {
-            cross(compare(now, *q.waiting).start);
+        if (const overlap shared = q.waiting ? compare(now, *q.waiting) : overlap(); shared.strength >= needed()) {
+            weigh_join({shared.strength}, page);
+            cross(shared.start);
         } else if (q.waiting && unmoved) {
             bridge(no_entry);
         } else if (q.further || (again && !unmoved) ||
@@ -355,7 +358,7 @@ private:
         }
         if (page.notes.in_turn)
             judge(signs, now);
-        q.found.lacking = q.count.lacks(places(q.frontier));
+        q.found.lacking = q.count.lacks(places(q.frontier)) || q.count.reordered();
     }
 
     /// On a list that was seen to slide, the edge must hold several times running.

@@ -166,7 +166,7 @@ public:
         });
         stop_writers();
         attempt(compare);
-        if (found.walk.completeness == pagewalk::completeness::unproven) {
+        for (int run = 1; run < 3 && found.walk.completeness == pagewalk::completeness::unproven; ++run) {
             clock.advance(cache_time + 1min);
             attempt(compare);
         }

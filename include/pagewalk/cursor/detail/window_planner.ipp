@@ -91,7 +91,9 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
         tries_.leapt = !in_hand_;
     }
     // The same rows at a later offset are more often from a server that rounds it, than from a list that slid.
-    if (slid || now.first() != edge.first() || now.last() != edge.last() || now.at.offset <= edge.at.offset)
+    const bool is_rounded = now.first() == edge.first() && now.last() == edge.last() && now.at.offset > edge.at.offset;
+    const bool size_is_sure = !proof.numbered() || now.at.asked == size_ || now.at.rows == now.at.asked;
+    if (slid || (!is_rounded && (size_is_sure || !proof.counted().steady())))
         proof.stand_on_latest();
     const std::int64_t leap = slid && !in_hand_ ? std::max<std::int64_t>(furthest_ - edge.end(), 0) : 0;
     furthest_ = why_ == purpose::rejoin ? edge.end() : std::max(furthest_, edge.end());

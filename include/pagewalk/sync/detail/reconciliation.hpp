@@ -143,7 +143,7 @@ private:
     /// A row that is edited during a listing may have left its place on one replica, and not yet be at the
     /// end on the next. Even in a stable order it moves to another slice. This is how long until they agree.
     [[nodiscard]] duration time_for_moved_rows() const {
-        const bool rows_move = listed_.sliced || (!listing_->plan->stable_order && listed_.pages > 1);
+        const bool rows_move = listed_.sliced || (!listing_->plan->stable_order && (listed_.pages > 1 || listed_.counts.completeness != completeness::proven));
         return rows_move ? std::max(replica_lag() - (now() - listed_at_), duration::zero())
                          : duration::zero();
     }
