@@ -62,6 +62,8 @@ inline void judge_end(const end_signs& seen, findings& found) {
                         (seen.total_met && !applies(rule::total_alone)) ||
                         (nothing_beyond && !applies(rule::nothing_alone));
     found.rejected = seen.beyond == beyond::rejected && !seen.stated;
+    if (seen.promised && seen.denied && !seen.stated)
+        return;
     if (seen.promised && !seen.stated)
         found.suspect("the list ends on an empty page, which says that more rows follow");
     if (seen.stated || agree || waived || (nothing_beyond && seen.half_empty && !seen.denied && !seen.owed)) {

@@ -176,7 +176,7 @@ private:
         const std::uint64_t total = page.total.value_or(shown.total);
         const bool pushed = sorted_ == order::newest_first && query.pages_ > 1;
         const bool under_cap = total < cap_.rows && query.has_room_ && !shown.rejected && (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
-        return cap_.rows > 0 && (query.rows_ * 2 >= cap_.rows || pushed) && !under_cap;
+        return cap_.rows > 0 && (query.rows_ * 2 >= cap_.rows || pushed || total >= cap_.rows) && !under_cap;
     }
 
     /// A version that is shown rounded may lie a whole unit from the truth.

@@ -54,6 +54,8 @@ public:
 
     /// Begins a query. What was learned of the server stays. A resumed one stands on the saved rows.
     void start(const position& at, const place& saved, std::uint64_t longest, std::uint64_t counted) {
+        // A count is only checked at the end of its query, and `reanchor` leaves most before that.
+        left_uncounted_ = left_uncounted_ || (query_.frontier.at.offset > 0 && !query_.found.ended);
         query_ = {.since = at.since, .frontier = {window::saved_in(at.notes), saved}};
         longest_ = std::max({longest_, longest, std::uint64_t{longest > 0 ? 0 : at.notes.anchors.size()}});
         usual_ = std::max(usual_, at.notes.largest);
@@ -77,7 +79,7 @@ public:
             return begins ? close(&page) : sight::lost;
 
         const overlap shared = q.covered.meet(now);
-        note_content(shared);
+        note_content(shared, page.notes.age > duration::zero());
         const bool blind =
             !now.rows.empty() && (std::exchange(q.placed_blind, false) || !applies(rule::shared_row));
         const bool joins = begins || blind || shared.strength >= needed();
@@ -97,9 +99,10 @@ public:
             return take_nothing(now.rows.empty() || is_rest ? refusal : beyond::repeated);
         if (!joins && !(is_next && !now.rows.empty()))
             return sight::lost;
+        const std::uint64_t counted = q.count.rows();
         count(now, shared);
         now.signs.total_met = now.signs.total_met || (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end());
-        totals_page_ = totals_page_ || (!begins && page.total == now.at.rows && !now.rows.empty() && !q.covered.holds(now.last()));
+        totals_page_ = totals_page_ || (!begins && page.total == now.at.rows && q.count.rows() > std::max(counted, now.at.rows));
         if (!joins)
             return wait();
         if (!begins && !blind)
@@ -161,7 +164,7 @@ private:
         detail::beyond beyond = beyond::not_asked; ///< Of the pages after the frontier...
         std::optional<place> last_empty{};         ///< ...of which this was the last that came empty.
         bool unaligned = false; ///< A server that aligns offsets would have given just that.
-        bool skipped = false;   ///< Places lie between the frontier and `waiting`.
+        bool skipped = false;   ///< Places lie between the frontier and the latest page after it.
         std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
         bool promised = false;                      ///< As in `end_signs`.
         bool alike = false;
@@ -201,7 +204,7 @@ private:
                                (!more && !now.promises_more && now.at.offset == 0 && rows == 0),
                      .denied = more.value_or(false),
                      .owed = now.promises_more && (more == true || by_pages || now.at.offset + (echo > 0 ? echo : std::max(size, at.size)) < count.total()),
-                     .is_short = (rows < size || only_page) && !hides_rows_ && page.notes.in_turn,
+                     .is_short = (rows < size || only_page) && (rows < at.size || at.size == usual_) && !hides_rows_ && page.notes.in_turn,
                      .total_met = by_pages ? at.page == std::max<std::uint64_t>(*page.pages, 1)
                                            : now.at.end() == count.total() && !totals_page_,
                      .is_poll = !page.notes.first_load && size_is_sure,
@@ -209,10 +212,11 @@ private:
         return now;
     }
 
-    /// A row that comes with a third content, in the same version, differs on every read.
-    void note_content(const overlap& shared) {
+    /// A row that comes with a third content, in the same version, differs on every read. A cache would not
+    /// show that.
+    void note_content(const overlap& shared, bool cached) {
         const reading& now = query_.latest;
-        rows_differ_ = rows_differ_ || !now.has_content;
+        rows_differ_ = rows_differ_ || !now.has_content || (cached && query_.alike && shared.strength == likeness::neighbours && now.rows[shared.row].dated);
         for (std::size_t i = 0; suspect_.identity != 0 && shared.strength != likeness::unchanged && !rows_differ_ && i < now.rows.size(); ++i)
             rows_differ_ = now.rows[i].identity == suspect_.identity && now.rows[i].exact != suspect_.exact;
         if (shared.strength != likeness::none && shared.strength != likeness::unchanged)
@@ -277,6 +281,7 @@ private:
         query& q = query_;
         const place& edge = q.frontier.at;
         q.waiting.reset();
+        q.skipped = q.last_empty && !same_request(*q.last_empty, q.latest.at);
         q.beyond = q.unaligned ? what : std::max(q.beyond, what);
         q.last_empty = what == beyond::empty ? std::optional(q.latest.at) : std::nullopt;
         q.unaligned = !numbered_ && what != beyond::empty && q.latest.at.offset < edge.offset + edge.asked;
@@ -334,10 +339,11 @@ private:
                 begins && again && now.at.rows != edge.at.rows && !page.size ? now.at.asked : now.at.size;
             signs.beyond = q.beyond;
             signs.promised = q.promised;
+            signs.total_met = signs.total_met && (!signs.denied || page.notes.age == duration::zero());
             signs.half_empty = (now.at.rows * 2 <= size && (again || now.first() != edge.first())) ||
                                (again && nothing_entered && now.at.rows > edge.at.rows);
             signs.unmoved = unmoved;
-            signs.no_entry = no_entry;
+            signs.no_entry = no_entry && !q.skipped;
             signs.only_page = begins;
         }
 
@@ -444,6 +450,8 @@ private:
                 q.count.decline(); // More may have jumped than one page shows.
         }
         q.count.close(*std::exchange(q.closing, std::nullopt), q.found);
+        if (left_uncounted_ && q.count.reordered() && q.count.steady())
+            q.found.shortfall = {*q.count.total(), 0, true, false};
         q.found.ended = q.found.covered = true;
         q.found.lacking = false;
         return sight::covered;
@@ -462,6 +470,7 @@ private:
     bool hides_rows_ = false;    // A short page was not the last...
     bool may_hide_rows_ = false; // ...or it may only have been cut.
     bool totals_page_ = false; // Its total is only the length of the page.
+    bool left_uncounted_ = false;
     bool restless_ = false;
 };
 

@@ -139,7 +139,7 @@ private:
         // A narrower query needs a filter that cuts on the side of the rows that came, and a version to cut
         // at.
         const bool can_narrow = !bent_->is(stamping::none) &&
-                                (bent_->with_until || bent_->sorting == sorting::oldest_first) &&
+                                ((bent_->with_until && !bent_->is(filtering::until_in_days)) || bent_->sorting == sorting::oldest_first) &&
                                 bent_->is(hiding::none);
         if (bent_->is(capping::silent) &&
             !could_be_shown(

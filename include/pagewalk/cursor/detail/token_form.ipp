@@ -154,7 +154,7 @@ std::optional<token_form> token_form::find(const chain_facts& chain) {
                     return std::nullopt;
                 return token_form{std::move(each), false, origin, true};
             }
-            if (!chain.next && (chain.rows == 0 || chain.first_key == cat({each.value + 1})))
+            if (!chain.next && !is_page && (chain.rows == 0 || chain.first_key == cat({each.value + 1})))
                 return std::nullopt;
         }
         if (is_offset || is_page)

@@ -38,7 +38,7 @@ public:
 private:
     PAGEWALK_DECL step follow(position& at, const page_info& page, bool watches);
     PAGEWALK_DECL step page_on(position& at, page_info page);
-    PAGEWALK_DECL step follow_from_top(position& at);
+    PAGEWALK_DECL step start_over(position& at, std::string_view form);
     PAGEWALK_DECL void write_token(position& at) const;
 
     settings settings_;

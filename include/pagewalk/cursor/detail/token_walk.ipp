@@ -47,6 +47,8 @@ step token_walk::advance(position& at, const page_info& page) {
          std::string_view(at.notes.form).substr(watching.size()), key(0), key(page.rows.size() - 1)});
     if (!found || found->may_be_key)
         return follow(at, page, found.has_value());
+    if (found->numbered && at.page > 2) // The pages so far were taken on trust, for a key that it never was.
+        return start_over(at, found->to_string());
     form_ = std::move(found);
     windows_.set_numbered(form_->numbered);
     sized_ = settings_.size_follows || form_->holds_size(settings_.size_name);
@@ -83,7 +85,7 @@ step token_walk::page_on(position& at, page_info page) {
         fail(error_kind::bad_reply,
              {"the reply says that more rows follow, but gives no token or link to them"});
     if (has_next && !form_->fits(*page.next))
-        return follow_from_top(at);
+        return start_over(at, opaque);
     if (!says_more(page) && (settings_.ending == token_chain::ending::no_token || !has_next))
         page.more = has_next;
     page.fixed_size = !sized_;
@@ -95,7 +97,7 @@ step token_walk::page_on(position& at, page_info page) {
     // A function may give its next page whatever it is asked, so none of its pages is dropped.
     step made = windows_.advance(at, page, page.notes.rows != nullptr);
     if (made.last && made.evidence.get()->missing != nullptr && !form_->is_named)
-        return follow_from_top(at);
+        return start_over(at, opaque);
     if (made.last)
         repeats_.require_no_repeats();
     else
@@ -103,10 +105,11 @@ step token_walk::page_on(position& at, page_info page) {
     return made;
 }
 
-/// The guess at the tokens' form was wrong, or may be why rows are missing.
-step token_walk::follow_from_top(position& at) {
+/// Reads the query again from its top, with another belief about its tokens.
+step token_walk::start_over(position& at, std::string_view form) {
     at = {.size = settings_.size, .since = at.since, .until = at.until, .mark = at.mark,
-          .notes = {.spelling = at.notes.spelling, .form = std::string(opaque)}};
+          .notes = {.spelling = at.notes.spelling, .form = std::string(form)}};
+    chain_.start(at);
     start(at);
     return {.discard = true, .evidence = chain_.shown()};
 }

@@ -274,7 +274,7 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
     if (cap == 0 || !(made.last || (made.gap_free && !made.discard)))
         return {};
     const order sorted = state_->plan.traits.order;
-    const std::uint64_t read = page.before.offset + page.bytes->ids.size();
+    const std::uint64_t read = std::max(page.before.offset + page.bytes->ids.size(), made.last && made.evidence.get() != nullptr ? made.evidence.get()->rows : 0);
     const bool full = !made.discard && read >= cap;
     const bool must = full || (!made.last && lane.at.offset + lane.at.size > cap && read * 2 >= cap);
     // In no order, the sooner a query is cut the better.
@@ -286,8 +286,8 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
         sorted == order::oldest_first ? std::max(lane.range.from, page.before.since) : lane.range.from;
     const auto& total = page.facts.total;
     const bool was_refused = made.evidence.get() != nullptr && (made.evidence.get()->missing != nullptr || made.evidence.get()->rejected);
-    const bool stops_short = was_refused || (total ? total > read : lane.read.hides_rows() || page.before.size >= cap);
-    const bool is_cut = full || (made.last && (total >= cap || (read * 2 >= cap && stops_short)));
+    const bool stops_short = total ? total > read : lane.read.hides_rows() || page.before.size >= cap;
+    const bool is_cut = full || (made.last && (total >= cap || was_refused || (read * 2 >= cap && stops_short)));
     std::vector<slice> rest = lane.read.rest_of({.from = from, .to = lane.range.to}, sorted,
                                                 made.remaining > 0U ? read + *made.remaining : 2 * read, cap, made.last && !is_cut);
     if (rest.empty() && is_cut && (lane.read.newest() || !state_->resumed)) {
