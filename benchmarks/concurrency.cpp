@@ -99,6 +99,7 @@ int main(int argc, char** argv) try {
     std::vector<std::pair<std::string, reader>> cases{
         {"by_offset", by_position(&check::crowded_lists::offsets)},
         {"by_page", by_position(&check::crowded_lists::pages)},
+        {"by_link", by_position(&check::crowded_lists::links)},
         {"locco_into_sqlite", load_locco},
         {"tokens_oldest_first", by_token("oldest")},
         {"tokens_newest_first", by_token("newest")},

@@ -17,6 +17,8 @@ end_to_end = executable('end_to_end', 'end_to_end.cpp',
 concurrency = executable('concurrency', 'concurrency.cpp', include_directories: '../tests',
   dependencies: [pagewalk_dep, curl, sqlite, loopback])
 
-programs = [parse_dedupe, end_to_end, concurrency]
+own_structs = executable('own_structs', 'own_structs.cpp', dependencies: [pagewalk_headers, google_benchmark])
+
+programs = [parse_dedupe, own_structs, end_to_end, concurrency]
 subdir('stores')
 alias_target('all-benchmarks', programs)

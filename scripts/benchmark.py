@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Builds and runs the benchmarks, prints the tables of docs/performance.md, and draws its chart.
 
-Usage: scripts/benchmark.py [parse] [cursors] [concurrency] [stores] [end-to-end] [compile-time]
+Usage: scripts/benchmark.py [parse] [cursors] [own-structs] [concurrency] [stores] [end-to-end] [compile-time]
 """
 
 import json
@@ -9,6 +9,7 @@ import os
 import resource
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -104,6 +105,12 @@ def cursors() -> None:
     table(["Compiler", "Rows", "simdjson_dom, ns a row", *(f"`{name}`" for name in names)], rows)
 
 
+def own_structs() -> None:
+    times = nanoseconds_a_row(built("benchmarks/own_structs"), "own_structs", 51)
+    table(["Loop", "ns a row", "Ratio"],
+          ([f"`{name}`", f"{time:.1f}", f"{time / times['by_hand']:.2f}"] for name, time in sorted(times.items())))
+
+
 def concurrency() -> None:
     subprocess.run([built("benchmarks/concurrency")], check=True, env={**os.environ, "no_proxy": "127.0.0.1"})
 
@@ -144,21 +151,32 @@ def seconds_to_compile(name: str, *flags: str) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def stripped_kilobytes(name: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder) / name
+        source = f"benchmarks/compile_time/with_{name}.cpp"
+        subprocess.run(["g++", "-std=c++20", "-O2", "-s", "-Iinclude", source, "-o", program], check=True, cwd=ROOT)
+        return program.stat().st_size / 1000
+
+
 def compile_time() -> None:
-    rows = []
+    files = {"simdjson alone": ["simdjson"],
+             "Your own structs, headers alone": ["own_structs"],
+             "A walk and `sync` over HTTP, headers alone": ["pagewalk"],
+             "The same in the compiled mode": ["pagewalk", "-DPAGEWALK_SEPARATE_COMPILATION"]}
+    rows = [[name] for name in files]
     for level in ("-O0", "-O2"):
-        files = [["simdjson"], ["pagewalk", "-DPAGEWALK_SEPARATE_COMPILATION"]]
-        rounds = [[seconds_to_compile(*file, level) for file in files] for _ in range(11)]
-        alone, compiled = (min(times) for times in zip(*rounds))
-        ours = [min(seconds_to_compile("pagewalk", level) for _ in range(2)), compiled]
-        cells = (f"{time:.1f} s | {time / alone:.2f}" for time in ours)
-        rows.append([f"`{level}`", f"{alone:.1f} s", *cells])
-    table(["Flags", "simdjson alone", "Headers alone", "Ratio", "Compiled mode", "Ratio"], rows)
+        rounds = [[seconds_to_compile(*file, level) for file in files.values()] for _ in range(3)]
+        best = [min(times) for times in zip(*rounds)]
+        for row, time in zip(rows, best):
+            row += [f"{time:.1f} s", f"{time / best[0]:.2f}"]
+    table(["File", "`-O0`", "Ratio", "`-O2`", "Ratio"], rows)
+    print(f"The program of your own structs is {stripped_kilobytes('own_structs'):.0f} KB, stripped.")
 
 
 if __name__ == "__main__":
-    parts = {"parse": parse, "cursors": cursors, "concurrency": concurrency, "stores": stores,
-             "end-to-end": end_to_end, "compile-time": compile_time}
+    parts = {"parse": parse, "cursors": cursors, "own-structs": own_structs, "concurrency": concurrency,
+             "stores": stores, "end-to-end": end_to_end, "compile-time": compile_time}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for part in sys.argv[1:] or parts:

@@ -53,19 +53,20 @@ struct site {
     }
 
     /// What the framework's replies invite: follow `next` to the end, and next time ask for what is newer.
-    void plain_loop_loses_rows(const std::string& view) {
-        const auto follow_next = [&view](pagewalk::any_transport http) {
+    std::size_t lost_by_links(const std::string& view, const pagewalk::trust_settings& trust) {
+        const auto follow_next = [&](pagewalk::any_transport http) {
             const pagewalk::api django(std::move(http), {.base_url = live::url()});
-            const pagewalk::endpoint where{.path = view, .rows = "/results", .since = "updated_at__gte"};
+            const pagewalk::endpoint where{
+                .path = view, .rows = "/results", .since = "updated_at__gte", .trust = trust};
             const pagewalk::by_link next({.next = "/next"});
             return pagewalk::changes(django.list(where, next, pagewalk::timestamp("/updated_at")),
                                      pagewalk::newest_seen());
         };
+        fill(5000, 7);
+        store.drop(follow_next(quiet()).stream());
         pagewalk::sync(follow_next(busy()), store);
         pagewalk::sync(follow_next(quiet()), store);
-        const auto lost = live::lost(truth(), mirror());
-        MESSAGE("following the links of ", view, " lost ", lost, " rows");
-        CHECK(lost > 0);
+        return live::lost(truth(), mirror());
     }
 };
 
@@ -104,14 +105,15 @@ TEST_SUITE("drf") {
         }
     }
 
-    TEST_CASE_FIXTURE(site, "a plain loop over page numbers loses rows for good") {
-        fill(5000, 7);
-        plain_loop_loses_rows("pages/?ordering=updated_at,id");
+    TEST_CASE_FIXTURE(site,
+                      "links that hold page numbers lose nothing, where a plain loop loses rows for good") {
+        CHECK(lost_by_links("pages/?ordering=updated_at,id", {}) == 0);
+        CHECK(lost_by_links("pages/?ordering=updated_at,id", {.tokens = true}) > 0);
     }
 
-    TEST_CASE_FIXTURE(site, "a plain loop over offsets loses rows for good") {
-        fill(5000, 7);
-        plain_loop_loses_rows("offsets/?ordering=id");
+    TEST_CASE_FIXTURE(site, "so do links that hold offsets") {
+        CHECK(lost_by_links("offsets/?ordering=id", {}) == 0);
+        CHECK(lost_by_links("offsets/?ordering=id", {.tokens = true}) > 0);
     }
 
     TEST_CASE_FIXTURE(site, "the cursor paginator loses nothing where timestamps are unique") {

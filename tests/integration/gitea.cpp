@@ -18,6 +18,8 @@ public:
         return made;
     }
 
+    int newest = issue_count; ///< The number of the last issue that is left.
+
     [[nodiscard]] std::string base_url() const { return base_url_; }
     [[nodiscard]] pagewalk::auth user() const { return pagewalk::bearer(token_); }
     [[nodiscard]] const live::table& titles() const { return titles_; }
@@ -73,7 +75,7 @@ TEST_SUITE("gitea") {
         for (const pagewalk::row& row : rows)
             titles.emplace(row.key(), row.get<std::string>("/title"));
         CHECK(titles == notes.titles());
-        CHECK(rows.report().requests == 3);
+        CHECK(rows.report().completeness == pagewalk::completeness::proven);
     }
 
     TEST_CASE(
@@ -83,7 +85,7 @@ TEST_SUITE("gitea") {
         pagewalk::sqlite_store store(scratch / "mirror.db");
         std::this_thread::sleep_for(3s); // Until the issues are older than the margin.
 
-        int newest = issue_count;
+        int& newest = notes.newest;
         const pagewalk::report first =
             pagewalk::sync(notes.changes(live::between_requests([&] { notes.remove(newest--); })), store);
         CHECK(newest <= issue_count - 2);
@@ -98,6 +100,18 @@ TEST_SUITE("gitea") {
 
         pagewalk::reconcile(notes.changes(pagewalk::curl_transport()), store);
         CHECK(live::mirrored(scratch / "mirror.db", "/title") == notes.titles());
+    }
+
+    TEST_CASE("Link alone loses nothing to deletions") {
+        repository& notes = repository::shared();
+        const pagewalk::api gitea(live::between_requests([&notes] { notes.remove(notes.newest--); }),
+                                  {.base_url = notes.base_url(), .auth = notes.user()});
+        live::table titles;
+        for (const pagewalk::row& row :
+             pagewalk::rows(gitea.list({.path = notes.issues()}, pagewalk::by_link())))
+            titles.emplace(row.key(), row.get<std::string>("/title"));
+        CHECK(titles.size() > notes.titles().size());
+        CHECK(live::lost(notes.titles(), titles) == 0);
     }
 }
 

@@ -89,6 +89,13 @@ private:
         const std::uint64_t offset = number(question, "offset", (number(question, "page", 1) - 1) * size);
         if (last == "positions")
             return window(remote.table().by_change(), offset, size);
+        if (last == "links") {
+            pagewalk::response answer = window(remote.table().by_change(), offset, size);
+            if (offset + size < remote.table().by_change().size())
+                answer.headers.add("Link", pagewalk::detail::cat({"<?page=", (offset / size) + 2,
+                                                                  "&size=", size, R"(>; rel="next")"}));
+            return answer;
+        }
         if (last == "oldest" || last == "newest" || last == "created")
             return after_token(question, last, size);
         if (last == "parents")
@@ -196,6 +203,12 @@ struct crowded_lists {
     [[nodiscard]] pagewalk::http_source pages() const {
         return api.list(counted("positions"), pagewalk::by_page({.size_param = "size", .size = size}),
                         pagewalk::oldest_first(updated()));
+    }
+
+    /// By links that hold a page number, with no total.
+    [[nodiscard]] pagewalk::http_source links() const {
+        return api.list({.path = "links", .rows = "/rows"},
+                        pagewalk::by_link({.size_param = "size", .size = size}));
     }
 
     /// By token, with `since` and `until`, sorted by `oldest`, `newest` or `created`.
