@@ -13,7 +13,7 @@ row_count counted(std::uint64_t keys, std::uint64_t total) {
     row_count count;
     count.note_total({.total = total}, 100);
     for (std::uint64_t i = 0; i < 2 * keys; ++i)
-        count.add(pagewalk::detail::combine(i / 2, 1), i / 2);
+        count.add(pagewalk::detail::combine(i / 2, 1), true);
     return count;
 }
 
@@ -26,7 +26,7 @@ findings closed(const row_count& count, std::uint64_t places) {
 TEST_CASE("each key counts once, and one that is lacking shows among any number") {
     CHECK_FALSE(counted(20'000, 20'000).lacks(20'000));
     CHECK(counted(19'999, 20'000).lacks(20'000));
-    CHECK(closed(counted(19'999, 20'000), 20'000).shortfall != 0);
+    CHECK(closed(counted(19'999, 20'000), 20'000).shortfall.bits != 0);
 }
 
 TEST_CASE("a count that would not fit in flat memory is declined, and claims nothing") {
@@ -42,10 +42,12 @@ TEST_CASE("a total well above the rows is an error, and a little above is a doub
     CHECK(nearly.doubt != nullptr);
 }
 
-TEST_CASE("a total that moves explains as many rows as it has moved by") {
-    row_count count = counted(730, 740);
-    count.note_total({.total = 760}, 100);
-    CHECK(closed(count, 730).doubt == nullptr);
+TEST_CASE("a total that moves leaves a doubt, and no error for as many rows as it has moved by") {
+    row_count count = counted(730, 1000);
+    CHECK(closed(count, 730).missing != nullptr);
+    count.note_total({.total = 1100}, 100);
+    CHECK(closed(count, 730).missing == nullptr);
+    CHECK(closed(count, 730).doubt != nullptr);
 }
 
 } // namespace

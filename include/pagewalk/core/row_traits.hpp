@@ -197,15 +197,11 @@ std::size_t hash_value(const T& value) {
     return std::hash<std::conditional_t<text_value<T>, std::string_view, T>>{}(value);
 }
 
-/// The identity of a user's row. The key is copied to `keys`, because rows move.
+/// Fills in all of a user's row but its key.
 template <class Row>
-row_id identify(const Row& row, text_arena& keys) {
+void identify(const Row& row, row_id& id) {
     require_usable_traits<Row>();
-    row_id id{.change = detail::change_part(row)};
-    if constexpr (text_value<key_type<Row>>)
-        id.key = keys.keep(detail::key_part(row));
-    else if constexpr (keyed_row<Row>)
-        id.key = keys.keep(pagewalk::key_of(row));
+    id.change = detail::change_part(row);
     if constexpr (versions_of<Row> != version_kind::none || std::same_as<version_type<Row>, version>) {
         const auto& value = detail::version_part(row);
         if constexpr (requires { value.has_value(); })
@@ -215,6 +211,17 @@ row_id identify(const Row& row, text_arena& keys) {
     }
     if constexpr (hashable_value<content_type<Row>>)
         id.content = detail::combine(detail::hash_value(detail::content_part(row)), 0) | 1U;
+}
+
+/// The identity of a user's row. The key is copied to `keys`, because rows move.
+template <class Row>
+row_id identify(const Row& row, text_arena& keys) {
+    row_id id;
+    detail::identify(row, id);
+    if constexpr (text_value<key_type<Row>>)
+        id.key = keys.keep(detail::key_part(row));
+    else if constexpr (keyed_row<Row>)
+        id.key = keys.keep(pagewalk::key_of(row));
     return id;
 }
 

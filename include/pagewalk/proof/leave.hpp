@@ -31,7 +31,8 @@ inline standing may_save(const walk_proof& shown, const standing& began, const s
         return shown.closed() ? standing{saved.mark} : saved;
     }
     if (!shown.closed() || shown.doubt_lasts())
-        return {began.mark, began.doubted, shown.closed() && began.shortfall != 0 && shown.shortfall() != 0 ? shown.shortfall() : began.shortfall};
+        return {began.mark, began.doubted,
+                shown.closed() && shown.shortfall() != 0 ? shown.shortfall() : began.shortfall};
     return {began.doubted.empty() ? began.mark : began.doubted, offered, shown.shortfall()};
 }
 

@@ -12,25 +12,31 @@ namespace pagewalk {
 
 namespace detail {
 
-/// A count that fell short of a steady total, in the 64 bits that a checkpoint keeps of it. Rows that are filtered out or
-/// listed twice explain one. What two of them in a row mean is in `cause_after`.
+/// A count that fell short of a steady total, in the 64 bits that a checkpoint keeps of it. Rows that are
+/// filtered out or listed twice explain one. What two of them in a row mean is in `cause_after`.
 struct shortfall {
     std::uint64_t bits = 0;
 
     shortfall() = default;
     explicit shortfall(std::uint64_t saved) : bits(saved) {}
     shortfall(std::uint64_t total, std::uint64_t rows_hash, bool shuffled, bool is_round)
-        : bits((total << 32U) | (rows_hash & 0xFFFFFFF8U) | 4U | (shuffled ? 2U : 0U) | (is_round ? 1U : 0U)) {}
+        : bits((total << 32U) | (rows_hash & 0xFFFFFFF8U) | 4U | (shuffled ? 2U : 0U) |
+               (is_round ? 1U : 0U)) {}
+
+    /// Rows were seen to change places, so those that it lacks are not merely filtered out.
+    [[nodiscard]] bool shuffled() const { return (bits & 2U) != 0; }
 
     /// Why rows are missing, if the walk before gave `earlier`; null if that is not known.
     [[nodiscard]] const char* cause_after(shortfall earlier) const {
-        if (bits == 0 || earlier.bits == 0 || bits >> 32U != earlier.bits >> 32U)
+        if (bits == 0 || earlier.bits == 0 ||
+            (bits >> 32U != earlier.bits >> 32U && !(shuffled() && earlier.shuffled())))
             return nullptr;
-        if (bits != earlier.bits || (bits & 2U) != 0)
+        if (bits != earlier.bits || shuffled())
             return "rows change their order between requests, and two walks running have lost some; sort by something unique";
-        return (bits & 1U) == 0 ? nullptr
-                                : "two walks running gave the same round number of rows, and fewer than the list's total; declare the "
-                                  "server's `cap` on results, or leave `total` out if it counts another list";
+        return (bits & 1U) == 0
+                   ? nullptr
+                   : "two walks running gave the same round number of rows, and fewer than the list's total; declare the "
+                     "server's `cap` on results, or leave `total` out if it counts another list";
     }
 };
 
@@ -40,11 +46,11 @@ struct findings {
     bool ended = false;      ///< ...nor after it.
     bool on_trust = false;   ///< That rests on a token of the server's.
     bool may_be_cut = false; ///< The end may be that of a cap on results.
-    bool rejected = false; ///< It rests on a refusal, as a cap gives.
+    bool rejected = false;   ///< It rests on a refusal, as a cap gives.
     bool lacking = false;    ///< Fewer rows have come than lie before this page.
 
-    const char* doubt = nullptr;   ///< Why a row may have been missed.
-    bool only_bridges = true;      ///< All doubt is about bridged edges.
+    const char* doubt = nullptr; ///< Why a row may have been missed.
+    bool only_bridges = true;    ///< All doubt is about bridged edges.
     detail::shortfall shortfall{};
     bool lasts = false;            ///< Reading the same again would not settle it.
     const char* missing = nullptr; ///< Why rows are known to be missing.

@@ -31,7 +31,7 @@ class query_record {
     std::optional<interval> asked_; // The narrowest bounds that it was asked with.
     std::uint64_t rows_ = 0;
     std::uint64_t pages_ = 0;
-    std::string missing_; // Why, while its cursor says that rows are.
+    std::string missing_;  // Why, while its cursor says that rows are.
     bool has_room_ = true; // Its pages were full, and the last ends short of a declared cap.
     bool gap_ = false;
     bool lacking_ = false;
@@ -52,7 +52,9 @@ public:
         if (!made.discard && !page.rows.empty())
             query.rows_ = std::max(query.rows_, at.offset + page.rows.size());
         query.pages_ += !made.discard && (at.offset > 0 || query.pages_ == 0) ? 1U : 0U;
-        const bool is_short = page.rows.size() < at.size && page.total > at.offset + page.rows.size();
+        const bool is_short =
+            page.rows.size() < at.size &&
+            (page.next || page.total > at.offset + page.rows.size() || page.pages > at.page);
         query.has_room_ = query.has_room_ && (made.discard || (!is_short && at.offset + at.size < cap_.rows));
         oldest_reply_ = std::max(oldest_reply_, page.notes.age);
 
@@ -175,7 +177,9 @@ private:
                                   const findings& shown) const {
         const std::uint64_t total = page.total.value_or(shown.total);
         const bool pushed = sorted_ == order::newest_first && query.pages_ > 1;
-        const bool under_cap = total < cap_.rows && query.has_room_ && !shown.rejected && (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
+        const bool under_cap =
+            total < cap_.rows && query.has_room_ && !shown.rejected &&
+            (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
         return cap_.rows > 0 && (query.rows_ * 2 >= cap_.rows || pushed || total >= cap_.rows) && !under_cap;
     }
 
@@ -202,9 +206,11 @@ private:
     }
 
     PAGEWALK_NOINLINE void note_end(const findings& shown) {
-        const char* const why = shown.missing != nullptr ? shown.missing : shown.shortfall.cause_after(detail::shortfall(earlier_shortfall_));
-        lasts_ = lasts_ || shown.lasts;
-        shortfall_ = std::max(shortfall_, shown.shortfall.bits);
+        const char* const why = shown.missing != nullptr
+                                    ? shown.missing
+                                    : shown.shortfall.cause_after(detail::shortfall(earlier_shortfall_));
+        lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled();
+        shortfall_ = shortfall_ == 0 || shown.shortfall.shuffled() ? shown.shortfall.bits : shortfall_;
         if (why != nullptr)
             know_missing(cat({why, " (", shown.rows, shown.total > 0 ? " rows came, of " : " rows came",
                               shown.total > 0 ? piece(shown.total) : "", ")"}),

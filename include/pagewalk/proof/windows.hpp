@@ -87,22 +87,31 @@ public:
         if (blind && applies(rule::shared_row))
             q.found.suspect("the walk began at a position that no earlier walk had led to");
 
+        now.signs.is_poll = now.signs.is_poll && (begins || now.start > 0); // Or its offset was rounded down.
         q.alike = !joins && shared.strength != likeness::none;
 
         // An empty first page told nothing of the size, so the step from it may have been too long.
         const bool overshot = !numbered_ && q.frontier.rows.empty() && now.at.size < q.frontier.at.size;
+        if (overshot)
+            forget_beyond();
         const bool is_next = page.notes.in_turn && follows_frontier(now.at) && !overshot;
         // Where rows are filtered out, the page after may begin inside the frontier and still bring nothing.
-        const bool is_rest =
-            (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() && now.first() != q.frontier.first();
+        const bool is_rest = (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() &&
+                             now.first() != q.frontier.first();
         if (is_next && !(joins && now.signs.stated) && (now.rows.empty() || repeats(now)))
             return take_nothing(now.rows.empty() || is_rest ? refusal : beyond::repeated);
         if (!joins && !(is_next && !now.rows.empty()))
             return sight::lost;
         const std::uint64_t counted = q.count.rows();
         count(now, shared);
-        now.signs.total_met = now.signs.total_met || (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end());
-        totals_page_ = totals_page_ || (!begins && page.total == now.at.rows && q.count.rows() > std::max(counted, now.at.rows));
+        // An offset that was rounded down seems to go past the total.
+        if (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end() &&
+            !hides_rows_) {
+            now.signs.total_met = true;
+            now.signs.is_poll = false;
+        }
+        totals_page_ = totals_page_ || (!begins && page.total == now.at.rows &&
+                                        q.count.rows() > std::max(counted, now.at.rows));
         if (!joins)
             return wait();
         if (!begins && !blind)
@@ -167,6 +176,7 @@ private:
         bool skipped = false;   ///< Places lie between the frontier and the latest page after it.
         std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
         bool promised = false;                      ///< As in `end_signs`.
+        bool second_round = false;
         bool alike = false;
         bool moved = false;
         bool further = false;
@@ -177,7 +187,8 @@ private:
         const std::uint64_t rows = page.rows.size();
         const std::uint64_t echo = page.size >= rows ? *page.size : 0;
         longest_ = echo > 0 && echo < at.size ? echo : std::max({longest_, rows, echo});
-        const std::uint64_t unknown = numbered_ && page.total > 0U ? 1 : at.size; // No page has had a row yet.
+        const std::uint64_t unknown =
+            numbered_ && page.total > 0U ? 1 : at.size; // No page has had a row yet.
         std::uint64_t size = longest_ == 0 ? unknown : std::max(rows, std::min(at.size, longest_));
         overfills_ = overfills_ || rows > at.size;
         size = echo > 0 ? echo
@@ -191,7 +202,10 @@ private:
         count.note_total(page, size);
         const auto more = says_more(page);
         const bool by_pages = !count.total() && page.pages && numbered_;
-        now.promises_more = by_pages ? at.page < *page.pages : now.at.end() < count.total().value_or(page.pages > 1U ? ((*page.pages - 1) * size) + 1 : 0);
+        now.promises_more =
+            by_pages
+                ? at.page < *page.pages
+                : now.at.end() < count.total().value_or(page.pages > 1U ? ((*page.pages - 1) * size) + 1 : 0);
         // With no longer page to compare it to, a first page of a round length may have been cut to it.
         const bool only_page =
             now.at.offset == 0 && rows < at.size && echo == 0 && !looks_like_page_size(rows);
@@ -203,8 +217,11 @@ private:
         now.signs = {.stated = more == false || (!more && page.notes.trust.short_page && rows < at.size) ||
                                (!more && !now.promises_more && now.at.offset == 0 && rows == 0),
                      .denied = more.value_or(false),
-                     .owed = now.promises_more && (more == true || by_pages || now.at.offset + (echo > 0 ? echo : std::max(size, at.size)) < count.total()),
-                     .is_short = (rows < size || only_page) && (rows < at.size || at.size == usual_) && !hides_rows_ && page.notes.in_turn,
+                     .owed = now.promises_more &&
+                             (more == true || by_pages ||
+                              now.at.offset + (echo > 0 ? echo : std::max(size, at.size)) < count.total()),
+                     .is_short = (rows < size || only_page) && (rows < at.size || at.size == usual_) &&
+                                 !hides_rows_ && page.notes.in_turn,
                      .total_met = by_pages ? at.page == std::max<std::uint64_t>(*page.pages, 1)
                                            : now.at.end() == count.total() && !totals_page_,
                      .is_poll = !page.notes.first_load && size_is_sure,
@@ -216,8 +233,12 @@ private:
     /// show that.
     void note_content(const overlap& shared, bool cached) {
         const reading& now = query_.latest;
-        rows_differ_ = rows_differ_ || !now.has_content || (cached && query_.alike && shared.strength == likeness::neighbours && now.rows[shared.row].dated);
-        for (std::size_t i = 0; suspect_.identity != 0 && shared.strength != likeness::unchanged && !rows_differ_ && i < now.rows.size(); ++i)
+        rows_differ_ =
+            rows_differ_ || !now.has_content ||
+            (cached && query_.alike && shared.strength == likeness::neighbours && now.rows[shared.row].dated);
+        for (std::size_t i = 0; suspect_.identity != 0 && shared.strength != likeness::unchanged &&
+                                !rows_differ_ && i < now.rows.size();
+             ++i)
             rows_differ_ = now.rows[i].identity == suspect_.identity && now.rows[i].exact != suspect_.exact;
         if (shared.strength != likeness::none && shared.strength != likeness::unchanged)
             suspect_ = now.rows[shared.row];
@@ -263,17 +284,21 @@ private:
         };
         return edge.size > 0 &&
                (follows(edge, edge.rows > 0 ? edge.end() : edge.reach()) ||
-                (query_.unaligned && follows(edge, std::min(std::max(next.offset, edge.end()), edge.offset + edge.asked))) ||
-(query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
+                (query_.unaligned &&
+                 follows(edge, std::min(std::max(next.offset, edge.end()), edge.offset + edge.asked))) ||
+                (query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
     }
 
     /// Past the end, servers give the last page again, or the first.
     [[nodiscard]] bool repeats(const reading& now) const {
         const reading& edge = query_.frontier;
         const bool may_be_past = !edge.signs.denied && !edge.promises_more;
-        const bool near_front = query_.covered.holds(now.last()) ? now.first() == query_.first_row || now.start <= 0
-                                                                 : now.first() == query_.first_row && may_be_past;
-        const bool same = now.last() == edge.last() && (!numbered_ || now.first() == edge.first());
+        const bool near_front = query_.covered.holds(now.last())
+                                    ? now.first() == query_.first_row || now.start <= 0
+                                    : now.first() == query_.first_row && may_be_past;
+        const auto is_known = [this](const window::row& each) { return query_.covered.holds(each.identity); };
+        const bool same = now.last() == edge.last() && (!numbered_ || now.first() == edge.first()) &&
+                          (query_.resumed || std::all_of(now.rows.begin(), now.rows.end(), is_known));
         return same || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
     }
 
@@ -351,7 +376,8 @@ private:
         q.further = !now.rows.empty() && !q.covered.holds(now.last());
         q.moved = false;
         q.covered.add(now);
-        if (const overlap shared = q.waiting ? compare(now, *q.waiting) : overlap(); shared.strength >= needed()) {
+        if (const overlap shared = q.waiting ? compare(now, *q.waiting) : overlap();
+            shared.strength >= needed()) {
             weigh_join({shared.strength}, page);
             cross(shared.start);
         } else if (q.waiting && unmoved) {
@@ -397,10 +423,15 @@ private:
         }
         q.frontier = next;
         q.waiting.reset();
-        q.last_empty.reset();
-        q.beyond = beyond::not_asked;
-        q.unaligned = false;
+        forget_beyond();
+        q.second_round = q.second_round && !q.further;
         q.moved = true;
+    }
+
+    void forget_beyond() {
+        query_.last_empty.reset();
+        query_.beyond = beyond::not_asked;
+        query_.unaligned = false;
     }
 
     /// How many rows must have come by the end of a window. Where pages may hide rows, only joins can tell.
@@ -431,7 +462,16 @@ private:
                      at.size,
                      hides,
                      true,
- signs.beyond == beyond::repeated && !signs.is_short};
+                     signs.beyond == beyond::repeated && !signs.is_short};
+        // Writers can make one round of requests look like a cap, so only a second shows that rows are
+        // missing.
+        findings outcome = found;
+        q.count.close(*q.closing, outcome);
+        if (outcome.missing != nullptr && !signs.stated && !std::exchange(q.second_round, true)) {
+            q.closing.reset();
+            forget_beyond();
+            return;
+        }
         q.found = found;
         q.found.ended = false;
         // New and edited rows may have jumped to the front, and a total may be given only there.
@@ -469,7 +509,7 @@ private:
     bool takes_sizes_ = false;   // It has filled a size other than the usual.
     bool hides_rows_ = false;    // A short page was not the last...
     bool may_hide_rows_ = false; // ...or it may only have been cut.
-    bool totals_page_ = false; // Its total is only the length of the page.
+    bool totals_page_ = false;   // Its total is only the length of the page.
     bool left_uncounted_ = false;
     bool restless_ = false;
 };

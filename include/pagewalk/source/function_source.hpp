@@ -114,7 +114,7 @@ template <std::move_constructible Function>
 /// `since`. `source<order::oldest_first>(...)` declares the order. All copies and walks of the source share
 /// the one `fetch`; `std::ref` lends it.
 template <order Order = order::other, cursor Cursor, page_function<detail::position_of<Cursor>> Function>
-auto source(Function fetch, Cursor steer, const source_settings& settings = {}) {
+PAGEWALK_COLD auto source(Function fetch, Cursor steer, const source_settings& settings = {}) {
     using result = detail::fetched_by<Function, detail::position_of<Cursor>>;
     using row_type = typename result::row;
     constexpr detail::source_traits traits{Order, detail::versions_of<row_type>, detail::is_durable<Cursor>};

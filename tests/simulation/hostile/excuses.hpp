@@ -45,7 +45,8 @@ public:
             return found->second;
         for (const auto& [bounds, query] : places_) {
             const auto place = query.rows.find(id);
-            const auto edge = place == query.rows.end() ? query.edges.end() : query.edges.upper_bound(place->second.first);
+            const auto edge =
+                place == query.rows.end() ? query.edges.end() : query.edges.upper_bound(place->second.first);
             if (went_back_ && edge != query.edges.end() && *edge <= place->second.second)
                 return "it slid to and fro between replicas that disagree";
         }
@@ -136,10 +137,13 @@ private:
         const auto past_cap = [&](std::string_view why) { add(all, cut.length, all.size(), why); };
         if (bent_->is(capping::declared_cut) && bent_->is(hiding::whole_page))
             past_cap("half of the rows under a declared cap are filtered out");
+        if (bent_->is(capping::declared_cut) && went_back_)
+            past_cap("it slid to and fro between replicas that disagree");
         // A narrower query needs a filter that cuts on the side of the rows that came, and a version to cut
         // at.
         const bool can_narrow = !bent_->is(stamping::none) &&
-                                ((bent_->with_until && !bent_->is(filtering::until_in_days)) || bent_->sorting == sorting::oldest_first) &&
+                                ((bent_->with_until && !bent_->is(filtering::until_in_days)) ||
+                                 bent_->sorting == sorting::oldest_first) &&
                                 bent_->is(hiding::none);
         if (bent_->is(capping::silent) &&
             !could_be_shown(

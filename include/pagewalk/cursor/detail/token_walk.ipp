@@ -96,8 +96,13 @@ step token_walk::page_on(position& at, page_info page) {
 
     // A function may give its next page whatever it is asked, so none of its pages is dropped.
     step made = windows_.advance(at, page, page.notes.rows != nullptr);
-    if (made.last && made.evidence.get()->missing != nullptr && !form_->is_named)
-        return start_over(at, opaque);
+    if (made.last && made.evidence.get()->missing != nullptr && !form_->is_named) {
+        made = start_over(at, opaque); // The tokens may be why.
+        made.known = completeness::unproven;
+        made.reason =
+            "the tokens seem to hold a position, but paging by it left rows out; if they do not, set `trust.tokens`";
+        return made;
+    }
     if (made.last)
         repeats_.require_no_repeats();
     else
@@ -107,7 +112,10 @@ step token_walk::page_on(position& at, page_info page) {
 
 /// Reads the query again from its top, with another belief about its tokens.
 step token_walk::start_over(position& at, std::string_view form) {
-    at = {.size = settings_.size, .since = at.since, .until = at.until, .mark = at.mark,
+    at = {.size = settings_.size,
+          .since = at.since,
+          .until = at.until,
+          .mark = at.mark,
           .notes = {.spelling = at.notes.spelling, .form = std::string(form)}};
     chain_.start(at);
     start(at);

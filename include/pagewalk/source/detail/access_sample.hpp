@@ -107,8 +107,9 @@ public:
             } else if (std::count(saved_.recent.begin(), saved_.recent.end(), print) > 0) {
                 familiar_ = true;
             } else if (dated && id.version >= old) {
-                familiar_ = familiar_ ||
-                            std::any_of(saved_.top.begin(), saved_.top.end(), same_key); // It was edited.
+                // It was edited. One such row may only share the bits of another's key.
+                edited_ += std::any_of(saved_.top.begin(), saved_.top.end(), same_key) ? 1U : 0U;
+                familiar_ = familiar_ || edited_ > saved_.top.size() / 16;
             } else {
                 // A row with no date is known to be old only if it stands between two that are.
                 stranger = stranger || dated || met;
@@ -124,11 +125,14 @@ public:
             return outcome::wider;
         if (!last)
             return outcome::open;
-        return has_old_rows_ ? outcome::another : outcome::wider;
+        // A few rows of a longer list may all have gone since.
+        const bool is_telling = saved_.whole || saved_.top.size() >= 8 || saved_.recent.size() >= 8;
+        return has_old_rows_ && is_telling ? outcome::another : outcome::wider;
     }
 
 private:
     access_sample saved_;
+    std::size_t edited_ = 0;
     bool wider_ = false;
     bool familiar_ = false; // A row shows that it is the same list, whose top has gone.
     bool has_old_rows_ = false;

@@ -36,7 +36,7 @@ public:
     using row_type = typename Wire::row_type;
 
     template <class... Parts>
-    driver(std::shared_ptr<const walk_plan> plan, walk_request&& wanted, Parts&&... parts)
+    PAGEWALK_COLD driver(std::shared_ptr<const walk_plan> plan, walk_request&& wanted, Parts&&... parts)
         : plan_(std::move(plan)),
           wanted_(std::move(wanted)),
           width_(Wire::concurrent ? wanted_.options.concurrency : 1),
@@ -44,7 +44,7 @@ public:
           wire_(*plan_, wanted_, width_, stop_, std::forward<Parts>(parts)...) {}
     driver(const driver&) = delete;
     driver& operator=(const driver&) = delete;
-    PAGEWALK_NOINLINE ~driver() override { withdraw_all(); }
+    PAGEWALK_COLD ~driver() override { withdraw_all(); }
 
     void next(batch<row_type>& into) override {
         if (!own_)

@@ -10,6 +10,7 @@
 #include <pagewalk/source/detail/read_order.hpp>
 #include <pagewalk/source/detail/typed_cursor.hpp>
 
+#include <charconv>
 #include <chrono>
 #include <concepts>
 #include <exception>
@@ -190,8 +191,18 @@ private:
                        .notes = {.end_stated = true, .rows = &got.rows}};
         page_bytes& bytes = state.reuse();
         bytes.ids.resize(got.rows.size());
+        constexpr std::size_t most_digits = 20;
+        if constexpr (integer_value<key_type<Row>>)
+            bytes.body.resize(got.rows.size() * most_digits);
+        [[maybe_unused]] char* digits = bytes.body.data();
         for (row_id* id = bytes.ids.data(); const Row& each : got.rows) {
-            *id = detail::identify(each, bytes.keys);
+            if constexpr (integer_value<key_type<Row>>) {
+                detail::identify(each, *id);
+                char* const end = std::to_chars(digits, digits + most_digits, detail::key_part(each)).ptr;
+                id->key = {std::exchange(digits, end), end};
+            } else {
+                *id = detail::identify(each, bytes.keys);
+            }
             if (keyed_row<Row> && id->key.empty()) {
                 if (!walk.wanted.options.set_aside_bad_rows)
                     fail(error_kind::bad_row, {"row ", id - bytes.ids.data(), " of a page has an empty key"});

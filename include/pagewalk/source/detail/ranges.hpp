@@ -66,6 +66,12 @@ public:
 private:
     using lane_place = std::list<lane_type>::iterator;
 
+    struct cap_test {
+        interval narrower{};
+        interval range{}; ///< Of the lane that may have been cut...
+        interval seen{};  ///< ...and of the rows that it read.
+    };
+
     enum class purpose : std::uint8_t { filter, cap, access };
 
     [[nodiscard]] inline std::string_view why_no_slices() const;
@@ -100,11 +106,12 @@ private:
     bool tail_owed_ = false; // A slice has ended after the highest, so the end must be read again.
     bool pinned_ = false;
     unsigned stalls_ = 0;
-    version_range seen_;
+    version newest_; // Of all that was read.
 
     std::optional<lane_type> probe_;
     purpose purpose_ = purpose::filter;
-    std::vector<interval> cap_tests_;
+    std::vector<cap_test> cap_tests_;
+    cap_test cap_test_; // The one under way.
     std::optional<access_check> look_;
     access_sample sample_;
     bool access_known_ = false; // The first reply has told of the credential.

@@ -29,7 +29,9 @@ void ranges::begin_errands(batch_state& page) {
     for (position* at : {&page.before, &state.after}) {
         at->notes.pinned = pinned_;
         // A query with no `until` reads on to the end by itself.
-        const auto above = std::find_if(lanes_.begin(), lanes_.end(), [at](const lane_type& each) { return at->until && each.range.from >= at->until; });
+        const auto above = std::find_if(lanes_.begin(), lanes_.end(), [at](const lane_type& each) {
+            return at->until && each.range.from >= at->until;
+        });
         at->notes.rest = above != lanes_.end() ? above->range.from : version();
     }
     const bool resumes_slices =
@@ -151,7 +153,10 @@ void ranges::test_filter(filter_test::occasion now) {
 }
 
 errand ranges::after_filter_reply(const page_bytes* page) {
-    filter_.take(page, page != nullptr && (page->ids.size() >= probe_->at.size || looks_like_page_size(page->ids.size())), state_->clock.about());
+    filter_.take(page,
+                 page != nullptr &&
+                     (page->ids.size() >= probe_->at.size || looks_like_page_size(page->ids.size())),
+                 state_->clock.about());
     if (filter_.running()) {
         send_errand(purpose::filter, filter_.since(), filter_.until());
         return errand::goes_on;
@@ -175,13 +180,14 @@ void ranges::plan_cap_test(const lane_type& lane) {
         plan.traits.order == order::newest_first || (plan.traits.order == order::other && lane.read.falls());
     const bool is_tie = !lane.read.varied();
     const version from = std::max(lane.read.oldest(), lane.at.since);
+    const auto test = [&](const version& since, const version& until) {
+        cap_tests_.push_back({{since, until}, lane.range, {lane.read.oldest(), lane.read.newest()}});
+    };
     if (plan.filters_since && (!falls || is_tie))
-        cap_tests_.push_back(
-            {middle > from ? middle : later(middle, std::chrono::seconds(1), 1), lane.at.until});
+        test(middle > from ? middle : later(middle, std::chrono::seconds(1), 1), lane.at.until);
     if (plan.filters_until && (!rises || is_tie))
-        cap_tests_.push_back({lane.at.since, middle < lane.read.newest()
-                                                 ? middle
-                                                 : earlier(middle, std::chrono::seconds(1), 1)});
+        test(lane.at.since,
+             middle < lane.read.newest() ? middle : earlier(middle, std::chrono::seconds(1), 1));
 }
 
 /// They wait for the last lane, since a row that one has yet to read would look like a hidden one.
@@ -189,9 +195,9 @@ errand ranges::next_cap_test() {
     probe_.reset();
     if (cap_tests_.empty() || !lanes_.empty())
         return errand::done;
-    const interval narrower = cap_tests_.back();
+    cap_test_ = cap_tests_.back();
     cap_tests_.pop_back();
-    send_errand(purpose::cap, narrower.from, narrower.to);
+    send_errand(purpose::cap, cap_test_.narrower.from, cap_test_.narrower.to);
     return errand::goes_on;
 }
 
@@ -204,12 +210,14 @@ bool ranges::shows_cut(std::span<const row_id> rows) {
     for (const row_id& id : rows) {
         const bool is_wanted = id.version && id.version >= state.first.since &&
                                (!state.first.until || id.version <= state.first.until);
+        const auto& [narrower, range, seen] = cap_test_;
         const bool unread = state.picker.remembers_all()
                                 ? !state.picker.memory()->contains(id.key)
-                                : id.version > seen_.newest || id.version < seen_.oldest;
+                                : (id.version > seen.to && (!range.to || id.version < range.to)) ||
+                                      (id.version < seen.from && id.version > range.from);
         if (!is_wanted || !unread || id.key.empty() || is_recent(id.version, old))
             continue;
-        if (id.version.kind() == version_kind::time ? id.version < surely_old : id.version <= seen_.newest) {
+        if (id.version.kind() == version_kind::time ? id.version < surely_old : id.version <= newest_) {
             state.shown.know_missing(cat({"the list ended without the row \"", excerpt(id.key),
                                           "\", which a narrower query brings, so the "
                                           "server cuts its results short; declare its `cap`"}));

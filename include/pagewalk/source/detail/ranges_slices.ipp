@@ -129,22 +129,23 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
         return;
     }
     if (made.gap_free && !made.discard && versions.newest) {
-        lane.read.note(rows, versions, rows.size() < page.before.size && !made.last && (page.facts.next || made.remaining > 0U || page.facts.more == true || lane.at.page < page.facts.pages));
+        lane.read.note(rows, versions,
+                       rows.size() < page.before.size && !made.last &&
+                           (page.facts.next || made.remaining > 0U || page.facts.more == true ||
+                            lane.at.page < page.facts.pages));
         if (may_slice_)
             lane.pace.note(rows, versions, state.plan.traits.order, made.remaining);
         lane.last_median = median_version(rows.last(std::min<std::size_t>(rows.size(), 15)));
     }
-    seen_ = {seen_.oldest && (!versions.oldest || seen_.oldest < versions.oldest) ? seen_.oldest
-                                                                                  : versions.oldest,
-             std::max(seen_.newest, versions.newest),
-             {}};
+    newest_ = std::max(newest_, versions.newest);
     // A filter that gives more than was asked for loses nothing, but slices would each read all of it.
     if (state.plan.filters_since && versions.oldest.kind() == page.before.since.kind() && versions.oldest &&
         versions.oldest <
             earlier(page.before.since, std::max<duration>(state.plan.since_slack, std::chrono::days(1)), 2))
         lane.pace.indivisible = true;
     const std::chrono::seconds widened(filter_.spelling().widen);
-    if (lane.range.from && widened > std::chrono::seconds(1) && later(lane.range.from, 10 * widened, 0) > (lane.range.to ? lane.range.to : state.clock.about()))
+    if (lane.range.from && widened > std::chrono::seconds(1) &&
+        later(lane.range.from, 10 * widened, 0) > (lane.range.to ? lane.range.to : state.clock.about()))
         lane.pace.indivisible = true;
 
     const auto place =
@@ -274,7 +275,9 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
     if (cap == 0 || !(made.last || (made.gap_free && !made.discard)))
         return {};
     const order sorted = state_->plan.traits.order;
-    const std::uint64_t read = std::max(page.before.offset + page.bytes->ids.size(), made.last && made.evidence.get() != nullptr ? made.evidence.get()->rows : 0);
+    const std::uint64_t read =
+        std::max(page.before.offset + page.bytes->ids.size(),
+                 made.last && made.evidence.get() != nullptr ? made.evidence.get()->rows : 0);
     const bool full = !made.discard && read >= cap;
     const bool must = full || (!made.last && lane.at.offset + lane.at.size > cap && read * 2 >= cap);
     // In no order, the sooner a query is cut the better.
@@ -285,11 +288,14 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
     const version from =
         sorted == order::oldest_first ? std::max(lane.range.from, page.before.since) : lane.range.from;
     const auto& total = page.facts.total;
-    const bool was_refused = made.evidence.get() != nullptr && (made.evidence.get()->missing != nullptr || made.evidence.get()->rejected);
+    const bool was_refused = made.evidence.get() != nullptr &&
+                             (made.evidence.get()->missing != nullptr || made.evidence.get()->rejected);
     const bool stops_short = total ? total > read : lane.read.hides_rows() || page.before.size >= cap;
-    const bool is_cut = full || (made.last && (total >= cap || was_refused || (read * 2 >= cap && stops_short)));
-    std::vector<slice> rest = lane.read.rest_of({.from = from, .to = lane.range.to}, sorted,
-                                                made.remaining > 0U ? read + *made.remaining : 2 * read, cap, made.last && !is_cut);
+    const bool is_cut =
+        full || (made.last && (total >= cap || was_refused || (read * 2 >= cap && stops_short)));
+    std::vector<slice> rest =
+        lane.read.rest_of({.from = from, .to = lane.range.to}, sorted,
+                          made.remaining > 0U ? read + *made.remaining : 2 * read, cap, made.last && !is_cut);
     if (rest.empty() && is_cut && (lane.read.newest() || !state_->resumed)) {
         const version& tie = sorted == order::newest_first ? lane.read.oldest() : lane.read.newest();
         fail(error_kind::limit,

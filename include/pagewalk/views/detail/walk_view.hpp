@@ -70,7 +70,7 @@ void view_state<Row>::fetch() {
 }
 
 template <class Row>
-std::shared_ptr<view_state<Row>> new_walk(any_source<Row>&& source, walk_request&& wanted) {
+PAGEWALK_COLD std::shared_ptr<view_state<Row>> new_walk(any_source<Row>&& source, walk_request&& wanted) {
     auto made = std::make_shared<view_state<Row>>(view_state<Row>{std::move(source), std::move(wanted)});
     made->resume = made->wanted.options.from.value_or(position{});
     return made;
