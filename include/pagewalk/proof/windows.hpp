@@ -285,7 +285,7 @@ private:
         return edge.size > 0 &&
                (follows(edge, edge.rows > 0 ? edge.end() : edge.reach()) ||
                 (query_.unaligned &&
-                 follows(edge, std::min(std::max(next.offset, edge.end()), edge.offset + edge.asked))) ||
+                 follows(edge, std::min(std::max({next.offset, edge.end(), edge.offset + 1}), edge.offset + edge.asked))) ||
                 (query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
     }
 
