@@ -96,6 +96,7 @@ struct page_notes {
     bool in_turn = true;        ///< The page was asked for after the one before it had come.
     duration age{};             ///< How long a cache has held the reply.
     std::uint32_t access = 0;   ///< Stands for the credential that it was asked for with.
+    bool grouped = false;       ///< The server's positions count groups of rows.
     const void* rows = nullptr; ///< The `std::vector` of a user's own rows.
 };
 

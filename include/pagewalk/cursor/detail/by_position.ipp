@@ -19,7 +19,7 @@ void position_cursor::start(position& at) {
 }
 
 step position_cursor::advance(position& at, const page_info& page) {
-    if (!is_plain_ && !page.rows.empty() && page.rows.front().key.empty()) {
+    if (!is_plain_ && (page.notes.grouped || (!page.rows.empty() && page.rows.front().key.empty()))) {
         is_plain_ = true;
         plain_.start(at);
     }
