@@ -185,6 +185,7 @@ static_assert(!store<own_store> && !store<file_store, dated> && !store<const mem
 static_assert(!store<bool_store, dated>, "a failure that is returned would pass for success");
 static_assert(leasing_store<memory_store<>> && leasing_store<file_store> && !leasing_store<own_store>);
 static_assert(auditable_store<memory_store<dated>, dated> && !auditable_store<file_store>);
+static_assert(tree_store<memory_store<>> && !tree_store<file_store>);
 static_assert(turn_taking_store<turn_taker> && !turn_taking_store<own_store>);
 
 // Ranges

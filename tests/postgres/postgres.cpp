@@ -217,7 +217,7 @@ TEST_CASE("workers that start at once on an empty database make the tables once"
 }
 
 TEST_CASE_FIXTURE(in_postgres, "a newer format is refused") {
-    place.run("UPDATE pagewalk_format SET version = 2");
+    place.run("UPDATE pagewalk_format SET version = 3");
     is_error(failure([&] { return postgres_store(place.url); }), error_kind::store, "upgrade");
 }
 

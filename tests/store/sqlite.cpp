@@ -373,8 +373,8 @@ TEST_CASE("sqlite_store refuses what it cannot read, and names the file") {
     const folder home;
     const auto opening = [&home](const char* name) { return failure([&] { sqlite_store db(home / name); }); };
     static_cast<void>(sqlite_store(home / "newer"));
-    sql(home / "newer", "UPDATE pagewalk_format SET version = 2");
-    is_error(opening("newer"), error_kind::store, "newer has format 2");
+    sql(home / "newer", "UPDATE pagewalk_format SET version = 3");
+    is_error(opening("newer"), error_kind::store, "newer has format 3");
     std::ofstream(home / "text") << std::string(2000, 'x');
     is_error(opening("text"), error_kind::store, "text: file is not a database");
     is_error(opening("no/folder"), error_kind::store, "no/folder");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pagewalk/core/row_traits.hpp>
+#include <pagewalk/store/detail/link_table.hpp>
 #include <pagewalk/store/detail/local_leases.hpp>
 #include <pagewalk/store/detail/stored_body.hpp>
 #include <pagewalk/store/detail/stream_admin.hpp>
@@ -93,7 +94,7 @@ public:
         std::vector<stored_stream> all;
         all.reserve(streams_.size());
         for (const auto& [stream, held] : streams_)
-            all.push_back({stream, held.rows.size(), held.saved});
+            all.push_back({stream, held.rows.size(), held.saved, {}, held.last_run});
         return all;
     }
 
@@ -101,6 +102,7 @@ public:
     bool drop(const stream_id& stream) {
         const auto held = detail::require_lease(try_lease(stream), stream);
         const std::scoped_lock lock(mutex_);
+        links_.drop(stream);
         return streams_.erase(stream) > 0;
     }
 
@@ -112,10 +114,36 @@ public:
         const std::scoped_lock lock(mutex_);
         detail::require_renamable(from, streams_.contains(from), to,
                                   peek(to).saved || !peek(to).rows.empty());
+        links_.rename(from, to);
         mirror& moved = streams_[to];
         moved = std::move(streams_.extract(from).mapped());
         if (moved.saved)
             moved.saved = detail::renamed(*moved.saved, to);
+    }
+
+    // As `tree_store` describes them.
+    void link(const stream_link& link) {
+        const std::scoped_lock lock(mutex_);
+        streams_.try_emplace(link.stream);
+        links_.link(link);
+    }
+    void unlink(const stream_link& link) {
+        const std::scoped_lock lock(mutex_);
+        links_.unlink(link);
+    }
+    [[nodiscard]] std::vector<stream_link> links_to(const stream_id& stream) const {
+        const std::scoped_lock lock(mutex_);
+        return links_.links_to(stream);
+    }
+    [[nodiscard]] std::vector<stream_link> links_under(const stream_id& parent,
+                                                       const std::optional<std::string>& key = {}) const {
+        const std::scoped_lock lock(mutex_);
+        return links_.links_under(parent, key);
+    }
+    void note_run(const stream_id& stream, const stream_run& run) {
+        const std::scoped_lock lock(mutex_);
+        if (const auto found = streams_.find(stream); found != streams_.end())
+            found->second.last_run = run;
     }
 
     [[nodiscard]] detail::lease try_lease(const stream_id& stream) { return leases_.try_take(stream); }
@@ -126,6 +154,7 @@ private:
     struct mirror {
         table rows;
         std::optional<checkpoint> saved;
+        std::optional<stream_run> last_run;
     };
 
     class auditor {
@@ -194,6 +223,7 @@ private:
     mutable std::mutex mutex_;
     std::map<stream_id, mirror> streams_;
     mirror unknown_; // Stays empty.
+    detail::link_table links_;
     detail::local_leases leases_;
 };
 

@@ -3,6 +3,7 @@
 #include <pagewalk/store/detail/group_access.hpp>
 #include <pagewalk/store/detail/postgres/audit.hpp>
 #include <pagewalk/store/detail/postgres/leases.hpp>
+#include <pagewalk/store/detail/postgres/links.hpp>
 #include <pagewalk/store/detail/postgres/rows.hpp>
 #include <pagewalk/store/detail/postgres/session.hpp>
 #include <pagewalk/store/detail/postgres/views.hpp>
@@ -52,6 +53,12 @@ public:
         });
     }
 
+    [[nodiscard]] std::size_t size(const stream_id& stream) {
+        return session_->use([&](connection& db) {
+            return static_cast<std::size_t>(detail::count_rows(db, detail::find_stream(db, stream).id));
+        });
+    }
+
     [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) {
         return session_->use([&](connection& db) { return parsed(detail::find_stream(db, stream), stream); });
     }
@@ -96,11 +103,30 @@ public:
             detail::erase_stream(db, target.id);
             if (const auto saved = parsed(old, from))
                 detail::save_checkpoint(db, old.id, detail::renamed(*saved, to));
+            detail::rename_links(db, old.id, to);
             return detail::run_on_stream(
                 db,
                 "UPDATE pagewalk_streams SET (api, scope, resource, filter) = ($1, $2, $3, $4) WHERE id = $5",
                 to, old.id);
         });
+    }
+
+    // As `tree_store` describes them.
+    void link(const stream_link& link) {
+        session_->use([&](connection& db) { detail::add_link(db, link); });
+    }
+    void unlink(const stream_link& link) {
+        session_->use([&](connection& db) { detail::remove_link(db, link); });
+    }
+    [[nodiscard]] std::vector<stream_link> links_to(const stream_id& stream) {
+        return session_->use([&](connection& db) { return detail::links_to(db, stream); });
+    }
+    [[nodiscard]] std::vector<stream_link> links_under(const stream_id& parent,
+                                                       const std::optional<std::string>& key = {}) {
+        return session_->use([&](connection& db) { return detail::links_under(db, parent, key); });
+    }
+    void note_run(const stream_id& stream, const stream_run& run) {
+        session_->use([&](connection& db) { detail::save_run(db, stream, run); });
     }
 
     /// Makes a view of what `description::select` gave, or brings it up to date, and returns whether there

@@ -3,6 +3,7 @@
 #include <pagewalk/core/detail/files.hpp>
 #include <pagewalk/store/detail/group_access.hpp>
 #include <pagewalk/store/detail/sqlite/audit.hpp>
+#include <pagewalk/store/detail/sqlite/links.hpp>
 #include <pagewalk/store/detail/sqlite/log.hpp>
 #include <pagewalk/store/detail/sqlite/rows.hpp>
 #include <pagewalk/store/detail/sqlite/schema.hpp>
@@ -66,6 +67,12 @@ public:
         return detail::stored_body(db_, entry_of(stream).id, key);
     }
 
+    [[nodiscard]] std::size_t size(const stream_id& stream) {
+        const std::scoped_lock lock(mutex_);
+        auto found = db_.select("SELECT count(*) FROM pagewalk_rows WHERE stream = ?", entry_of(stream).id);
+        return found.next() ? static_cast<std::size_t>(found.number(0)) : 0;
+    }
+
     [[nodiscard]] std::optional<checkpoint> load(const stream_id& stream) {
         const std::scoped_lock lock(mutex_);
         return detail::read_saved(entry_of(stream).saved, stream, db_.path());
@@ -88,12 +95,13 @@ public:
         const std::scoped_lock lock(mutex_);
         std::vector<stored_stream> all;
         for (auto found = db_.select("SELECT api, scope, resource, filter, checkpoint, (SELECT count(*) FROM "
-                                     "pagewalk_rows WHERE stream = id) FROM pagewalk_streams");
+                                     "pagewalk_rows WHERE stream = id), id FROM pagewalk_streams");
              found.next();) {
             const auto part = [&found](int column) { return std::string(found.text(column)); };
             all.push_back(detail::describe_stream({part(0), part(1), part(2), part(3)},
                                                   static_cast<std::uint64_t>(found.number(5)),
                                                   found.text_or_null(4)));
+            all.back().last_run = detail::last_run(db_, found.number(6));
         }
         return detail::by_name(std::move(all));
     }
@@ -122,6 +130,26 @@ public:
                 "UPDATE pagewalk_streams SET api = ?, scope = ?, resource = ?, filter = ? WHERE id = ?",
                 to.api, to.scope, to.resource, to.filter, old.id);
         });
+    }
+
+    // As `tree_store` describes them.
+    void link(const stream_link& link) {
+        write([&] { return detail::add_link(db_, link); });
+    }
+    void unlink(const stream_link& link) {
+        write([&] { return detail::remove_link(db_, link); });
+    }
+    [[nodiscard]] std::vector<stream_link> links_to(const stream_id& stream) {
+        const std::scoped_lock lock(mutex_);
+        return detail::links_to(db_, stream);
+    }
+    [[nodiscard]] std::vector<stream_link> links_under(const stream_id& parent,
+                                                       const std::optional<std::string>& key = {}) {
+        const std::scoped_lock lock(mutex_);
+        return detail::links_under(db_, parent, key);
+    }
+    void note_run(const stream_id& stream, const stream_run& run) {
+        write([&] { return detail::save_run(db_, stream, run); });
     }
 
     /// Makes a view of what `description::select` gave, or brings it up to date, and returns whether there
@@ -195,6 +223,10 @@ private:
     }
 
     bool erase(std::int64_t stream) {
+        if (stream == 0)
+            return false;
+        db_.change("DELETE FROM pagewalk_links WHERE stream = ?1 OR parent = ?1", stream);
+        db_.change("DELETE FROM pagewalk_runs WHERE stream = ?", stream);
         db_.change("DELETE FROM pagewalk_rows WHERE stream = ?", stream);
         return db_.change("DELETE FROM pagewalk_streams WHERE id = ?", stream);
     }

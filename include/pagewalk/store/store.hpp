@@ -2,6 +2,7 @@
 
 #include <pagewalk/core/batch.hpp>
 #include <pagewalk/core/checkpoint.hpp>
+#include <pagewalk/store/stream_link.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -23,7 +24,8 @@ struct stored_stream {
     stream_id stream{};
     std::uint64_t rows = 0;
     std::optional<pagewalk::checkpoint> checkpoint{};
-    std::string problem{}; ///< Why a checkpoint that is stored cannot be read.
+    std::string problem{};                ///< Why a checkpoint that is stored cannot be read.
+    std::optional<stream_run> last_run{}; ///< If a `tree` has run it.
 };
 
 namespace detail {
@@ -80,6 +82,24 @@ concept auditable_store = store<T, Row> && requires(T& held, const stream_id& st
     { held.audit(stream).unseen(key, std::size_t{}) } -> std::convertible_to<std::vector<std::string>>;
 };
 
+/// A store that knows its streams as a tree, so that a list follows its parent through a rename or a crash.
+///
+/// - `link(link)` adds one, in place of any with the same parent, key, list and variables.
+/// - `links_to(stream)` and `links_under(parent, key)` find them. With no key, it is those of all keys.
+/// - `drop` removes the links to and under its stream, and `rename` keeps them, each in the same commit.
+/// - `note_run(stream, run)` keeps the latest.
+template <class T>
+concept tree_store = requires(T& held, const stream_id& stream, const stream_link& link,
+                              const std::optional<std::string>& key, const stream_run& run) {
+    held.link(link);
+    held.unlink(link);
+    { held.links_to(stream) } -> std::same_as<std::vector<stream_link>>;
+    { held.links_under(stream, key) } -> std::same_as<std::vector<stream_link>>;
+    held.drop(stream);
+    held.rename(stream, stream);
+    held.note_run(stream, run);
+};
+
 namespace detail {
 
 PAGEWALK_DECL void require_unmoved(const stream_id& stream, const std::optional<checkpoint>& saved,
@@ -90,8 +110,9 @@ template <class Row>
 void require_keys(const batch<Row>& changes) {
     const batch_state& page = access::state(changes);
     if (!access::rows(changes).empty() && page.bytes->ids.front().key.empty())
-        fail(error_kind::bad_setting,
-             {"this store holds rows by key, and these have none (`endpoint::key`)"});
+        fail(
+            error_kind::bad_setting,
+            {"this store holds rows by key, and these have none (`endpoint::key`); only a list with no policy can be kept as a snapshot"});
 }
 
 /// Reads a stream's stored checkpoint. An error says where it was stored.

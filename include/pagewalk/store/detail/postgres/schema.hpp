@@ -7,7 +7,7 @@
 
 namespace pagewalk::detail {
 
-inline constexpr std::int64_t postgres_format = 1;
+inline constexpr std::int64_t postgres_format = 2;
 
 // `json` keeps a body's bytes, where `jsonb` would reorder them and refuse some. Rows have no foreign key,
 // which would cost a query for each.
@@ -101,23 +101,55 @@ BEGIN
 END $$;
 )";
 
-/// Whether the search path has our tables. Throws if they are of a format that this version does not know.
-inline bool has_postgres_tables(postgres_connection& db) {
+// A link at the top of a tree has the parent 0. `parent_key` is spelled as `pagewalk_rows.key` is, and the
+// last three columns hold whole what others may hold only as hashes. Times are microseconds, since 1970 for
+// `began`. The new tables stand beside the old, and whoever could use those can use these.
+inline constexpr const char* postgres_upgrade_to_2 = R"(
+DO $$
+DECLARE
+    old pg_class;
+    path text := current_setting('search_path');
+    given record;
+BEGIN
+    SELECT * INTO old FROM pg_class WHERE oid = 'pagewalk_streams'::regclass;
+    PERFORM set_config('search_path', old.relnamespace::regnamespace::text, true);
+    CREATE TABLE pagewalk_links (
+        id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        parent bigint NOT NULL, parent_key text COLLATE "C" NOT NULL, list text NOT NULL, variables text NOT NULL,
+        stream bigint NOT NULL,
+        parent_name text NOT NULL, raw_key bytea NOT NULL, stream_name text NOT NULL);
+    CREATE UNIQUE INDEX ON pagewalk_links (parent, parent_key, list, md5(variables));
+    CREATE INDEX ON pagewalk_links (stream);
+    CREATE TABLE pagewalk_runs (
+        stream bigint PRIMARY KEY,
+        began bigint NOT NULL, took bigint NOT NULL, outcome text NOT NULL, problem text NOT NULL);
+    FOR given IN SELECT * FROM aclexplode(coalesce(old.relacl, acldefault('r', old.relowner))) LOOP
+        EXECUTE format('GRANT %s ON pagewalk_links, pagewalk_runs TO %s', given.privilege_type,
+                       coalesce(nullif(given.grantee, 0)::regrole::text, 'PUBLIC'));
+    END LOOP;
+    UPDATE pagewalk_format SET version = 2;
+    PERFORM set_config('search_path', path, true);
+END $$;
+)";
+
+/// 0 if the search path has no tables of ours. Throws if they are of a format that this version does not
+/// know.
+inline std::int64_t format_of(postgres_connection& db) {
     if (db.run("SELECT FROM pg_tables WHERE tablename = 'pagewalk_format' AND "
                "schemaname = ANY (current_schemas(false))")
             .empty())
-        return false;
+        return 0;
     const auto found = db.run("SELECT version::bigint FROM pagewalk_format");
     const std::int64_t format = found.empty() ? 0 : found.number(0, 0);
-    if (format != postgres_format) {
+    if (format < 1 || format > postgres_format) {
         fail(error_kind::store,
              {"the PostgreSQL database has format ", format, ", and this pagewalk reads up to ",
               postgres_format, format > postgres_format ? "; upgrade it" : "; the tables are damaged"});
     }
-    return true;
+    return format;
 }
 
-/// Makes the tables unless they are there. An empty `schema` leaves the search path as it is.
+/// Makes the tables, or brings them up to date. An empty `schema` leaves the search path as it is.
 inline void prepare_postgres(postgres_connection& db, const std::string& schema) {
     const auto server = db.run("SELECT current_setting('server_encoding')");
     if (server.text(0, 0) != "UTF8" && server.text(0, 0) != "SQL_ASCII") {
@@ -126,7 +158,7 @@ inline void prepare_postgres(postgres_connection& db, const std::string& schema)
     }
     if (!schema.empty())
         db.run("SELECT set_config('search_path', quote_ident($1), false)", schema);
-    if (has_postgres_tables(db))
+    if (format_of(db) == postgres_format)
         return;
     db.transaction([&] {
         db.run("SELECT pg_advisory_xact_lock($1)", std::int64_t{0x7061676577616c6b}); // "pagewalk"
@@ -135,10 +167,12 @@ inline void prepare_postgres(postgres_connection& db, const std::string& schema)
                                     schema);
         if (!missing.empty())
             db.run_script(std::string(missing.text(0, 0)).c_str());
-        if (!has_postgres_tables(db)) {
+        if (format_of(db) == 0) {
             db.run_script(postgres_mirror_tables);
             db.run_script(postgres_quota_tables);
         }
+        if (format_of(db) == 1)
+            db.run_script(postgres_upgrade_to_2);
         return true;
     });
 }

@@ -2,9 +2,8 @@
 
 // The statements on streams. A scan of rows goes in steps, so that no statement passes for a silent server.
 
-#include <pagewalk/core/detail/sha256.hpp>
-#include <pagewalk/json/detail/token_index.hpp>
 #include <pagewalk/store/detail/postgres/connection.hpp>
+#include <pagewalk/store/detail/postgres_name.hpp>
 #include <pagewalk/store/detail/stream_admin.hpp>
 
 #include <cstddef>
@@ -18,16 +17,6 @@
 namespace pagewalk::detail {
 
 inline constexpr std::int64_t rows_per_scan = 20'000;
-
-/// What stands for a key, or a part of a stream's name, in an indexed `text` column: itself, or its hash
-/// where PostgreSQL would refuse it. Fixed by the stored format.
-inline std::string postgres_name(std::string_view text) {
-    constexpr std::size_t longest = 512; // Four of them fit an index entry.
-    constexpr std::string_view hashed = "sha256:";
-    const bool plain = text.size() <= longest && text.find('\0') == std::string_view::npos &&
-                       !text.starts_with(hashed) && is_utf8(text);
-    return plain ? std::string(text) : cat({hashed, sha256(text)});
-}
 
 /// Runs `sql` with the stream's name as $1 to $4.
 template <class... Values>
@@ -105,8 +94,21 @@ void scan_rows(postgres_connection& db, const char* sql, std::int64_t stream, Ta
     }
 }
 
+inline std::uint64_t count_rows(postgres_connection& db, std::int64_t stream) {
+    std::uint64_t rows = 0;
+    scan_rows(db,
+              "SELECT count(*), max(key) FROM (SELECT key FROM pagewalk_rows WHERE stream = $1 AND key > "
+              "$2 ORDER BY key LIMIT $3) step",
+              stream, [&rows](const postgres_result& step) {
+                  rows += static_cast<std::uint64_t>(step.number(0, 0));
+              });
+    return rows;
+}
+
 inline std::vector<stored_stream> list_streams(postgres_connection& db) {
-    const auto found = db.run("SELECT api, scope, resource, filter, checkpoint, id FROM pagewalk_streams");
+    const auto found =
+        db.run("SELECT api, scope, resource, filter, checkpoint, id, began, took, outcome, problem "
+               "FROM pagewalk_streams LEFT JOIN pagewalk_runs ON stream = id");
     std::vector<stored_stream> all;
     for (int i = 0; i < found.size(); ++i) {
         const auto part = [&](int column) { return std::string(found.text(i, column)); };
@@ -120,12 +122,10 @@ inline std::vector<stored_stream> list_streams(postgres_connection& db) {
                     next.stream.*member = whole;
             }
         }
-        scan_rows(db,
-                  "SELECT count(*), max(key) FROM (SELECT key FROM pagewalk_rows WHERE stream = $1 AND key > "
-                  "$2 ORDER BY key LIMIT $3) step",
-                  found.number(i, 5), [&next](const postgres_result& step) {
-                      next.rows += static_cast<std::uint64_t>(step.number(0, 0));
-                  });
+        next.rows = count_rows(db, found.number(i, 5));
+        if (const auto outcome = found.text_or_null(i, 8))
+            next.last_run = {instant() + duration(found.number(i, 6)), duration(found.number(i, 7)), *outcome,
+                             part(9)};
         all.push_back(std::move(next));
     }
     return by_name(std::move(all));
@@ -138,6 +138,8 @@ inline void erase_stream(postgres_connection& db, std::int64_t stream) {
               "pagewalk_rows WHERE stream = $1 AND key > $2 "
               "ORDER BY key LIMIT $3)) RETURNING key) SELECT count(*), max(key) FROM gone",
               stream, [](const postgres_result&) {});
+    db.run("DELETE FROM pagewalk_links WHERE $1 <> 0 AND (stream = $1 OR parent = $1)", stream);
+    db.run("DELETE FROM pagewalk_runs WHERE stream = $1", stream);
     db.run("DELETE FROM pagewalk_turns WHERE stream = $1", stream);
     db.run("DELETE FROM pagewalk_streams WHERE id = $1", stream);
 }
