@@ -28,6 +28,7 @@ if development or install_mirror
   sqlite = dependency('sqlite3', version: '>=3.24', include_type: 'system')
   libpq = dependency('libpq', required: false, include_type: 'system')
   pugixml = dependency('pugixml', required: development, include_type: 'system')
+  libarchive = dependency('libarchive', required: development, include_type: 'system')
   subdir('tools/mirror')
 endif
 if development

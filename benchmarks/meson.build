@@ -17,6 +17,9 @@ end_to_end = executable('end_to_end', 'end_to_end.cpp',
 concurrency = executable('concurrency', 'concurrency.cpp', include_directories: '../tests',
   dependencies: [pagewalk_dep, curl, sqlite, loopback])
 
-programs = [parse_dedupe, end_to_end, concurrency]
+tree = executable('tree', 'tree.cpp', dependencies: [pagewalk_dep, curl, sqlite, loopback])
+benchmark('tree', tree, timeout: 600)
+
+programs = [parse_dedupe, end_to_end, concurrency, tree]
 subdir('stores')
 alias_target('all-benchmarks', programs)

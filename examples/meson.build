@@ -17,6 +17,7 @@ foreach name : [
   'own_parts',
   'own_source',
   'tour',
+  'tree',
   'vendors',
   'webhooks',
 ]

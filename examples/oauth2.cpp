@@ -6,8 +6,6 @@
 #include <iostream>
 #include <string>
 
-#include <simdjson.h>
-
 namespace {
 
 /// A server whose tokens are each good for two pages.
@@ -31,32 +29,17 @@ struct stand_in {
     int pages_left = 0;
 };
 
-// [credentials]
-/// `form` holds the grant type and the client's id and secret, URL-encoded.
-template <pagewalk::transport Transport>
-pagewalk::auth client_credentials(Transport& http, const std::string& token_url, const std::string& form) {
-    return pagewalk::refreshing_bearer([&http, token_url, form] {
-        const pagewalk::response answer =
-            http({.method = "POST",
-                  .url = token_url,
-                  .headers = {{"Content-Type", "application/x-www-form-urlencoded"}},
-                  .body = form});
-        if (answer.status != 200)
-            throw pagewalk::error(pagewalk::error_kind::denied,
-                                  "no token: status " + std::to_string(answer.status));
-        simdjson::dom::parser parser;
-        return std::string(parser.parse(answer.body)["access_token"].get_string().value());
-    });
-}
-// [/credentials]
-
 } // namespace
 
 int main() {
     stand_in http; // For a real server, a pagewalk::curl_transport.
+    // [credentials]
     const pagewalk::auth client =
-        client_credentials(http, "https://login.example/oauth/token",
-                           "grant_type=client_credentials&client_id=reports&client_secret=sesame");
+        pagewalk::oauth2(std::ref(http), {.token_url = "https://login.example/oauth/token",
+                                          .client_id = "reports",
+                                          .client_secret = "sesame",
+                                          .secret_in_form = true});
+    // [/credentials]
     const pagewalk::api api(std::ref(http), {.base_url = "https://api.example", .auth = client});
 
     std::string keys;

@@ -4,7 +4,7 @@ doctest = declare_dependency(
   compile_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
   link_with: static_library('doctest_main', 'support/main.cpp', override_options: 'optimization=0'))
 test_env = {'no_proxy': '127.0.0.1,localhost'}
-test_deps = [pagewalk_dep, doctest, curl, sqlite, pugixml, loopback]
+test_deps = [pagewalk_dep, doctest, curl, sqlite, pugixml, libarchive, loopback]
 
 # Each folder adds its files to a group. A group is one program, compiled as one unit, because the headers
 # cost more than the tests; so each file keeps its names in a namespace of its own.

@@ -6,6 +6,7 @@
 #include <pagewalk/core.hpp>
 #include <pagewalk/detail/compiled_parts.hpp>
 #include <pagewalk/http/quota.hpp>
+#include <pagewalk/http/sign_in.hpp>
 #include <pagewalk/source/api.hpp>
 #include <pagewalk/source/fetch.hpp>
 #include <pagewalk/source/http_walk.hpp>
@@ -17,6 +18,7 @@
 #include <pagewalk/sync/reconcile.hpp>
 #include <pagewalk/sync/refresh.hpp>
 #include <pagewalk/sync/sync.hpp>
+#include <pagewalk/sync/tree.hpp>
 #include <pagewalk/views/as.hpp>
 #include <pagewalk/views/children.hpp>
 #include <pagewalk/views/prefetch.hpp>

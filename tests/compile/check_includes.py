@@ -19,6 +19,7 @@ USERS = {
                  "send/*", "describe/*", "apis/*", "testing/*", "detail/*", "pagewalk.hpp", "src.hpp",
                  "store/*postgres*"],
     "pugixml": ["formats/*xml*"],
+    "archive": ["formats/unpack.hpp"],
     "curl": ["http/curl*", "http/detail/curl*"],
     "asio": ["sync/asio.hpp", "sync/detail/asio*"],
     "sqlite3": ["store/*sqlite*"],

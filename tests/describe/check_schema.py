@@ -14,6 +14,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 SCHEMA = json.loads((ROOT / "tools/mirror/description.schema.json").read_text(encoding="utf-8"))
+REQUIRED = {"api_key": {"where": "key"}, "oauth2": {"token_url": "t", "client_id": "c"},
+            "login": {"path": "p"}}
 
 
 def objects(schema: Any, place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], set[str]]]:
@@ -36,9 +38,9 @@ def with_unknown_name(place: tuple[str, ...]) -> Any:
     document: Any = {"api": {"base_url": "http://127.0.0.1"}, "lists": lists}
     inner = document
     for name in place:
-        if name in ("cursor", "base_url", "where"):
+        if name in ("cursor", "base_url", "where", "token_url", "client_id", "path"):
             inner[name] = {}
-        inner = inner.setdefault(name, {"where": "key"} if name == "api_key" else {})
+        inner = inner.setdefault(name, dict(REQUIRED.get(name, {})))
     inner["unheard"] = 1
     return document
 

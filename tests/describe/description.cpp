@@ -181,15 +181,17 @@ TEST_CASE("description: a child's request takes its parent's values, which stay 
              "a row of \"users\"");
 }
 
-TEST_CASE("description: two child lists need streams that a view can tell apart") {
+TEST_CASE("description: two child lists need streams of their own") {
     const auto with_twin = [](const std::string& more) {
+        const std::string plain = R"("plain": {"parent": "users", "cursor": {"single_page": {}},
+            "endpoint": {"path": "users/{/name}/notes"}}, )";
         return replaced(family, R"("notes": {)",
-                        R"("twin": {"parent": "users", "cursor": {"single_page": {}},
-            "endpoint": {"path": "users/{/name}/notes", "query": {"of": "{/name}"}, "body": {"not": "{/name}"})" +
+                        plain + R"("twin": {"parent": "users", "cursor": {"single_page": {}},
+            "endpoint": {"path": "users/{/name}/notes")" +
                             more + R"(}}, "notes": {)");
     };
-    is_error(refusal(with_twin("")), error_kind::bad_setting, "those of \"twin\"");
-    CHECK(pagewalk::description(with_twin(R"(, "filter": "twin of {/name}")"), {}).names().size() == 3);
+    is_error(refusal(with_twin("")), error_kind::bad_setting, "those of \"plain\"");
+    CHECK(pagewalk::description(with_twin(R"(, "filter": "twin of {/name}")"), {}).names().size() == 4);
 }
 
 TEST_CASE("description: a parent must exist, lead to a top, and set its children apart") {

@@ -1,2 +1,2 @@
-describing_tests += files('check.cpp', 'description.cpp', 'draft.cpp', 'formats.cpp', 'param.cpp', 'shapes.cpp',
-                          'sqlite_views.cpp', 'xml.cpp')
+describing_tests += files('check.cpp', 'description.cpp', 'draft.cpp', 'draft_filters.cpp', 'formats.cpp', 'param.cpp',
+                          'real_apis.cpp', 'shapes.cpp', 'sign_in.cpp', 'sqlite_views.cpp', 'trees.cpp', 'xml.cpp')

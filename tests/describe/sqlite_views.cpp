@@ -1,3 +1,4 @@
+#include "support/tree_suite.hpp"
 #include "support/view_suite.hpp"
 
 #include <pagewalk/store/sqlite.hpp>
@@ -9,10 +10,11 @@ using namespace check;
 
 /// The queries go through a connection of their own, as a user's do.
 struct in_sqlite {
-    folder home;
-    pagewalk::sqlite_store store{home / "mirror.db"};
+    folder home{};
+    std::string file = home / "mirror.db";
+    pagewalk::sqlite_store store{file};
     pagewalk::sql_dialect dialect = pagewalk::sql_dialect::sqlite;
-    pagewalk::detail::sqlite_connection user{home / "mirror.db", 0s};
+    pagewalk::detail::sqlite_connection user{file, 0s};
 
     void run(const std::string& sql) const { user.run_script(sql.c_str()); }
     std::string ask(const std::string& sql) {
@@ -38,6 +40,20 @@ TEST_CASE_FIXTURE(in_sqlite, "a SQLite view takes nothing of the user's with it"
     run("CREATE TRIGGER guard INSTEAD OF DELETE ON v BEGIN SELECT 1; END");
     mirror_list(*this, list_with("v", R"("id": "text")"), "v", "");
     CHECK(ask("SELECT tbl_name FROM sqlite_master WHERE name = 'guard'") == "v");
+}
+
+TEST_CASE_FIXTURE(in_sqlite, "a SQLite view shows ancestors' values, and whose each row is") {
+    shows_ancestors_and_owners(*this);
+}
+
+TEST_CASE("a tree in a SQLite file of each format goes on") {
+    for (const std::string format : {"1", "2"}) {
+        CAPTURE(format);
+        const folder copy;
+        std::filesystem::copy_file("data/format-" + format + "/tree.sqlite", copy / "db");
+        in_sqlite db{.file = copy / "db"};
+        goes_on_from_a_sample(db);
+    }
 }
 
 } // namespace

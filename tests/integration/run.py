@@ -21,6 +21,8 @@ from pathlib import Path
 from typing import Any
 
 import described
+import organisation
+import signing_in
 import worlds
 
 USER, PASSWORD = "tester", "only-for-this-run"
@@ -168,7 +170,8 @@ def gitea(stage: Stage) -> None:
     with stage.serving([*command, "web"], "/api/v1/version", **how):
         subprocess.run([*command, *add_user], check=True, cwd=home, **how)
         stage.test("gitea")
-        stage.test_descriptions(worlds.Gitea(stage.url, USER, PASSWORD))
+        stage.test_descriptions(world := worlds.Gitea(stage.url, USER, PASSWORD))
+        organisation.Organisation(stage.mirror, stage.folder, world).run()
 
 
 def datasette(stage: Stage) -> None:
@@ -207,7 +210,14 @@ def seaweedfs(stage: Stage) -> None:
         stage.test_descriptions(worlds.Bucket(stage.url))
 
 
-SERVERS = (drf, couchdb, gitea, datasette, json_server, etcd, seaweedfs)
+def oidc(stage: Stage) -> None:
+    site = str(Path(__file__).resolve().with_name("oidc_server.mjs"))
+    module = installed("index.js", "node_modules/oidc-provider/lib")
+    with stage.serving(["node", site, module, str(stage.port)], "/.well-known/openid-configuration"):
+        signing_in.SigningIn(stage.mirror, stage.folder, stage.url).run()
+
+
+SERVERS = (drf, couchdb, gitea, datasette, json_server, etcd, seaweedfs, oidc)
 
 
 def free_port() -> int:

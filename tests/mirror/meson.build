@@ -3,7 +3,7 @@ described = ['-B', files('test_descriptions.py'), mirror]
 test('mirror-descriptions', python, args: described, suite: 'unit', env: test_env, timeout: 120)
 if libpq.found()
   test('mirror-descriptions-postgres', find_program('../../scripts/with-postgres'),
-       args: [python.full_path(), described, 'Keep', 'Views'], suite: 'servers', env: test_env, timeout: 300)
+       args: [python.full_path(), described, 'Keep', 'Unattended', 'Views'], suite: 'servers', env: test_env, timeout: 300)
 endif
 
 # Debian installs jsonschema for its own Python only.

@@ -13,6 +13,7 @@ import threading
 import time
 import unittest
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -196,6 +197,62 @@ class Keep(Described):
         self.assertEqual(self.server.heard, [])
 
 
+class Unattended(Described):
+    def test_the_version_is_printed(self) -> None:
+        said = subprocess.check_output([PROGRAM, "--version"])
+        self.assertRegex(said, rb"^pagewalk-mirror \d+\.\d+\.\d+\n$")
+
+    def test_each_list_has_a_summary_and_each_stream_its_last_run(self) -> None:
+        self.family.refused = "d"
+        lines = self.run_program(self.words("sync --summary -"), status=1)[0]
+        self.assertEqual([(one["list"], one["outcome"], one["streams"], one["written"]) for one in lines],
+                         [("users", "done", 1, 3), ("staff", "done", 1, 25), ("notes", "failed", 3, 3)])
+        self.assertEqual(lines[2]["failures"][0]["parent"], "d")
+        streams = self.run_program(["streams", "--db", self.db])[0]
+        runs = {each["parent"]["key"]: each["last_run"] for each in streams if each["list"] == "notes"}
+        self.assertEqual({key: run["outcome"] for key, run in runs.items()},
+                         {"a/b": "done", "c%": "done", "d": "stopped"})
+        self.assertIn("403", runs["d"]["problem"])
+        self.assertAlmostEqual(datetime.fromisoformat(runs["d"]["began"]).timestamp(), time.time(), delta=600)
+
+    def test_a_list_that_stops_for_good_ends_the_polling_unless_it_is_to_keep_going(self) -> None:
+        self.server.faults[2] = 403, {}, "{}"
+        del self.lists["notes"]
+        self.assertIn("staff has stopped for good", self.run_program(self.words("sync --every 1h"), 1)[1])
+        self.assertEqual(self.query("SELECT count(*) FROM pagewalk_rows"), ["3"])
+        self.server.faults[len(self.server.heard) + 2] = 403, {}, "{}"
+        running = self.start(self.words("sync --every 20ms --keep-going"))
+        self.wait_for_requests(6)
+        running.send_signal(signal.SIGTERM)
+        self.assertEqual(running.wait(10), 1)
+
+    def test_deleted_rows_are_counted_and_their_removable_share_can_be_set(self) -> None:
+        self.run_program(self.words("sync --resource users"))
+        del self.family.notes["d"]
+        said = self.run_program(self.words("sync --resource users"))[1]
+        self.assertIn("1 stored row is no longer listed; `reconcile`", said)
+        reconcile = "reconcile --resource users --removable-share"
+        self.assertIn("removable share", self.run_program(self.words(f"{reconcile} 10%"), status=1)[1])
+        self.run_program(self.words(f"{reconcile} 1.5"), status=2)
+        self.assertIn("1 removed", self.run_program(self.words(f"{reconcile} 0.4"))[1])
+
+    def test_a_restart_reads_every_child_list_again(self) -> None:
+        self.lists["notes"] |= {"version": {"sequence": {"at": "/id"}},
+                                "policy": {"highest_seen": {"margin": 0}}}
+        runs = [self.run_program(self.words(f"sync --resource notes --summary - {more}"))[0][1]["rows"]
+                for more in ("", "", "--restart")]
+        self.assertEqual(runs, [4, 3, 4])
+
+    def test_as_many_lists_are_in_flight_as_there_are_files_for(self) -> None:
+        self.family.notes = {str(number): [{"id": number}] for number in range(304)}
+        self.family.together = threading.Barrier(4)
+        words = self.words("sync --resource notes --concurrency 1024")
+        limited = ["prlimit", "--nofile=128", PROGRAM, *words]
+        done = subprocess.run(limited, env=ENV, capture_output=True, text=True, timeout=60)
+        self.assertEqual((done.returncode, len(self.notes())), (0, 304), done.stderr)
+        self.assertIn("allows 19 requests in flight", done.stderr)
+
+
 class Views(Described):
     def test_columns_have_their_types_whatever_their_names_and_spellings(self) -> None:
         self.family.notes = {"a": [
@@ -275,6 +332,12 @@ class Inspect(Described):
         self.lists["staff"]["endpoint"]["since"] = "from"
         said = self.output_of(self.words("check"), status=1)
         self.assertIn("staff: since fails (change `endpoint.since`)", said)
+
+    def test_check_looks_for_a_parent_with_rows_and_fails_if_it_can_test_nothing(self) -> None:
+        self.family.notes = {"a": [], "b": [{"id": 1}]}
+        self.assertIn("notes: key holds", self.output_of(self.words("check --resource notes")))
+        self.family.notes["b"] = []
+        self.assertIn("could not be tested", self.output_of(self.words("check --resource notes"), status=1))
 
     def test_a_draft_names_its_secrets_and_mirrors_the_list(self) -> None:
         url = self.server.url + "/api/v1/employees"

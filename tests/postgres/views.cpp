@@ -1,5 +1,9 @@
 #include "database.hpp"
+#include "support/tree_suite.hpp"
 #include "support/view_suite.hpp"
+
+#include <fstream>
+#include <sstream>
 
 namespace postgres_views_test {
 namespace {
@@ -69,6 +73,32 @@ TEST_CASE("a view reads in a database that has no encoding") {
                     R"({"id":1,"a":"\u010d"},{"id":2,"a":"č\u0041"})");
     CHECK(plain.store.count_misfits(described.select_misfits("v", plain.dialect)) ==
           std::map<std::string, std::uint64_t>{{"a", 1}});
+}
+
+TEST_CASE_FIXTURE(in_postgres, "a PostgreSQL view shows ancestors' values, and whose each row is") {
+    shows_ancestors_and_owners(*this);
+}
+
+TEST_CASE_FIXTURE(in_postgres, "PostgreSQL keeps a tree through renames, deletions and interruptions") {
+    for (unsigned seed = 0; seed < 3; ++seed)
+        settles_after_any_history(store, seed);
+    follows_renames(store);
+}
+
+TEST_CASE("a tree in PostgreSQL of each format goes on, for whoever could use it") {
+    for (const std::string format : {"1", "2"}) {
+        CAPTURE(format);
+        database place;
+        std::ostringstream dump;
+        dump << std::ifstream("data/format-" + format + "/tree.sql").rdbuf();
+        place.schema = "tree_" + format;
+        place.url = place.server + "?options=-csearch_path%3D" + place.schema;
+        place.run(dump.str() + "GRANT SELECT ON ALL TABLES IN SCHEMA " + place.schema + " TO pg_monitor");
+        in_postgres db{place};
+        goes_on_from_a_sample(db);
+        CHECK(db.ask("has_table_privilege('pg_monitor', 'pagewalk_links', 'SELECT')") == "true");
+        CHECK(db.ask("has_table_privilege('pg_monitor', 'pagewalk_links', 'INSERT')") == "false");
+    }
 }
 
 } // namespace

@@ -149,7 +149,7 @@ TEST_SUITE("threads") {
     }
 
     TEST_CASE_FIXTURE(family,
-                      "a path that no parent has, or any other error, ends the job and frees its streams") {
+                      "a path that no parent has, or any other error, fails the job and frees its streams") {
         pw::memory_store db;
         SUBCASE("404") {
             refuse("", 404);

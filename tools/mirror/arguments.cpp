@@ -114,6 +114,30 @@ std::optional<pagewalk::duration> arguments::interval(std::string_view name) con
     return text ? std::optional(to_interval(name, *text)) : std::nullopt;
 }
 
+std::optional<double> arguments::share(std::string_view name) const {
+    const auto text = find(name);
+    if (!text)
+        return std::nullopt;
+    double value = -1;
+    const std::string_view unit = std::from_chars(text->data(), text->data() + text->size(), value).ptr;
+    value /= unit == "%" ? 100 : 1;
+    if (value >= 0 && value <= 1 && (unit.empty() || unit == "%"))
+        return value;
+    throw usage_error(std::string(name) + " takes a share from 0 to 1, such as 0.1 or 10%");
+}
+
+std::map<std::string, std::string> arguments::variables() const {
+    std::map<std::string, std::string> values;
+    if (const auto found = given_.find("--set"); found != given_.end()) {
+        for (const std::string& pair : found->second) {
+            const std::string name = name_in(pair);
+            if (name == pair || !values.emplace(name, pair.substr(name.size() + 1)).second)
+                throw usage_error("--set takes NAME=VALUE, once for each name");
+        }
+    }
+    return values;
+}
+
 std::vector<pagewalk::quota_window> arguments::quota() const {
     std::vector<pagewalk::quota_window> windows;
     std::istringstream all(find("--quota").value_or(""));

@@ -31,6 +31,10 @@ public:
     [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const;
     /// Seconds, or a number with `ms`, `s`, `m`, `h` or `d`.
     [[nodiscard]] std::optional<pagewalk::duration> interval(std::string_view name) const;
+    /// From 0 to 1, or a percentage.
+    [[nodiscard]] std::optional<double> share(std::string_view name) const;
+    /// Every `--set NAME=VALUE`.
+    [[nodiscard]] std::map<std::string, std::string> variables() const;
     /// `--quota 100/1s,10000/1h`.
     [[nodiscard]] std::vector<pagewalk::quota_window> quota() const;
     /// Every `--header`.

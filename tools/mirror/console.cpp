@@ -30,6 +30,7 @@ std::string counts(const pagewalk::report& so_far) {
     add(so_far.duplicates, "duplicate", "duplicates");
     add(so_far.set_aside, "set aside", "set aside");
     add(so_far.vanished, "list not found", "lists not found");
+    add(so_far.absent, "list absent", "lists absent");
     add(so_far.retries, "retry", "retries");
     add(static_cast<std::uint64_t>(std::chrono::round<std::chrono::seconds>(so_far.waited).count()),
         "s waited", "s waited");
@@ -53,7 +54,6 @@ console::console(bool print_rows) : print_rows_(print_rows), on_terminal_(::isat
 void console::hear(const pagewalk::event& what) {
     using pagewalk::event_kind;
     if (what.kind == event_kind::written) {
-        written_ = true;
         if (print_rows_)
             print(what.json);
         return;

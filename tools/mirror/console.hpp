@@ -7,7 +7,6 @@
 #include <chrono>
 #include <string>
 #include <string_view>
-#include <utility>
 
 namespace mirror {
 
@@ -28,14 +27,11 @@ public:
     void say(std::string_view line);
     void summarise(const pagewalk::report& done, const std::string& label);
     void clear_progress();
-    /// Whether a row was written since the last call.
-    bool take_written() { return std::exchange(written_, false); }
 
 private:
     bool print_rows_;
     bool on_terminal_;
     bool progress_shown_ = false;
-    bool written_ = false;
     std::chrono::steady_clock::time_point last_shown_;
     std::string line_;
     std::size_t buffered_ = 0;

@@ -6,6 +6,10 @@
 #include <pagewalk/formats/xml.hpp>
 #endif
 
+#ifdef MIRROR_HAS_UNPACK
+#include <pagewalk/formats/unpack.hpp>
+#endif
+
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -40,6 +44,10 @@ pagewalk::description read_description(const arguments& given,
 #ifdef MIRROR_HAS_XML
     settings.xml = pagewalk::xml;
 #endif
+#ifdef MIRROR_HAS_UNPACK
+    settings.unpack = pagewalk::unpack;
+#endif
+    settings.variables = given.variables();
     settings.amend = [&](pagewalk::api_settings& api) {
         for (const pagewalk::name_value& line : given.headers())
             api.headers.set(line.name, line.value);

@@ -69,7 +69,8 @@ std::string credentials(const arguments& given, std::map<std::string, std::strin
 } // namespace
 
 int check(std::span<char* const> words, const pagewalk::cancellation& stop) {
-    const arguments given(words, {"--description", "--resource", "--header", "--concurrency"}, {"--trace"});
+    const arguments given(words, {"--description", "--resource", "--set", "--header", "--concurrency"},
+                          {"--trace"});
     refuse_beside_description(given, {});
     const pagewalk::description described = read_description(given);
     console out(false);
@@ -80,18 +81,24 @@ int check(std::span<char* const> words, const pagewalk::cancellation& stop) {
         for (const pagewalk::finding& each : findings)
             write_out(pagewalk::printable(name + ": " + line_for(each)) + '\n');
         status = std::max(status, status_of(findings));
+        if (status_of(findings) == 0 &&
+            std::ranges::count(findings, pagewalk::verdict::holds, &pagewalk::finding::verdict) == 0) {
+            out.say(name + ": nothing could be tested; give the list a row, or leave it out with --resource");
+            status = 1;
+        }
     }
     return status;
 }
 
 int describe(std::span<char* const> words, const pagewalk::cancellation& stop) {
-    const arguments given(words, {"--header", "--concurrency"}, {"--trace"});
+    const arguments given(words, {"--header", "--since", "--concurrency"}, {"--trace"});
     if (given.rest().size() != 1)
         throw usage_error("describe takes one URL");
     std::map<std::string, std::string> secrets;
     const pagewalk::draft_settings settings{
         .api = credentials(given, secrets),
-        .reading = {.environment = [&secrets](const std::string& name) { return secrets.at(name); }}};
+        .reading = {.environment = [&secrets](const std::string& name) { return secrets.at(name); }},
+        .since = given.find("--since").value_or("")};
     console out(false);
     const pagewalk::draft made = pagewalk::describe(given.rest().front(), pagewalk::curl_transport(),
                                                     settings, options_for(given, out, stop));

@@ -4,18 +4,19 @@
 #include "console.hpp"
 #include "database.hpp"
 #include "selection.hpp"
+#include "summary.hpp"
 #include "verbs.hpp"
 #include "views.hpp"
 
 #include <pagewalk/pagewalk.hpp>
 
 #include <algorithm>
-#include <functional>
-#include <map>
+#include <optional>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
+
+#include <sys/resource.h>
 
 namespace mirror {
 
@@ -23,8 +24,9 @@ namespace {
 
 arguments read(std::span<char* const> words, std::vector<std::string_view> valued,
                std::vector<std::string_view> switches) {
-    valued.insert(valued.end(), {"--api", "--base-url", "--description", "--resource", "--db", "--scope",
-                                 "--header", "--size", "--quota", "--concurrency"});
+    valued.insert(valued.end(),
+                  {"--api", "--base-url", "--description", "--resource", "--db", "--scope", "--header",
+                   "--set", "--size", "--quota", "--concurrency", "--summary", "--removable-share"});
     switches.insert(switches.end(), {"--print", "--set-aside", "--trace"});
     arguments given(words, valued, switches);
     if (!given.rest().empty())
@@ -32,256 +34,162 @@ arguments read(std::span<char* const> words, std::vector<std::string_view> value
     return given;
 }
 
-void summarise(console& out, const std::string& label, const pagewalk::reconcile_report& done, bool dry_run) {
-    out.summarise(done.walk, label);
-    out.say(label + std::to_string(done.missing) + " missing, " + std::to_string(done.differing) +
-            " differing, " + std::to_string(done.surplus) + " no longer listed, " +
-            std::to_string(done.walk.removed) + " removed" + (dry_run ? " (dry run)" : ""));
-    if (!done.kept_because.empty())
-        out.say(label + "rows that are no longer listed stay: " + done.kept_because);
+/// Each request in flight takes a socket and may take two files for its name lookup, and each stream that is
+/// under way takes a file for its lease.
+std::size_t width_that_fits(std::size_t wanted, std::size_t levels, console& out) {
+    constexpr rlim_t spare = 32;
+    const rlim_t each = 3 + levels;
+    rlimit files{};
+    if (::getrlimit(RLIMIT_NOFILE, &files) != 0)
+        return wanted;
+    const rlimit raised{std::clamp<rlim_t>(spare + (each * wanted), files.rlim_cur, files.rlim_max),
+                        files.rlim_max};
+    if (::setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        files = raised;
+    const std::size_t width = std::clamp<rlim_t>((std::max(files.rlim_cur, spare) - spare) / each, 1, wanted);
+    if (width < wanted)
+        out.say("the limit of " + std::to_string(files.rlim_cur) + " open files allows " +
+                std::to_string(width) + " requests in flight");
+    return width;
 }
 
-/// Keeps a selection's streams in one store. A child's stream lasts as long as the store holds its parent.
+/// Keeps a selection's lists in one store, and tells of each run.
 template <class Store>
 class keeper {
 public:
     /// All must outlive it.
-    keeper(const selection& chosen, Store& store, views<Store>& shown, console& out,
-           const pagewalk::options& settings)
-        : chosen_(&chosen),
-          store_(&store),
-          views_(&shown),
-          out_(&out),
-          settings_(&settings),
-          stored_([&store](const pagewalk::stream_id& stream) { return store.snapshot(stream); }) {
-        if (std::ranges::any_of(chosen.lists(),
-                                [&](const std::string& list) { return chosen.has_children(list); }))
-            children_ = chosen.child_streams(stored_);
-    }
+    keeper(const selection& chosen, Store& store, views<Store>& shown, summary& told, console& out)
+        : chosen_(&chosen), store_(&store), views_(&shown), summary_(&told), out_(&out) {}
 
     void forget_checkpoints() {
-        for (const std::string& list : chosen_->lists()) {
-            for (const target& each : chosen_->targets(list, stored_))
-                store_->forget_checkpoint(each.source.stream());
+        const std::set<std::string> lists(chosen_->lists.begin(), chosen_->lists.end());
+        std::set<pagewalk::stream_id> seen;
+        for (std::vector<pagewalk::stream_id> left = chosen_->roots; !left.empty();) {
+            const pagewalk::stream_id stream = left.back();
+            left.pop_back();
+            store_->forget_checkpoint(stream);
+            for (const pagewalk::stream_link& each : store_->links_under(stream)) {
+                if (lists.contains(each.list) && seen.insert(each.stream).second)
+                    left.push_back(each.stream);
+            }
         }
     }
 
-    /// Returns the greatest status of `work(label, source)` and `work(label, parents, list_of)`, of which the
-    /// second keeps a list and its children as one job. One stream's failure does not keep the others from
-    /// their turn.
-    template <class Work>
-    int once(const Work& work) {
+    /// Without `wanted` it syncs. Returns the exit status.
+    int once(const std::optional<pagewalk::reconcile_settings>& wanted, const pagewalk::options& settings) {
+        pagewalk::tree_report done;
         int status = 0;
-        for (const std::string& list : chosen_->lists()) {
-            const std::string parent = chosen_->parent(list);
-            if (!parent.empty()) {
-                for (const target& above : chosen_->targets(parent, stored_))
-                    status = std::max(status, keep_family(above, list, work));
-            } else if (!chosen_->children_chosen(list)) {
-                status = std::max(status, keep(chosen_->targets(list, stored_).front(), work));
-            }
-            if (!parent.empty() || chosen_->has_children(list))
-                drop_orphans();
-            if (out_->take_written()) {
-                views_->note_change(list);
-                views_->note_change(parent);
-            }
+        try {
+            done = wanted ? pagewalk::reconcile(chosen_->tree, *store_, *wanted, settings)
+                          : pagewalk::sync(chosen_->tree, *store_, settings);
+            status = wanted && done.needs_force && !wanted->dry_run ? 1 : 0;
+        } catch (const pagewalk::tree_error& problem) {
+            done = problem.report();
+            status = problem.kind() == pagewalk::error_kind::bad_setting && done.lists.size() == 1 ? 2 : 1;
         }
+        tell(done.lists, wanted.has_value());
         views_->report();
         return status;
     }
 
-    /// Until it is cancelled, or every stream has stopped.
-    int poll(const pagewalk::schedule& when) {
-        // A poller cannot forget a stream, so a new one takes over when a parent has gone.
-        while (poll_these(when) && !settings_->cancel.cancelled()) {
-        }
-        return stopped_.empty() ? 0 : 1;
+    /// Until it is cancelled, or a list has stopped for good and every other has had a turn.
+    int poll(const pagewalk::schedule& when, pagewalk::options settings, bool keeps_going) {
+        settings.cancel = settings.cancel.child();
+        pagewalk::poller polls(settings);
+        polls.add(chosen_->tree, *store_, when);
+        std::set<pagewalk::stream_id> had_turn;
+        bool has_stopped = false;
+        polls.run([&](const pagewalk::poll_result& result) {
+            if (result.failure && result.lists.empty())
+                out_->say(result.failure->what());
+            tell(result.lists, result.kind == pagewalk::poll_kind::reconcile);
+            views_->report_if_due();
+            for (const pagewalk::list_report& each : result.lists) {
+                if (each.stopped)
+                    out_->say(each.name + " has stopped for good: only a person can mend this");
+                has_stopped = has_stopped || each.stopped;
+            }
+            has_stopped = has_stopped || result.stopped;
+            // A turn that another worker takes is not heard of, so a second turn of any ends the round too.
+            const bool is_round =
+                !had_turn.insert(result.stream).second || had_turn.size() == chosen_->roots.size();
+            if (has_stopped && is_round && !keeps_going)
+                settings.cancel.cancel();
+        });
+        return has_stopped ? 1 : 0;
     }
 
 private:
-    template <class Work>
-    int keep(const target& each, const Work& work) try {
-        return work(each.label, each.source);
-    } catch (const pagewalk::error& problem) {
-        if (each.label.empty() || problem.kind() == pagewalk::error_kind::cancelled)
-            throw;
-        return report_failure(each, problem);
-    }
-
-    /// The job ends at its first failure. Its streams then go one by one, so that each failure is named.
-    template <class Work>
-    int keep_family(const target& above, const std::string& list, const Work& work) {
-        const std::string label = above.label.substr(0, above.label.rfind(':')) + " and their " + list + ": ";
-        try {
-            return work(label, above.source, [&](const pagewalk::row& parent) {
-                return chosen_->described()->source(list, parent.json());
-            });
-        } catch (const pagewalk::error& problem) {
-            if (problem.kind() == pagewalk::error_kind::cancelled)
-                throw;
-            out_->say(label + "going on one list at a time, after this: " + problem.what());
+    void tell(const std::vector<pagewalk::list_report>& lists, bool reconciled) {
+        summary_->tell(lists, reconciled);
+        for (const pagewalk::list_report& each : lists) {
+            if (each.walk.written > 0)
+                views_->note_change(each.name);
         }
-        int status = keep(above, work);
-        const auto refused = [&](const std::string& why) {
-            out_->say(why);
-            status = 1;
-        };
-        for (const target& each : chosen_->children(above, list, stored_, refused))
-            status = std::max(keep(each, work), status);
-        return status;
-    }
-
-    /// Returns whether it ended because streams were dropped.
-    bool poll_these(const pagewalk::schedule& when) {
-        pagewalk::options settings = *settings_;
-        settings.cancel = settings.cancel.child();
-        pagewalk::poller polls(settings);
-        std::map<pagewalk::stream_id, std::pair<std::string, target>> polled;
-        const auto refused = [this](const std::string& why) { out_->say(why); };
-        const auto add_new = [&] {
-            for (const std::string& list : chosen_->lists()) {
-                for (const target& each : chosen_->targets(list, stored_, refused)) {
-                    if (polled.try_emplace(each.source.stream(), list, each).second)
-                        polls.add(each.source, *store_, when);
-                }
-            }
-        };
-        bool dropped = false;
-        stopped_.clear();
-        add_new();
-        polls.run([&](const pagewalk::poll_result& result) {
-            const auto& [list, each] = polled.at(result.stream);
-            listed_.clear();
-            if (result.failure && report_failure(each, *result.failure) != 0 && result.stopped)
-                stopped_.insert(result.stream);
-            else if (result.reconciled)
-                summarise(*out_, each.label, *result.reconciled, false);
-            else if (!result.failure)
-                out_->summarise(result.report, each.label);
-            if ((result.reconciled ? result.reconciled->walk : result.report).written > 0)
-                views_->note_change(list);
-            views_->report_if_due();
-            if (!chosen_->has_children(list))
-                return;
-            dropped = drop_orphans();
-            if (dropped)
-                settings.cancel.cancel();
-            else
-                add_new();
-        });
-        return dropped;
-    }
-
-    /// Returns the exit status. A child that is not found is no failure if its parent has been deleted.
-    int report_failure(const target& each, const pagewalk::error& problem) {
-        const int status = problem.details().status;
-        if (each.parent && (status == 404 || status == 410) && !is_listed(*each.parent, each.parent_key)) {
-            out_->say(each.label + "its parent is gone, and reconcile will remove both");
-            return 0;
-        }
-        out_->say(each.label + problem.what());
-        return 1;
-    }
-
-    /// In doubt, it is.
-    bool is_listed(const pagewalk::http_source& parent, const std::string& key) try {
-        if (!listed_.contains(parent.stream())) {
-            std::set<std::string, std::less<>> keys;
-            for (const pagewalk::row& row : pagewalk::rows(parent, *settings_))
-                keys.emplace(row.key());
-            listed_[parent.stream()] = std::move(keys);
-        }
-        return listed_[parent.stream()].contains(key);
-    } catch (const pagewalk::error& problem) {
-        return problem.details().status != 404; // Its own parent has gone.
-    }
-
-    /// Returns whether there were any.
-    bool drop_orphans() {
-        const std::set<pagewalk::stream_id> before =
-            std::exchange(children_, chosen_->child_streams(stored_));
-        bool any = false;
-        for (const pagewalk::stream_id& stream : before) {
-            if (children_.contains(stream))
-                continue;
-            any = true;
-            try {
-                store_->drop(stream);
-                out_->say("dropped " + stream.to_string() + ", whose parent is gone");
-            } catch (const pagewalk::error& problem) {
-                if (problem.kind() != pagewalk::error_kind::conflict)
-                    throw;
-                children_.insert(stream); // Another worker holds it: try again after the next turn.
-            }
-        }
-        return any;
     }
 
     const selection* chosen_;
     Store* store_;
     views<Store>* views_;
+    summary* summary_;
     console* out_;
-    const pagewalk::options* settings_;
-    stored_rows stored_;
-    std::set<pagewalk::stream_id> children_;
-    std::set<pagewalk::stream_id> stopped_;
-    std::map<pagewalk::stream_id, std::set<std::string, std::less<>>>
-        listed_; // The keys that each parent list has now.
 };
 
-/// Returns `work(keeper, store)`, with the store that `--db` names.
+/// Returns `work(keeper, options)`, with the store that `--db` names.
 template <class Work>
-int with_mirror(const arguments& given, console& out, const pagewalk::options& settings, Work work) {
+int with_mirror(const arguments& given, const pagewalk::cancellation& stop, Work work) {
+    console out(given.has("--print"));
+    pagewalk::options settings = options_for(given, out, stop);
+    settings.restart_when_expired = given.has("--restart-when-expired");
     const std::string db = given.required("--db");
-    const selection chosen(given, settings.cancel);
-    return with_store(db, settings.cancel, [&](auto& store) {
+    const selection chosen(given, stop);
+    summary told(given, chosen, out);
+    settings.concurrency = width_that_fits(settings.concurrency, chosen.levels, out);
+    return with_store(db, stop, [&](auto& store) {
         using enum pagewalk::sql_dialect;
         views shown(chosen, store, is_postgres(db) ? postgres : sqlite, out);
         if (!given.has("--dry-run"))
             shown.define();
-        keeper streams(chosen, store, shown, out, settings);
-        return work(streams, store);
+        keeper streams(chosen, store, shown, told, out);
+        return work(streams, settings);
     });
+}
+
+pagewalk::reconcile_settings reconciling(const arguments& given) {
+    pagewalk::reconcile_settings wanted{.dry_run = given.has("--dry-run"), .force = given.has("--force")};
+    wanted.removable_share = given.share("--removable-share").value_or(wanted.removable_share);
+    return wanted;
 }
 
 } // namespace
 
 int sync(std::span<char* const> words, const pagewalk::cancellation& stop) {
-    const arguments given =
-        read(words, {"--every", "--reconcile-every"}, {"--restart", "--restart-when-expired"});
+    const arguments given = read(words, {"--every", "--reconcile-every"},
+                                 {"--restart", "--restart-when-expired", "--keep-going"});
     const auto every = given.interval("--every");
     const auto reconcile_every = given.interval("--reconcile-every");
-    if (reconcile_every && !every)
-        throw usage_error("--reconcile-every needs --every");
-    console out(given.has("--print"));
-    pagewalk::options settings = options_for(given, out, stop);
-    settings.restart_when_expired = given.has("--restart-when-expired");
-    return with_mirror(given, out, settings, [&](auto& streams, auto& store) {
+    const pagewalk::reconcile_settings wanted = reconciling(given);
+    if (!every && (reconcile_every || given.has("--keep-going")))
+        throw usage_error(reconcile_every ? "--reconcile-every needs --every" : "--keep-going needs --every");
+    if (given.has("--removable-share") && !reconcile_every)
+        throw usage_error("--removable-share needs --reconcile-every");
+    return with_mirror(given, stop, [&](auto& streams, const pagewalk::options& settings) {
         if (given.has("--restart"))
             streams.forget_checkpoints();
-        if (every)
-            return streams.poll(
-                {.every = *every, .reconcile_every = reconcile_every.value_or(pagewalk::duration())});
-        return streams.once([&](const std::string& label, const auto&... sources) {
-            out.summarise(pagewalk::sync(sources..., store, settings), label);
-            return 0;
-        });
+        if (!every)
+            return streams.once(std::nullopt, settings);
+        return streams.poll({.every = *every,
+                             .reconcile_every = reconcile_every.value_or(pagewalk::duration()),
+                             .reconcile = wanted},
+                            settings, given.has("--keep-going"));
     });
 }
 
 int reconcile(std::span<char* const> words, const pagewalk::cancellation& stop) {
     const arguments given = read(words, {}, {"--dry-run", "--force"});
-    const pagewalk::reconcile_settings wanted{.dry_run = given.has("--dry-run"),
-                                              .force = given.has("--force")};
-    console out(given.has("--print"));
-    const pagewalk::options settings = options_for(given, out, stop);
-    return with_mirror(given, out, settings, [&](auto& streams, auto& store) {
-        return streams.once([&](const std::string& label, const auto&... sources) {
-            const pagewalk::reconcile_report done = pagewalk::reconcile(sources..., store, wanted, settings);
-            summarise(out, label, done, wanted.dry_run);
-            return done.needs_force && !wanted.dry_run ? 1 : 0;
-        });
+    const pagewalk::reconcile_settings wanted = reconciling(given);
+    return with_mirror(given, stop, [&](auto& streams, const pagewalk::options& settings) {
+        return streams.once(wanted, settings);
     });
 }
 

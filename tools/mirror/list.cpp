@@ -6,6 +6,7 @@
 #include <pagewalk/http/curl.hpp>
 #include <pagewalk/pagewalk.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -61,21 +62,29 @@ pagewalk::any_source<> list_at_url(const arguments& given) {
     throw usage_error("--paging must be link, next-url, token, last-key, offset, page or single");
 }
 
-/// Calls `work` with each source of the list, one for each row of its parent, until that returns false.
+using ancestor_rows = std::vector<std::string_view>;
+
+/// Calls `work` with each source of the list and the rows that it stands under, until that returns false.
 bool each_source(const pagewalk::description& described, const std::string& name,
                  const pagewalk::options& settings,
-                 const std::function<bool(const pagewalk::http_source&)>& work) {
+                 const std::function<bool(const pagewalk::http_source&, const ancestor_rows&)>& work) {
+    const auto under = [&](const ancestor_rows& above) {
+        return std::ranges::all_of(described.sources(name, above),
+                                   [&](const pagewalk::http_source& source) { return work(source, above); });
+    };
     const std::string parent = described.parent(name);
     if (parent.empty())
-        return work(described.source(name));
-    return each_source(described, parent, settings, [&](const pagewalk::http_source& parents) {
-        // NOLINTNEXTLINE(*-use-anyofallof): it is run for its effects
-        for (const pagewalk::row& row : pagewalk::rows(parents, settings) | pagewalk::dedupe) {
-            if (row.change() != pagewalk::change::removal && !work(described.source(name, row.json())))
-                return false;
-        }
-        return true;
-    });
+        return under({});
+    return each_source(
+        described, parent, settings, [&](const pagewalk::http_source& parents, ancestor_rows line) {
+            line.emplace_back();
+            for (const pagewalk::row& row : pagewalk::rows(parents, settings) | pagewalk::dedupe) {
+                line.back() = row.json();
+                if (row.change() != pagewalk::change::removal && !under(line))
+                    return false;
+            }
+            return true;
+        });
 }
 
 } // namespace
@@ -84,9 +93,10 @@ int list(std::span<char* const> words, const pagewalk::cancellation& stop) {
     const arguments given(words,
                           {"--paging", "--rows", "--key", "--next", "--more", "--total", "--param",
                            "--size-param", "--size", "--limit", "--header", "--concurrency", "--description",
-                           "--resource"},
+                           "--resource", "--set"},
                           {"--trace"});
-    if (!given.has("--description") && (given.rest().size() != 1 || given.has("--resource")))
+    if (!given.has("--description") &&
+        (given.rest().size() != 1 || given.has("--resource") || given.has("--set")))
         throw usage_error("list takes one URL, or --description");
     console out(true);
     pagewalk::options settings = options_for(given, out, stop);
@@ -113,7 +123,9 @@ int list(std::span<char* const> words, const pagewalk::cancellation& stop) {
     const pagewalk::description described = read_description(given);
     for (const std::string& name : named_lists(given, described)) {
         if (!each_source(described, name, settings,
-                         [&](const pagewalk::http_source& source) { return print(source, name + ": "); }))
+                         [&](const pagewalk::http_source& source, const ancestor_rows&) {
+                             return print(source, name + ": ");
+                         }))
             break;
     }
     return 0;

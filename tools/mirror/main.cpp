@@ -18,8 +18,9 @@ namespace {
 
 constexpr std::string_view help = R"(Keeps a mirror of a paginated API without losing a row.
 
-  pagewalk-mirror describe URL [--header 'N: value']...
+  pagewalk-mirror describe URL [--header 'N: value']... [--since NAME]
     Prints a draft description of the JSON list at URL, and says which parts are guesses.
+      --since NAME[=TEXT]  a filter by time of change to try first; {} in TEXT is the time
   pagewalk-mirror check --description FILE [--resource NAME]
     Tests each claim of a description against its server, and names the settings to change.
 
@@ -33,14 +34,17 @@ constexpr std::string_view help = R"(Keeps a mirror of a paginated API without l
       --set-aside          leave out and count rows with no usable key or version, instead of failing
       --size N             the most rows to ask for in a page
       --quota N/TIME,...   the key's limits, such as 100/1s,10000/1h; shared through a PostgreSQL --db
+      --summary FILE       add a line of JSON for each list and run; - is standard output
+      --removable-share X  the share of a list that a reconcile may remove (default: 0.5)
     sync only:
-      --every TIME         keep polling (90, 30s, 5m, 1h) until SIGINT or SIGTERM
+      --every TIME         keep polling (90, 30s, 5m, 1h) until SIGINT or SIGTERM, or a list stops for good
+      --keep-going         poll the other lists even then
       --reconcile-every TIME
       --restart            forget the checkpoint, and read everything again
       --restart-when-expired  do so whenever the server has let its token expire
     reconcile only:
       --dry-run            count what is missing, differs or was deleted, and change nothing
-      --force              remove even more than half of the rows
+      --force              remove even more than the removable share
 
   pagewalk-mirror list --description FILE [--resource NAME] [--limit N]
   pagewalk-mirror list URL --paging link|next-url|token|last-key|offset|page|single
@@ -57,13 +61,15 @@ constexpr std::string_view help = R"(Keeps a mirror of a paginated API without l
       --header 'N: value'
 
   All of these also take:
+      --set NAME=VALUE     with --description: the value of one of its variables; may be repeated
       --concurrency N      the most requests in flight (default: 1)
       --trace              show each request and reply on standard error, with secrets masked
 
   pagewalk-mirror streams --db FILE|URL
-    Prints each stream's id, name, row count and checkpoint, as one line of JSON.
+    Prints each stream's id, name, row count, checkpoint and last run, as one line of JSON.
   pagewalk-mirror drop --db FILE|URL --stream ID
   pagewalk-mirror rename --db FILE|URL --stream ID [--to-api|--to-scope|--to-resource|--to-filter TEXT]...
+  pagewalk-mirror --version
 
 The bearer token comes from PAGEWALK_TOKEN; a description names its own secrets.
 Exit status: 0 done, 1 failed, 2 wrong usage or a mistake in the description.
@@ -115,6 +121,10 @@ int run(std::span<char* const> words) {
     guard_standard_streams();
     if (std::ranges::any_of(words, [](std::string_view word) { return word == "--help" || word == "-h"; })) {
         std::cout << help;
+        return 0;
+    }
+    if (words.size() == 1 && std::string_view(words.front()) == "--version") {
+        std::cout << "pagewalk-mirror " MIRROR_VERSION "\n";
         return 0;
     }
     const pagewalk::cancellation stop;

@@ -6,6 +6,7 @@
 #include "text.hpp"
 #include "verbs.hpp"
 
+#include <chrono>
 #include <filesystem>
 #include <stdexcept>
 #include <string>
@@ -15,18 +16,34 @@ namespace mirror {
 
 namespace {
 
-std::string to_json(const pagewalk::stored_stream& found) {
-    const auto member = [](const char* name, std::string_view text) {
-        return '"' + std::string(name) + "\":" + json_string(text);
-    };
+std::string to_json(const pagewalk::stream_run& run) {
+    return '{' + json_member("began", run.began.to_string()) +
+           ",\"seconds\":" + std::to_string(std::chrono::duration<double>(run.took).count()) + ',' +
+           json_member("outcome", run.outcome) +
+           (run.problem.empty() ? "" : ',' + json_member("problem", run.problem)) + '}';
+}
+
+std::string to_json(const pagewalk::stream_link& link) {
+    if (link.parent == pagewalk::stream_id{})
+        return json_member("list", link.list);
+    return json_member("list", link.list) + ",\"parent\":{" +
+           json_member("stream", pagewalk::short_id(link.parent)) + ',' +
+           json_member("key", link.parent_key) + '}';
+}
+
+std::string to_json(const pagewalk::stored_stream& found, const std::vector<pagewalk::stream_link>& links) {
     const pagewalk::stream_id& name = found.stream;
     const auto& saved = found.checkpoint;
-    return '{' + member("id", pagewalk::short_id(name)) + ',' + member("api", name.api) + ',' +
-           member("scope", name.scope) + ',' + member("resource", name.resource) + ',' +
-           member("filter", name.filter) + ",\"rows\":" + std::to_string(found.rows) + ",\"checkpoint\":" +
-           (saved ? '{' + member("policy", saved->policy()) + ',' + member("mark", saved->mark()) + '}'
+    return '{' + json_member("id", pagewalk::short_id(name)) + ',' + json_member("api", name.api) + ',' +
+           json_member("scope", name.scope) + ',' + json_member("resource", name.resource) + ',' +
+           json_member("filter", name.filter) + ",\"rows\":" + std::to_string(found.rows) +
+           ",\"checkpoint\":" +
+           (saved ? '{' + json_member("policy", saved->policy()) + ',' + json_member("mark", saved->mark()) +
+                        '}'
                   : "null") +
-           (found.problem.empty() ? "" : ',' + member("problem", found.problem)) + '}';
+           (found.problem.empty() ? "" : ',' + json_member("problem", found.problem)) +
+           (links.empty() ? "" : ',' + to_json(links.front())) +
+           ",\"last_run\":" + (found.last_run ? to_json(*found.last_run) : "null") + '}';
 }
 
 pagewalk::stored_stream with_id(const std::vector<pagewalk::stored_stream>& all, const std::string& id) {
@@ -57,7 +74,7 @@ int streams(std::span<char* const> words, const pagewalk::cancellation& stop) {
     console out(true);
     return with_existing_store(given, stop, [&out](auto& store) {
         for (const pagewalk::stored_stream& each : store.streams())
-            out.print(to_json(each));
+            out.print(to_json(each, store.links_to(each.stream)));
         out.flush();
     });
 }

@@ -20,6 +20,10 @@ inline std::string json_string(std::string_view text) {
     return out + '"';
 }
 
+inline std::string json_member(std::string_view name, std::string_view text) {
+    return json_string(name) + ':' + json_string(text);
+}
+
 /// A server's text made short, and cut between characters.
 inline std::string excerpt(std::string_view text) {
     std::size_t length = std::min<std::size_t>(text.size(), 80);

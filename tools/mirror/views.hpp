@@ -20,17 +20,15 @@ public:
         : chosen_(&chosen), store_(&store), dialect_(dialect), out_(&out) {}
 
     void define() {
-        for (const std::string& list : chosen_->lists()) {
-            const std::string select =
-                chosen_->described() ? chosen_->described()->select(list, dialect_) : "";
+        for (const std::string& list : chosen_->lists) {
+            const std::string select = chosen_->described ? chosen_->described->select(list, dialect_) : "";
             if (!select.empty() && store_->define_view(list, select))
                 note_change(list);
         }
     }
 
-    /// An empty name is no list.
     void note_change(const std::string& list) {
-        if (chosen_->described() && !list.empty())
+        if (chosen_->described)
             changed_.insert(list);
     }
 
@@ -38,7 +36,7 @@ public:
     void report() {
         const auto start = std::chrono::steady_clock::now();
         for (const std::string& list : std::exchange(changed_, {})) {
-            const std::string select = chosen_->described()->select_misfits(list, dialect_);
+            const std::string select = chosen_->described->select_misfits(list, dialect_);
             if (select.empty())
                 continue;
             for (const auto& [column, count] : store_->count_misfits(select))

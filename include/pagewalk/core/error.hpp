@@ -34,6 +34,8 @@ enum class error_kind : std::uint8_t {
     cancelled,       ///< The caller's `cancellation` was triggered.
     outcome_unknown, ///< A send may or may not have taken effect, and cannot safely be repeated.
     incomplete,      ///< Rows are known to be missing. Those that came have been handed over.
+    absent,          ///< A judge's word for "nothing here": the list is empty for now, which is no failure.
+    token_expired,   ///< A judge's word for a token that a new one may replace, as after a 401.
 };
 
 /// What is known of a failure. A member that does not apply is empty or zero. None holds a secret.
@@ -75,6 +77,12 @@ namespace detail {
 /// Gives an error other details and keeps its class: `catch (error& caught) { amend(caught, ...); throw; }`.
 /// Copies that were made before keep the old ones.
 PAGEWALK_DECL void amend(error& caught, error_details details);
+
+/// Whether only a person can mend it.
+constexpr bool lasts(error_kind kind) {
+    return kind == error_kind::denied || kind == error_kind::expired || kind == error_kind::bad_setting ||
+           kind == error_kind::bad_checkpoint;
+}
 
 [[noreturn]] PAGEWALK_DECL void fail_at(error_kind kind, std::string_view path,
                                         std::initializer_list<piece> cause);

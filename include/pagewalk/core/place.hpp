@@ -58,8 +58,8 @@ private:
     std::vector<std::string> places_;
 };
 
-/// Where a value goes in a request: a query parameter of this name, unless made by `header`, `body` or
-/// `members`. `{}` is nowhere, and writing to it does nothing.
+/// Where a value goes in a request: a query parameter of this name, unless made by `header`, `body`,
+/// `path` or `members`. `{}` is nowhere, and writing to it does nothing.
 class param {
 public:
     param() = default;
@@ -70,6 +70,9 @@ public:
 
     /// At a JSON Pointer in the request's body.
     PAGEWALK_DECL static param body(std::string_view pointer);
+
+    /// In place of `{name}` in the endpoint's path or the base URL's.
+    static param path(std::string_view name) { return {name, place::path}; }
 
     /// For a token that is a JSON object: each of its members is a query parameter.
     static param members() { return {"*", place::members}; }
@@ -89,6 +92,7 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] bool in_query() const { return *this && place_ == place::query; }
     [[nodiscard]] bool in_body() const { return *this && place_ == place::body; }
+    [[nodiscard]] bool in_path() const { return *this && place_ == place::path; }
 
     /// Sets it to `text`, escaped as its place demands.
     PAGEWALK_DECL void write(request& into, std::string_view text) const;
@@ -100,7 +104,7 @@ public:
 private:
     friend detail::param_access;
 
-    enum class place : std::uint8_t { query, header, body, members };
+    enum class place : std::uint8_t { query, header, body, members, path };
 
     param(std::string_view name, place where) : name_(name), place_(where) {}
 

@@ -29,6 +29,8 @@ constexpr std::string_view to_string(error_kind kind) {
     case error_kind::limit: return "limit";
     case error_kind::bad_checkpoint: return "bad_checkpoint";
     case error_kind::conflict: return "conflict";
+    case error_kind::absent: return "absent";
+    case error_kind::token_expired: return "token_expired";
     case error_kind::store: return "store";
     case error_kind::cancelled: return "cancelled";
     case error_kind::incomplete: return "incomplete";

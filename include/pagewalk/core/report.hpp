@@ -45,6 +45,9 @@ struct report {
     bool caught_up = false; ///< False also when the walk left rows written after its start to the next one.
     std::string serial_because{}; ///< Why it made one request at a time, though `concurrency` allowed more.
     std::uint64_t vanished = 0;   ///< Child lists that answered 404.
+    std::uint64_t absent = 0;     ///< Lists that are empty for now, by `error_kind::absent`.
+    /// Stored rows that a sync of a whole list did not meet, at least. Only `reconcile` removes them.
+    std::uint64_t unlisted = 0;
 };
 
 } // namespace pagewalk

@@ -19,8 +19,8 @@ struct time_format {
     time_unit unit = time_unit::rfc3339;
     std::optional<std::chrono::minutes> zone{}; ///< East of UTC, for texts that name no zone.
     /// Another spelling, such as `%d-%m-%Y`. It takes `%Y %m %d %H %M %S`, `%f` for a fraction's digits, `%z`
-    /// for a zone, `%b` and `%a` for a month and a weekday in three English letters, `%Q` for milliseconds
-    /// since 1970, and `%%`.
+    /// for a zone, `%b` and `%a` for a month and a weekday in three English letters, `%s` for seconds and
+    /// `%Q` for milliseconds since 1970, and `%%`.
     std::string pattern{};
 };
 

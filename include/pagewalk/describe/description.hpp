@@ -3,6 +3,7 @@
 #include <pagewalk/describe/settings.hpp>
 #include <pagewalk/http/quota_window.hpp>
 #include <pagewalk/source/api.hpp>
+#include <pagewalk/sync/tree.hpp>
 
 #include <memory>
 #include <string>
@@ -29,11 +30,20 @@ public:
     /// The list whose every row has one such list; empty if there is none.
     [[nodiscard]] PAGEWALK_DECL std::string parent(std::string_view name) const;
 
+    /// All lists, to sync, reconcile or poll. The views of child lists, and of those that take variables,
+    /// show what was stored through this.
+    [[nodiscard]] PAGEWALK_DECL tree<> lists() const;
+
     /// The list's changes if it has a policy, and else all of its rows.
     [[nodiscard]] PAGEWALK_DECL http_source source(std::string_view name) const;
 
     /// The same for a list that has a parent, under the row of that whose JSON is given.
     [[nodiscard]] PAGEWALK_DECL http_source source(std::string_view name, std::string_view parent_json) const;
+
+    /// Any list's sources, one for each value of its `for_each`, under the JSON of each of its ancestors from
+    /// the top down.
+    [[nodiscard]] PAGEWALK_DECL std::vector<http_source>
+    sources(std::string_view name, const std::vector<std::string_view>& ancestors = {}) const;
 
     /// The API's limits, which the sources already keep to.
     [[nodiscard]] PAGEWALK_DECL std::vector<quota_window> windows() const;

@@ -13,6 +13,8 @@ struct draft_settings {
     /// on.
     std::string api = "{}";
     description_settings reading{};
+    /// A filter to try before the usual ones: `NAME`, or `NAME=TEXT` with `{}` for the time.
+    std::string since{};
 };
 
 /// A description for a person to read and finish.

@@ -26,7 +26,7 @@ constexpr std::string_view to_string(verdict found) {
 /// What a server showed of one claim of a description.
 struct finding {
     /// `rows`, `key`, `version`, `order`, `size`, `next`, `position`, `more`, `total`, `since`, `until`,
-    /// `stable_order` or `policy`. Empty for a note.
+    /// `stable_order`, `policy` or `auth`. Empty for a note.
     std::string claim{};
     pagewalk::verdict verdict = pagewalk::verdict::note;
     std::string text{};    ///< What was seen. It holds no secret.

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,9 @@ struct description_settings {
     std::function<body_decoder(std::vector<std::string>)> xml{};
     /// Is given the API's settings once they are read, to add what only code can, such as a shared budget.
     std::function<void(api_settings&)> amend{};
+    std::map<std::string, std::string> variables{}; ///< These replace the values of its `variables`.
+    /// `pagewalk::unpack`, from <pagewalk/formats/unpack.hpp>, if a list may be `packed`.
+    std::function<body_decoder(const body_decoder&)> unpack{};
 };
 
 enum class sql_dialect : std::uint8_t { sqlite, postgres };

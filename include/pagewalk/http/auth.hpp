@@ -2,12 +2,13 @@
 
 #include <pagewalk/core/detail/access.hpp>
 #include <pagewalk/http/param.hpp>
+#include <pagewalk/http/secret.hpp>
 
 #include <functional>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
+#include <vector>
 
 namespace pagewalk {
 
@@ -16,30 +17,33 @@ class credential;
 } // namespace detail
 
 /// How requests are authenticated. The secret goes to the API's own origin only, and reaches no error,
-/// event or checkpoint. `{}` sends none.
+/// event or checkpoint. `{}` sends none. For OAuth2 and sessions, see http/sign_in.hpp.
 class auth {
 public:
     auth() = default;
 
+    /// Sends both.
+    [[nodiscard]] PAGEWALK_DECL auth with(const auth& other) const;
+
 private:
     friend detail::access;
 
-    explicit auth(std::shared_ptr<detail::credential> state) : state_(std::move(state)) {}
+    explicit auth(std::shared_ptr<detail::credential> only) : state_{std::move(only)} {}
 
-    std::shared_ptr<detail::credential> state_;
+    std::vector<std::shared_ptr<detail::credential>> state_;
 };
 
 /// `Authorization: Bearer`. An empty token sends nothing.
-PAGEWALK_DECL auth bearer(std::string_view token);
+PAGEWALK_DECL auth bearer(const secret& token);
 
 /// A bearer token that `fetch` gives: before the first request, and once more after a 401.
 /// It is called by one thread at a time. If it throws a transient `error`, it is retried as a request is.
 PAGEWALK_DECL auth refreshing_bearer(std::function<std::string()> fetch);
 
-PAGEWALK_DECL auth basic(std::string_view user, std::string_view password);
+PAGEWALK_DECL auth basic(const secret& user, const secret& password);
 
 /// `api_key(param::header("X-Api-Key"), key)`, or `api_key("api_key", key)` for the query.
-PAGEWALK_DECL auth api_key(param where, std::string_view key);
+PAGEWALK_DECL auth api_key(param where, const secret& key);
 
 } // namespace pagewalk
 

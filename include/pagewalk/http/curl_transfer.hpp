@@ -86,7 +86,7 @@ public:
             set(CURLOPT_CAINFO, settings_.ca_file.c_str());
             set(CURLOPT_CAPATH, nullptr);
         }
-        if (question.method != "GET") {
+        if (question.method != "GET" || !question.body.empty()) {
             set(CURLOPT_POSTFIELDS, question.body.data());
             set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(question.body.size()));
             set(CURLOPT_CUSTOMREQUEST, question.method.c_str());

@@ -21,6 +21,17 @@ inline constexpr std::size_t default_header_bytes = std::size_t{256} << 10U;
          {"the reply's ", part, " is larger than ", most, " bytes (`limits.", part, "_bytes`)"});
 }
 
+inline void require_sendable(const headers& lines) {
+    for (const name_value& line : lines) {
+        if (line.name.empty() || percent_encoded(line.name, "!#$%&'*+^`|") != line.name)
+            fail(error_kind::bad_setting,
+                 {"a header's name is empty or holds a character that is not allowed"});
+        if (line.value.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos)
+            fail(error_kind::bad_setting,
+                 {"the value of the header ", line.name, " holds a line break or NUL"});
+    }
+}
+
 } // namespace detail
 
 /// One HTTP request. The limits are the transport's to enforce.

@@ -57,7 +57,8 @@ struct error_rules {
     /// The code with which the server refuses a page size, if its message does not name the parameter.
     std::string size_code{};
     /// Has the last word on an error: it may change `kind`, `transient` and `retry_after`. Without it 408,
-    /// 425, 429, most of 5xx and an error inside a 2xx are transient.
+    /// 425, 429, most of 5xx and an error inside a 2xx are transient. The kind `token_expired` gets a new
+    /// token as a 401 does, and `absent` makes the list empty for now.
     std::function<void(const reply&, error_details&)> judge{};
 };
 

@@ -3,6 +3,7 @@
 #include <pagewalk/core/place.hpp>
 #include <pagewalk/json/detail/scan.hpp>
 
+#include <cstddef>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -23,10 +24,18 @@ public:
     /// For parts that are known only at run time.
     PAGEWALK_DECL static key_fields of(std::vector<field> parts);
 
+    /// The same, where the part at this place may be null, missing or empty. One part must remain that may
+    /// not.
+    [[nodiscard]] PAGEWALK_DECL key_fields optional(std::size_t part) const;
+
     [[nodiscard]] const std::vector<field>& parts() const { return parts_; }
+    [[nodiscard]] bool is_optional(std::size_t part) const {
+        return part < optional_.size() && optional_[part];
+    }
 
 private:
     std::vector<field> parts_;
+    std::vector<bool> optional_{};
 };
 
 /// A test of one field: that it equals the given text or, if none is given, that it is set. True, a number

@@ -6,6 +6,7 @@
 #include <pagewalk/json/decoder.hpp>
 #include <pagewalk/json/field.hpp>
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
@@ -36,6 +37,14 @@ struct item_rules {
     bool absent_is_deleted = false;
 };
 
+/// The day on which a walk begins, for a request that needs it. It is no part of the stream's name.
+struct date_param {
+    pagewalk::param param{};
+    int days = 0;                     ///< Added to it: -1 is yesterday.
+    std::string pattern = "%Y-%m-%d"; ///< As in `time_format`. It spells the day's first moment.
+    std::chrono::minutes zone{};      ///< East of UTC.
+};
+
 /// One list of an API. Designated initialisers must keep this order.
 struct endpoint {
     std::string path{};              ///< Below the base URL. Use `pagewalk::path` if a part comes from data.
@@ -43,11 +52,11 @@ struct endpoint {
     pagewalk::headers headers{};
     std::string body{}; ///< JSON. With one, the list is read by POST.
 
-    std::string rows{};         ///< The JSON Pointer of the array of rows; the root by default.
-    std::string each{};         ///< Where the row stands in each element, such as GraphQL's `/node`.
+    std::string rows{}; ///< The JSON Pointer of the array of rows; the root by default. `*` is every element.
+    std::string each{}; ///< Where the row stands in each element, such as GraphQL's `/node`.
     bool rows_optional = false; ///< The server leaves an empty array out, or sends no body.
     bool json_lines = false;    ///< The body is one row a line.
-    key_fields key = "/id";     ///< `{}` if the rows have none, and are only read.
+    key_fields key = "/id";     ///< With `{}`, a sync replaces the whole list.
 
     // End signals. Any of them works with any cursor, and a reply that lacks one is an error unless
     // `signals_optional`. The totals may be in the first reply only.
@@ -76,6 +85,11 @@ struct endpoint {
     /// A reply may lack an end signal, such as a flag that is left out when false. It then says nothing.
     bool signals_optional = false;
     cap_settings cap{};
+    std::vector<std::string> more_rows{}; ///< More arrays, which are read after `rows`.
+    std::string removed_rows{};           ///< An array of tombstones, or of their keys alone.
+    std::string method{};                 ///< By default GET, or POST if there is a body.
+    bool form = false;                    ///< The body's members are sent as a form.
+    std::vector<date_param> today{};
 };
 
 } // namespace pagewalk

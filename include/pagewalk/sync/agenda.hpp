@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/core/report.hpp>
+#include <pagewalk/sync/reconcile_settings.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -13,6 +13,7 @@ struct schedule {
     /// Zero is never. The first falls at a random point of the interval, so restarts do not put it off for
     /// ever.
     duration reconcile_every{};
+    reconcile_settings reconcile{};
 };
 
 enum class poll_kind : std::uint8_t { sync, reconcile, refresh };

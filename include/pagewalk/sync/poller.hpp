@@ -7,6 +7,7 @@
 #include <pagewalk/sync/detail/poll_schedule.hpp>
 #include <pagewalk/sync/refresh.hpp>
 #include <pagewalk/sync/sync.hpp>
+#include <pagewalk/sync/tree.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -15,6 +16,7 @@
 #include <exception>
 #include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -31,7 +33,8 @@ struct poll_result {
     std::optional<reconcile_report> reconciled{};
     std::optional<error> failure{};
     bool stopped = false; ///< Only a person can mend the failure. The stream rests until `wake` is called.
-    std::exception_ptr exception{}; ///< `failure` as it was thrown, with its own class.
+    std::exception_ptr exception{};   ///< `failure` as it was thrown, with its own class.
+    std::vector<list_report> lists{}; ///< Of a `tree`: the stream's own list, and then those below it.
 };
 
 /// A store that workers share, which lets one of them poll a stream in each interval. `claim_turn(stream,
@@ -50,13 +53,6 @@ public:
     /// The first sync is due at once. The store must outlive the poller.
     template <page_source Source, store<detail::row_of<Source>> Store>
     void add(Source&& source, Store& target, const schedule& when = {}) {
-        detail::require_store<Store, detail::row_of<Source>>();
-        static_assert(turn_taking_store<Store> || !detail::means_to_take_turns<Store>,
-                      "pagewalk: `claim_turn` would never be called: it must be `bool claim_turn(const "
-                      "stream_id&, duration)`");
-        if (when.every <= duration::zero() || when.jitter < 0 || when.jitter >= 1)
-            detail::fail(error_kind::bad_setting,
-                         {"a schedule needs `every` above zero, and `jitter` from 0 to below 1"});
         jobs made;
         if constexpr (std::convertible_to<const Source&, http_source>) {
             made.refresh = [list = http_source(source), &target](const auto& ids, const options& settings) {
@@ -65,24 +61,32 @@ public:
         }
         const auto feed = detail::erased(std::forward<Source>(source));
         made.stream = feed.stream();
-        detail::require_name(made.stream);
-        made.sync = [feed, &target](const options& settings) {
-            return pagewalk::sync(feed, target, settings);
+        made.keep = [feed, &target](const auto& wanted, const options& settings, poll_result& /*lists*/) {
+            return detail::run_mirror_job(detail::parts_of(feed),
+                                          detail::erase_store<detail::row_of<Source>>(target), wanted,
+                                          settings);
         };
-        if constexpr (auditable_store<Store, detail::row_of<Source>>)
-            made.reconcile = [feed, &target](const options& settings) {
-                return pagewalk::reconcile(feed, target, {}, settings);
-            };
-        else if (when.reconcile_every > duration::zero())
-            detail::fail(error_kind::bad_setting, {"`reconcile_every` needs an auditable_store"});
-        if constexpr (turn_taking_store<Store>)
-            made.claim = [stream = made.stream, &target](duration gap) {
-                return target.claim_turn(stream, gap);
-            };
+        enter<detail::row_of<Source>>(std::move(made), target, when);
+    }
 
-        const std::scoped_lock lock(mutex_);
-        const detail::poll_schedule plan(when, turn_taking_store<Store>, now(), settings_.runtime.random());
-        enqueue(streams_.emplace(feed.stream(), entry{std::move(made), plan, streams_.size()})->second);
+    /// Each stream at the top of the tree has its turns together with all below it. A failure below is in
+    /// `poll_result::lists`, and is tried again at the next turn.
+    template <std::movable Row, store<Row> Store>
+    void add(const tree<Row>& lists, Store& target, const schedule& when = {}) {
+        const auto plan = std::make_shared<const detail::tree_plan<Row>>(detail::access::state(lists));
+        for (const std::pair<std::size_t, std::size_t>& root : plan->roots()) {
+            jobs made;
+            made.stream = plan->lists[root.first].branches[root.second].source.plan->stream;
+            made.keep = [plan, root, &target](const auto& wanted, const options& settings,
+                                              poll_result& result) {
+                tree_report done = detail::keep_tree(*plan, {&root, 1}, target, wanted, settings);
+                result.lists = std::move(done.lists);
+                if (!result.lists.front().failures.empty())
+                    std::rethrow_exception(result.lists.front().failures.front().exception);
+                return reconcile_report(done);
+            };
+            enter<Row>(std::move(made), target, when);
+        }
     }
 
     /// Never compiles, and says why the store does not fit.
@@ -110,8 +114,10 @@ private:
     /// What can be done for one stream, with the types of its source and store erased.
     struct jobs {
         stream_id stream;
-        std::function<report(const options&)> sync;
-        std::function<reconcile_report(const options&)> reconcile;
+        /// Without settings to reconcile by, it syncs.
+        std::function<reconcile_report(const std::optional<reconcile_settings>&, const options&,
+                                       poll_result&)>
+            keep;
         std::function<report(const std::vector<std::string>&, const options&)> refresh;
         std::function<bool(duration)> claim;
     };
@@ -126,6 +132,23 @@ private:
     struct work : detail::poll_schedule::turn {
         entry* stream;
     };
+
+    template <class Row, class Store>
+    void enter(jobs made, Store& target, const schedule& when) {
+        detail::require_store<Store, Row>();
+        static_assert(turn_taking_store<Store> || !detail::means_to_take_turns<Store>,
+                      "pagewalk: `claim_turn` would never be called: it must be `bool claim_turn(const "
+                      "stream_id&, duration)`");
+        if (!auditable_store<Store, Row> && when.reconcile_every > duration::zero())
+            detail::fail(error_kind::bad_setting, {"`reconcile_every` needs an auditable_store"});
+        if constexpr (turn_taking_store<Store>)
+            made.claim = [stream = made.stream, &target](duration gap) {
+                return target.claim_turn(stream, gap);
+            };
+        enter(std::move(made), when);
+    }
+
+    PAGEWALK_DECL void enter(jobs made, const schedule& when);
 
     // Up to `next_turn`, these need the lock.
     instant now() { return clock_.at(detail::steady_now(settings_.runtime)); }

@@ -9,7 +9,9 @@ namespace pagewalk {
 
 struct reconcile_settings {
     bool dry_run = false; ///< Count, and change nothing.
-    bool force = false;   ///< Remove even more than half of the stream, or rows outside its bounds.
+    bool force = false;   ///< Remove even more than `removable_share`, or rows outside the stream's bounds.
+    /// The share of a list's rows, from 0 to 1, that may be removed without `force`.
+    double removable_share = 0.5;
 };
 
 struct reconcile_report {
@@ -20,6 +22,13 @@ struct reconcile_report {
     std::string kept_because{};
     bool needs_force = false; ///< `force` overrides that reason.
     pagewalk::report walk{};  ///< Its `written` and `removed` say what was done.
+
+    /// Adds another stream's counts. The completeness becomes the weaker, and the first reasons stay.
+    PAGEWALK_DECL reconcile_report& operator+=(const reconcile_report& other);
 };
 
 } // namespace pagewalk
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/sync/detail/report_sums.ipp>
+#endif

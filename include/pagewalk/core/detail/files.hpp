@@ -24,8 +24,9 @@ using lease = std::shared_ptr<const void>;
 /// Nothing if there is no such file. Stops a little past `most` bytes.
 PAGEWALK_DECL std::optional<std::string> read_file(const std::string& path, std::size_t most);
 
-/// After a crash or a power cut, the file holds either its old text or all of the new.
-PAGEWALK_DECL void replace_file(const std::string& path, std::string_view text);
+/// After a crash or a power cut, the file holds either its old text or all of the new. A secret
+/// is left for its owner alone to read.
+PAGEWALK_DECL void replace_file(const std::string& path, std::string_view text, bool is_secret = false);
 
 /// It is no error if there is no such file.
 PAGEWALK_DECL void remove_file(const std::string& path);

@@ -12,7 +12,8 @@ namespace pagewalk::detail {
 
 class descriptor {
 public:
-    descriptor(const std::string& path, int flags) : number_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+    descriptor(const std::string& path, int flags, mode_t mode = 0666)
+        : number_(::open(path.c_str(), flags | O_CLOEXEC, mode)) {}
     descriptor(const descriptor&) = delete;
     descriptor& operator=(const descriptor&) = delete;
     ~descriptor() {
@@ -52,9 +53,12 @@ std::optional<std::string> read_file(const std::string& path, std::size_t most) 
     return text;
 }
 
-void replace_file(const std::string& path, std::string_view text) {
+void replace_file(const std::string& path, std::string_view text, bool is_secret) {
     const std::string fresh = path + ".new";
-    const descriptor file(fresh, O_WRONLY | O_CREAT | O_TRUNC);
+    if (is_secret) // One that was left behind may be open to others.
+        remove_file(fresh);
+    const descriptor file(fresh, O_WRONLY | O_CREAT | (is_secret ? O_EXCL : O_TRUNC),
+                          is_secret ? 0600 : 0666);
     while (!text.empty()) {
         const ssize_t put = file ? ::write(file.get(), text.data(), text.size()) : -1;
         if (put < 0)

@@ -1,6 +1,8 @@
 // Defines what files.hpp declares, for Windows. It uses the C runtime, so as to keep the macros of
 // <windows.h> out of users' files.
 
+#include <pagewalk/core/detail/native_path.hpp>
+
 #include <array>
 #include <filesystem>
 
@@ -10,10 +12,6 @@
 #include <sys/stat.h>
 
 namespace pagewalk::detail {
-
-inline std::filesystem::path native_path(const std::string& path) {
-    return std::u8string(path.begin(), path.end());
-}
 
 class descriptor {
 public:
@@ -68,7 +66,7 @@ inline void write_synced(const std::string& path, std::string_view text) {
         fail_file("write", path);
 }
 
-void replace_file(const std::string& path, std::string_view text) {
+void replace_file(const std::string& path, std::string_view text, bool /*the_folder_says_who_may_read*/) {
     const std::string fresh = path + ".new";
     write_synced(fresh, text);
     std::error_code problem;

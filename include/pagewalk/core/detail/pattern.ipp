@@ -38,15 +38,15 @@ inline bool has_directive(std::string_view pattern, std::string_view letters) {
 void require_pattern(std::string_view pattern) {
     for (std::string_view rest = pattern; !rest.empty();) {
         const pattern_step step = take_pattern_step(rest);
-        if (step.is_directive && std::string_view("YmdHMSfzbaQ").find(step.letter) == std::string_view::npos)
+        if (step.is_directive && std::string_view("YmdHMSfzbaQs").find(step.letter) == std::string_view::npos)
             fail(error_kind::bad_setting,
                  {"the time pattern \"", excerpt(pattern),
-                  "\" has a directive other than %Y %m %d %H %M %S %f %z %b %a %Q %%"});
+                  "\" has a directive other than %Y %m %d %H %M %S %f %z %b %a %s %Q %%"});
     }
-    if (!has_directive(pattern, "Q") &&
+    if (!has_directive(pattern, "Qs") &&
         !(has_directive(pattern, "Y") && has_directive(pattern, "mb") && has_directive(pattern, "d")))
         fail(error_kind::bad_setting,
-             {"the time pattern \"", excerpt(pattern), "\" needs a year, a month and a day, or %Q"});
+             {"the time pattern \"", excerpt(pattern), "\" needs a year, a month and a day, or %s or %Q"});
 }
 
 /// Where a directive's digits stand in `0000-00-00T00:00:00`.
@@ -80,7 +80,8 @@ public:
         if (*millis_ < (instant::min() - instant()).count() / 1000 ||
             *millis_ > (instant::max() - instant()).count() / 1000)
             return time_fault::impossible;
-        out = instant() + std::chrono::milliseconds(*millis_);
+        out = instant() + std::chrono::milliseconds(*millis_) +
+              duration(to_integer<std::int64_t>(cat({fraction_, "000000"}).substr(0, 6)).value_or(0));
         return time_fault::none;
     }
 
@@ -127,6 +128,11 @@ private:
         case 'Q':
             millis_ = to_integer<std::int64_t>(take(rest_.find_first_not_of(digits, 1)));
             return millis_.has_value();
+        case 's': {
+            const auto seconds = to_integer<std::int64_t>(take(rest_.find_first_not_of(digits, 1)));
+            millis_ = std::clamp(seconds.value_or(0), INT64_MIN / 1000, INT64_MAX / 1000) * 1000;
+            return seconds.has_value();
+        }
         default:
             const digit_place place = place_of_directive(letter);
             return put(place, take_among(digits, place.width));
@@ -182,6 +188,7 @@ std::string spell_pattern(instant time, std::string_view pattern, std::optional<
         case 'z':
             out += cat({east.count() < 0 ? "-" : "+", padded(10'000 + (span / 60 * 100) + (span % 60))});
             break;
+        case 's': out += cat({std::chrono::floor<std::chrono::seconds>(time - instant()).count()}); break;
         case 'Q':
             out += cat({std::chrono::floor<std::chrono::milliseconds>(time - instant()).count()});
             break;
@@ -196,7 +203,7 @@ std::string spell_pattern(instant time, std::string_view pattern, std::optional<
 duration pattern_resolution(std::string_view pattern) {
     if (has_directive(pattern, "fQ"))
         return std::chrono::milliseconds(1);
-    if (has_directive(pattern, "S"))
+    if (has_directive(pattern, "Ss"))
         return std::chrono::seconds(1);
     if (has_directive(pattern, "M"))
         return std::chrono::minutes(1);

@@ -1,79 +1,17 @@
 #pragma once
 
-#include <pagewalk/describe/detail/values.hpp>
-#include <pagewalk/describe/settings.hpp>
+#include <pagewalk/describe/detail/auth_reader.hpp>
 #include <pagewalk/http/detail/reply_errors.hpp>
 #include <pagewalk/http/quota.hpp>
 
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-// Reads a description's `api`. A credential comes from the environment or a file, never from the text.
+// Reads a description's `variables` and its `api`.
 namespace pagewalk::detail::describing {
-
-inline std::optional<std::string> process_variable(const std::string& name) {
-    const char* value = std::getenv(name.c_str()); // NOLINT(concurrency-mt-unsafe): pagewalk sets none
-    return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
-}
-
-/// `{"env": NAME}` or `{"file": PATH}`.
-inline std::string read_secret(const node& from, const description_settings& given) {
-    if (!from.is_object())
-        from.refuse(R"(a secret is given as {"env": NAME} or {"file": PATH})");
-    const node place = chosen(from, {"env", "file"});
-    if (place.name() == "env") {
-        const auto value =
-            given.environment ? given.environment(place.text()) : process_variable(place.text());
-        if (!value)
-            place.refuse(cat({"the environment variable ", excerpt(place.text()), " is not set"}));
-        return *value;
-    }
-    const std::filesystem::path path = std::filesystem::path(given.folder) / place.text();
-    std::error_code unused;
-    std::ifstream file(path, std::ios::binary);
-    if (!file || std::filesystem::is_directory(path, unused))
-        place.refuse(cat({"cannot read the file ", path.string()}));
-    constexpr std::size_t longest = 65'536;
-    std::string text(longest + 1, '\0');
-    file.read(text.data(), static_cast<std::streamsize>(text.size()));
-    text.resize(static_cast<std::size_t>(file.gcount()));
-    if (text.size() > longest)
-        place.refuse(cat({"the secret's file ", path.string(), " is longer than ", longest, " bytes"}));
-    if (text.find('\0') != std::string::npos)
-        place.refuse(
-            cat({"the secret's file ", path.string(), " holds NUL: it may have been saved as UTF-16"}));
-    return std::string(trimmed(std::string_view(text).substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
-}
-
-/// A string, or a secret's place. Empty if it is absent.
-inline std::string read_text_or_secret(const node& from, const description_settings& given) {
-    if (!from)
-        return {};
-    return from.is_object() ? read_secret(from, given) : from.text();
-}
-
-inline auth read_auth(const node& from, const description_settings& given) {
-    const node kind = chosen(from, {"bearer", "basic", "api_key"});
-    if (kind.name() == "bearer")
-        return bearer(read_secret(kind, given));
-    node secret;
-    if (kind.name() == "basic") {
-        node user;
-        read_object(kind, {{"user", user}, {"password", secret}});
-        return basic(read_text_or_secret(user, given), secret ? read_secret(secret, given) : "");
-    }
-    param where;
-    read_object(kind, {{"where", where}, {"key", secret}});
-    if (!where || !secret)
-        kind.refuse("an API key needs both `where` and `key`");
-    return api_key(std::move(where), read_secret(secret, given));
-}
 
 /// One rule of `errors.judge`: the errors that it is for, and what it makes of them.
 struct judge_rule {
@@ -97,9 +35,11 @@ struct judge_rule {
 
 template <>
 inline void read_setting(const node& from, error_kind& into) {
-    constexpr std::array kinds{error_kind::denied, error_kind::throttled, error_kind::expired,
-                               error_kind::page_size, error_kind::refused};
-    into = kinds.at(from.one_of({"denied", "throttled", "expired", "page_size", "refused"}));
+    constexpr std::array kinds{error_kind::denied,       error_kind::throttled, error_kind::expired,
+                               error_kind::page_size,    error_kind::refused,   error_kind::absent,
+                               error_kind::token_expired};
+    into = kinds.at(
+        from.one_of({"denied", "throttled", "expired", "page_size", "refused", "absent", "token_expired"}));
 }
 
 template <>
@@ -163,43 +103,101 @@ inline void read_setting(const node& from, quota_window& into) {
     require_windows({into});
 }
 
-/// Also gives the `windows` of its quota.
-inline api_settings read_api(const node& from, const description_settings& given,
-                             std::vector<quota_window>& windows) {
+inline variable_values read_variables(const node& from, const description_settings& given) {
+    variable_values all;
+    for (const node& each : from ? from.members() : std::vector<node>()) {
+        require_variable_name(each);
+        const auto replaced = given.variables.find(each.name());
+        if (replaced != given.variables.end())
+            all[each.name()] = replaced->second;
+        else
+            all[each.name()] = each.is_object() ? read_secret(each, given).text() : read_scalar(each);
+        if (const std::string& value = all[each.name()];
+            !is_utf8(value) || value.find('\0') != std::string::npos)
+            each.refuse("its value is not text in UTF-8");
+    }
+    for (const auto& [name, value] : given.variables) {
+        if (all.empty())
+            fail(error_kind::bad_setting, {"the description has no `variables`"});
+        value_of(name, all);
+    }
+    return all;
+}
+
+inline void read_traffic(const node& from, traffic& into, std::vector<quota_window>& windows) {
+    node budget;
+    read_object(
+        from,
+        {{"retry", into.retry}, {"limits", into.limits}, {"origins", into.origins}, {"budget", budget}});
+    if (budget) {
+        setting("quota", windows).read(chosen(budget, {"quota"}));
+        into.budget = quota(windows);
+    }
+}
+
+/// It has no lists yet.
+inline api_spec read_api(const node& from, variable_values variables, any_transport http,
+                         const description_settings& given) {
     api_settings made;
     node base_url;
     node credential;
     node lines;
     node scope;
-    node traffic;
+    node pacing;
     read_object(from, {{"base_url", base_url},
                        {"auth", credential},
                        {"headers", lines},
                        {"scope", scope},
                        {"name", made.name},
                        {"errors", made.errors},
-                       {"traffic", traffic}});
+                       {"traffic", pacing}});
     if (!base_url)
         from.refuse("`base_url` is required");
-    made.base_url = read_text_or_secret(base_url, given);
-    made.scope = read_text_or_secret(scope, given);
-    if (credential)
-        made.auth = read_auth(credential, given);
-    for (const node& line : lines ? lines.members() : std::vector<node>())
-        made.headers.add(line.name(), read_text_or_secret(line, given));
-    node budget;
-    if (traffic)
-        read_object(traffic, {{"retry", made.traffic.retry},
-                              {"limits", made.traffic.limits},
-                              {"origins", made.traffic.origins},
-                              {"budget", budget}});
-    if (budget) {
-        setting("quota", windows).read(chosen(budget, {"quota"}));
-        made.traffic.budget = quota(windows);
+    variable_values taken;
+    const filler fill = [&](const placeholder& wanted) -> std::optional<std::string> {
+        if (wanted.variable.empty())
+            return std::nullopt;
+        return taken[std::string(wanted.variable)] = value_of(wanted.variable, variables);
+    };
+    const auto text_of = [&](const node& place) {
+        return place.is_text() ? place.placed([&] { return filled_in(place.text(), fill, as_it_is, false); })
+                               : read_text_or_secret(place, given).text();
+    };
+    made.base_url = base_url.is_text() ? base_url.placed([&] { return url_filled_in(base_url.text(), fill); })
+                                       : text_of(base_url);
+    if (!taken.empty() && made.name.empty()) // So that one view holds every tenant.
+        made.name = default_name(base_url.text());
+    std::vector<std::pair<name_value, secret>> in_files;
+    for (const node& line : lines ? lines.members() : std::vector<node>()) {
+        const secret value = line.is_text() ? text_of(line) : read_text_or_secret(line, given);
+        made.headers.add(line.name(), value.text());
+        if (access::state(value))
+            in_files.push_back({{line.name(), value.text()}, value});
     }
+    auth_reader credentials(http, made, given, fill);
+    if (credential)
+        made.auth = credentials.read(credential);
+    const bool signs_in = credentials.signs_in;
+    variable_values tenant = std::exchange(taken, {});
+    made.scope = text_of(scope);
+    std::vector<quota_window> windows;
+    if (pacing)
+        read_traffic(pacing, made.traffic, windows);
     if (given.amend)
         given.amend(made);
-    return made;
+    // Variables name the stream, so those that the scope leaves out are added to it.
+    for (const auto& [name, value] : tenant) {
+        if (!taken.contains(name))
+            made.scope += cat({made.scope.empty() ? "" : "&", spelled({name, value})});
+    }
+    for (const auto& [line, value] : in_files) {
+        if (made.headers.find(line.name) == line.value)
+            made.auth = api_key(param::header(line.name), value).with(made.auth);
+    }
+    return {.api = from.placed([&] { return api(std::move(http), std::move(made)); }),
+            .windows = std::move(windows),
+            .variables = std::move(variables),
+            .signs_in = signs_in};
 }
 
 } // namespace pagewalk::detail::describing

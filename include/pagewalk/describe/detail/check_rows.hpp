@@ -18,6 +18,10 @@ namespace pagewalk::detail::describing {
 inline bool check_rows(survey& on) {
     const sample& got = on.first;
     const endpoint& where = on.list.where;
+    if (got.is_absent) {
+        on.untested("rows", "the list is absent, so nothing else can be tested either");
+        return false;
+    }
     if (!got.refusal.empty()) {
         on.fails("rows", got.status / 100 == 2 ? "endpoint.decoder" : "endpoint.path", got.refusal);
         return false;
@@ -31,7 +35,9 @@ inline bool check_rows(survey& on) {
         got.rows.empty() || (!got.key_problem.empty() && !got.rows.front().json.starts_with('{'));
     const auto elsewhere = find_rows(got.document, {.each = where.each, .key = where.key});
     if ((unlike_rows || !got.key_problem.empty()) && elsewhere && *elsewhere != where.rows &&
-        !elsewhere->starts_with(where.rows + '/') && !where.key.parts().empty()) {
+        !elsewhere->starts_with(where.rows + '/') && !where.key.parts().empty() &&
+        !is_scattered(
+            {.rows = where.rows, .more_rows = where.more_rows, .removed_rows = where.removed_rows})) {
         on.fails("rows", "endpoint.rows",
                  cat({"no row with the key stands at \"", where.rows, "\", but some do at \"",
                       excerpt(*elsewhere), "\""}));
@@ -47,13 +53,14 @@ inline bool check_rows(survey& on) {
 
 /// A feed may tell of one row twice.
 inline bool is_feed(const list_spec& list) {
-    return list.where.partial || list.policy.name == "sync_token" || list.cursor.durable;
+    return list.where.partial || !list.where.removed_rows.empty() || list.policy.name == "sync_token" ||
+           list.cursor.durable;
 }
 
 inline std::string key_fault(const survey& on, const sample& got) {
     if (!got.key_problem.empty() || !got.version_problem.empty())
         return got.key_problem;
-    if (is_feed(on.list))
+    if (is_feed(on.list) || on.list.where.key.parts().empty())
         return {};
     std::set<std::string> keys;
     for (const seen_row& each : got.rows) {

@@ -1,6 +1,7 @@
 // Defines what describe/description.hpp declares.
 
 #include <pagewalk/describe/detail/api_reader.hpp>
+#include <pagewalk/describe/detail/list_checks.hpp>
 #include <pagewalk/describe/detail/list_reader.hpp>
 #include <pagewalk/describe/detail/select.hpp>
 #include <pagewalk/describe/detail/syntax.hpp>
@@ -10,31 +11,23 @@
 namespace pagewalk {
 namespace detail::describing {
 
-/// Refuses a list whose parent or endpoint cannot work. `earlier` has the lists before it, by their streams.
-inline void require_usable(const api_spec& all, const list_spec& list,
-                           std::map<stream_id, std::string_view>& earlier) {
-    constexpr std::size_t most_ancestors = 32;
-    const list_spec* ancestor = &list;
-    for (std::size_t depth = 0; !ancestor->parent.empty(); ++depth) {
-        if (depth == most_ancestors)
-            fail(error_kind::bad_setting,
-                 {"its `parent` leads round in a circle, or through more than ", most_ancestors, " lists"});
-        ancestor = &list_named(all, ancestor->parent);
-    }
-    const stream_id plain = feed_of(all, list, {}).stream();
-    const bool varies = source_of(all, list, any_parent_value).stream() != plain;
-    if (!list.parent.empty() && !varies)
+/// The places of the lists, with each parent before its children.
+inline std::vector<std::size_t> parents_first(const api_spec& all) {
+    std::multimap<std::size_t, std::size_t> by_depth;
+    for (std::size_t i = 0; i < all.lists.size(); ++i)
+        by_depth.emplace(ancestors_of(all, all.lists[i]).size(), i);
+    std::vector<std::size_t> places;
+    places.reserve(by_depth.size());
+    for (const auto& [depth, place] : by_depth)
+        places.push_back(place);
+    return places;
+}
+
+inline http_source only_source(std::vector<http_source> all, std::string_view name) {
+    if (all.size() > 1)
         fail(error_kind::bad_setting,
-             {"a list with a `parent` needs a value of the parent's, such as {/id}, in "
-              "its path, query or body, and in its `filter` if it has one"});
-    if (list.parent.empty() && list.where.path.find("{/") != std::string::npos)
-        fail(error_kind::bad_setting, {"its path takes a value of a parent's, but it names no `parent`"});
-    const auto [other, is_new] = earlier.try_emplace(stream_pattern(all, list), list.name);
-    if (!is_new && !list.parent.empty())
-        fail(error_kind::bad_setting,
-             {"its streams could not be told from those of \"", other->second,
-              "\"; give one of them an `endpoint.filter` with a value of the parent's, such as \"", list.name,
-              " of {/id}\""});
+             {"the list \"", name, "\" has a source for each of its values; use `sources` or `lists`"});
+    return std::move(all.front());
 }
 
 } // namespace detail::describing
@@ -43,24 +36,56 @@ description::description(std::string_view json, any_transport http, const descri
     using namespace detail::describing;
     const node root(checked_json(json));
     node schema;
+    node variables;
     node server;
     node lists;
-    read_object(root, {{"$schema", schema}, {"api", server}, {"lists", lists}});
+    read_object(root, {{"$schema", schema}, {"variables", variables}, {"api", server}, {"lists", lists}});
     if (!server || !lists || lists.members().empty())
         root.refuse("a description needs an `api`, and at least one list in `lists`");
-    std::vector<quota_window> limits;
-    api_settings common = read_api(server, settings, limits);
     const auto made = std::make_shared<api_spec>(
-        api_spec{server.placed([&] { return api(std::move(http), std::move(common)); }), std::move(limits)});
+        read_api(server, read_variables(variables, settings), std::move(http), settings));
     const std::vector<node> entries = lists.members();
     for (const node& each : entries) {
-        made->places.emplace(each.name(), made->lists.size());
-        made->lists.push_back(read_list(each, settings));
+        const std::size_t place = made->lists.size();
+        made->places.emplace(each.name(), place);
+        if (!made->lists.emplace_back(read_list(each, settings)).columns.empty())
+            made->views.emplace(rough_identity(each.name()), place);
     }
-    std::map<stream_id, std::string_view> streams;
     for (std::size_t i = 0; i < entries.size(); ++i)
-        entries[i].placed([&] { require_usable(*made, made->lists[i], streams); });
+        entries[i].placed([&] { ancestors_of(*made, made->lists[i]); });
+    std::map<stream_id, std::string_view> streams;
+    for (const std::size_t i : parents_first(*made))
+        list_checks(*made, made->lists[i], entries[i]).run(streams);
     state_ = made;
+}
+
+tree<> description::lists() const {
+    using namespace detail::describing;
+    tree<> made;
+    std::map<stream_id, std::string_view> roots;
+    for (const std::size_t place : parents_first(*state_)) {
+        const list_spec& list = state_->lists[place];
+        for (const variable_values& own : list.for_each) {
+            if (!list.parent.empty()) {
+                const auto under = [all = state_, &list, &own](const lineage<>& above) {
+                    const ancestor_rows rows = [&above](const std::string& name) {
+                        return above.of(name).json();
+                    };
+                    return source_of(*all, list, own, values_from(list, rows));
+                };
+                made.add_under(list.parent, list.name, under, variables_of(*state_, list, own));
+                continue;
+            }
+            const http_source source = source_of(*state_, list, own, {});
+            if (const auto [owner, is_new] = roots.emplace(source.stream(), list.name); !is_new)
+                detail::fail(
+                    error_kind::bad_setting,
+                    {"the lists ", owner->second, " and ", list.name,
+                     " would share their rows and checkpoint; give one of them an `endpoint.filter`"});
+            made.add(list.name, source, variables_of(*state_, list, own));
+        }
+    }
+    return made;
 }
 
 std::vector<std::string> description::names() const {
@@ -76,19 +101,25 @@ std::string description::parent(std::string_view name) const {
 }
 
 http_source description::source(std::string_view name) const {
-    const detail::describing::list_spec& list = detail::describing::list_named(*state_, name);
-    if (!list.parent.empty())
-        detail::fail(error_kind::bad_setting,
-                     {"the list \"", name, "\" needs a row of \"", list.parent, "\""});
-    return detail::describing::source_of(*state_, list, {});
+    return detail::describing::only_source(sources(name), name);
 }
 
 http_source description::source(std::string_view name, std::string_view parent_json) const {
-    const detail::describing::list_spec& list = detail::describing::list_named(*state_, name);
-    if (list.parent.empty())
+    if (parent(name).empty())
         detail::fail(error_kind::bad_setting, {"the list \"", name, "\" has no `parent`"});
-    return detail::describing::source_of(*state_, list,
-                                         detail::describing::values_of(detail::trimmed(parent_json)));
+    return detail::describing::only_source(sources(name, {parent_json}), name);
+}
+
+std::vector<http_source> description::sources(std::string_view name,
+                                              const std::vector<std::string_view>& ancestors) const {
+    using namespace detail::describing;
+    const list_spec& list = list_named(*state_, name);
+    const ancestor_rows rows = rows_above(*state_, list, ancestors);
+    std::vector<http_source> all;
+    all.reserve(list.for_each.size());
+    for (const variable_values& own : list.for_each)
+        all.push_back(source_of(*state_, list, own, values_from(list, rows)));
+    return all;
 }
 
 std::vector<quota_window> description::windows() const {

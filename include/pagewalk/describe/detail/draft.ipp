@@ -1,10 +1,13 @@
 // Defines what describe/draft.hpp declares.
 
 #include <pagewalk/describe/detail/api_reader.hpp>
+#include <pagewalk/describe/detail/check_rows.hpp>
+#include <pagewalk/describe/detail/guess_filter.hpp>
 #include <pagewalk/describe/detail/guess_paging.hpp>
 #include <pagewalk/describe/detail/node.hpp>
 
 #include <array>
+#include <set>
 
 namespace pagewalk {
 namespace detail::describing {
@@ -39,7 +42,11 @@ public:
     /// `http` and `settings` must outlive it.
     drafter(std::string_view url, const any_transport& http, const draft_settings& given,
             const options& settings)
-        : http_(&http), reading_(given.reading), settings_(&settings), made_(sketch_of(url, given.api)) {
+        : http_(&http),
+          reading_(given.reading),
+          settings_(&settings),
+          offered_(given.since),
+          made_(sketch_of(url, given.api)) {
         for (const name_value& each : std::exchange(made_.query, {})) {
             if (secrets::sounds_secret(each.name) && !mentions(folded(each.name), "sort order page cursor"))
                 take_as_key(each);
@@ -51,20 +58,17 @@ public:
     draft run() {
         sample whole = read_first_page();
         const std::vector<std::string_view> rows = rows_in(whole, made_);
-        find_key(rows);
+        made_.key_parts = guess_key(rows);
         probe server(read().source(made_.name), *settings_);
         if (paging_guess paging(server, whole, made_); !paging.run()) {
             const auto size = paging.ask_for_all();
             guess(cat({"`cursor`: no way to a second page was found, so the list is taken to come whole",
                        size ? cat({" when ", *size, " rows are asked for; a longer one is cut"}) : ""}));
         }
-        const auto versions = guess_version(rows);
-        if (versions)
-            find_filter(server, *versions, rows.size());
-        else
-            guess("`version`: no field looks like a time of change, so every sync reads the whole list");
-        judge_order(values_at(rows, made_.key), versions);
-        made_.columns = guess_columns(rows, made_.key);
+        confirm_key();
+        const auto versions = choose_version(server, rows);
+        judge_order(values_at(rows, made_.key()), versions);
+        made_.columns = guess_columns(rows, made_.key());
         guess("`columns`: the types fit the first page");
 
         result_.findings = check(read(), made_.name, *settings_);
@@ -122,48 +126,86 @@ private:
         return whole;
     }
 
-    void find_key(const std::vector<std::string_view>& rows) {
-        made_.key = guess_key(rows).value_or("");
-        if (made_.key.empty())
-            guess("`key`: no field is unique, so the whole row is its key, and an edit makes a new row");
-        else if (made_.key != "/id")
-            guess(cat(
-                {"`key`: ", excerpt(made_.key), " is unique in the first page; it must also never change"}));
+    /// A field may be unique in one page and not in the next. So the key is chosen again from a dozen pages,
+    /// unless it is `id` and those bear it out.
+    void confirm_key() {
+        const description draft = read();
+        survey on(access::state(draft)->lists.front(), draft.source(made_.name), *settings_);
+        on.walked = on.read_from(on.first);
+        check_key(on, on.walked.pages);
+        if (made_.key() == "/id" && !on.failed("key"))
+            return;
+        std::vector<std::string_view> rows;
+        std::set<std::string_view> earlier; // Pages may overlap.
+        for (const sample& page : on.walked.pages) {
+            for (const seen_row& each : page.rows) {
+                if (!earlier.contains(each.json))
+                    rows.emplace_back(each.json);
+            }
+            for (const seen_row& each : page.rows)
+                earlier.insert(each.json);
+        }
+        if (!rows.empty() && (on.failed("key") || made_.key_parts.empty()))
+            made_.key_parts = guess_key(rows);
+        if (made_.key_parts.empty())
+            guess("`key`: no fields are unique, so every sync replaces the whole list");
+        else
+            guess(cat({"`key`: ", excerpt(made_.key_json()), " is unique in the ", rows.size(),
+                       " rows read; it must also never change"}));
     }
 
-    /// A filter is one that gives rows from before the oldest, and none from after the newest.
-    void find_filter(probe& server, const version_guess& versions, std::size_t row_count) {
-        constexpr std::array units{"", "epoch_seconds", "epoch_millis", "epoch_micros", "epoch_nanos"};
-        made_.timestamp = {{"at", json_string(versions.at)},
-                           {"unit", if_any(units.at(static_cast<std::size_t>(versions.format.unit)))},
-                           {"zone", versions.format.zone ? R"("+00:00")" : ""},
-                           {"keep_missing", versions.times.size() < row_count ? "true" : ""}};
-        guess(cat({"`version`: by its name, ", excerpt(versions.at), " is taken to move with every edit",
-                   versions.format.zone ? ", and to be in UTC" : ""}));
-        const auto [oldest, newest] = std::minmax_element(versions.times.begin(), versions.times.end());
-        const auto lists_rows = [&](std::string_view name, instant bound, bool older) {
-            const sample got = server.fetch({}, {{std::string(name), spell(bound, versions.format.unit)}});
-            const std::vector<std::string> values = values_at(rows_in(got, made_), versions.at);
-            return !got.refusal.empty()
-                       ? older
-                       : std::any_of(values.begin(), values.end(), [&](const std::string& value) {
-                             const auto time = try_instant(scalar_text(value), versions.format);
-                             return time && (*time < bound) == older;
-                         });
-        };
-        const std::string field = versions.at.substr(versions.at.rfind('/') + 1);
-        const std::string names = cat(
-            {field, "__gte ", field, "_gte since updated_since updatedSince modified_since modifiedSince ",
-             "updated_after updatedAfter modified_after ", field, "_min ", field, "[gte]"});
-        constexpr std::chrono::days aside(2); // More than any zone.
-        for (std::string_view rest = names; !rest.empty() && made_.since.empty();) {
-            const std::string_view name = take_until(rest, ' ');
-            if (!lists_rows(name, std::min(*newest + aside, instant::max()), true) &&
-                lists_rows(name, std::max(*oldest - aside, instant()), false))
-                made_.since = name;
+    /// The first field that a filter is seen to agree with, or else the likeliest.
+    std::optional<version_guess> choose_version(probe& server, const std::vector<std::string_view>& rows) {
+        const std::vector<version_guess> all = guess_versions(rows);
+        if (all.empty() || made_.key_parts.empty()) {
+            if (all.empty())
+                guess("`version`: no field looks like a time of change, so every sync reads the whole list");
+            return std::nullopt;
         }
-        if (made_.since.empty())
+        const version_guess* chosen = &all.front();
+        std::string filter;
+        for (const version_guess& each : all) {
+            const auto found = find_filter(server, made_, each, offered_);
+            if (!found)
+                continue;
+            take_version(each, rows.size(), found->to_json());
+            const bool agrees = all.size() == 1 || filter_agrees();
+            if (filter.empty() || agrees) {
+                chosen = &each;
+                filter = made_.since;
+            }
+            if (agrees)
+                break;
+        }
+        take_version(*chosen, rows.size(), filter);
+        guess(cat({"`version`: by its name, ", excerpt(chosen->at), " is taken to move with every edit",
+                   chosen->format.zone ? ", and to be in " + zone_text(*chosen->format.zone) : ""}));
+        if (filter.empty())
             guess("`since`: none of the usual filters works, so every sync reads the whole list");
+        return *chosen;
+    }
+
+    static std::string zone_text(std::chrono::minutes east) {
+        return east.count() == 0 ? "UTC" : spell_pattern({}, "%z", east).insert(3, ":");
+    }
+
+    void take_version(const version_guess& versions, std::size_t row_count, std::string filter) {
+        constexpr std::array units{"", "epoch_seconds", "epoch_millis", "epoch_micros", "epoch_nanos"};
+        const auto zone = versions.format.zone;
+        made_.timestamp = {
+            {"at", json_string(versions.at)},
+            {"unit", if_any(units.at(static_cast<std::size_t>(versions.format.unit)))},
+            {"zone", zone ? json_string(zone->count() == 0 ? "+00:00" : zone_text(*zone)) : ""},
+            {"keep_missing", versions.times.size() < row_count ? "true" : ""}};
+        made_.since = std::move(filter);
+    }
+
+    [[nodiscard]] bool filter_agrees() const {
+        const std::vector<finding> findings = check(read(), made_.name, *settings_);
+        return std::any_of(findings.begin(), findings.end(), [](const finding& each) {
+            return each.claim == "since" &&
+                   (each.verdict == verdict::holds || each.setting.ends_with("inclusive"));
+        });
     }
 
     void judge_order(const std::vector<std::string>& keys, const std::optional<version_guess>& versions) {
@@ -209,6 +251,7 @@ private:
     const any_transport* http_;
     description_settings reading_;
     const options* settings_;
+    std::string offered_;
     sketch made_;
     draft result_;
 };

@@ -60,7 +60,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<std::string> keys_in(const sample& got) const {
-        return values_at(rows_in(got, *made_), made_->key);
+        return values_at(rows_in(got, *made_), made_->key());
     }
 
     [[nodiscard]] std::optional<std::pair<std::string, std::string>> link_and_its_place() const {
@@ -194,7 +194,7 @@ private:
             if (const std::string_view name = take_until(rest, ' ');
                 leads_on(name, scalar_text(keys_in(page_).back())))
                 return choose("by_last_key", {{"param", json_string(name)},
-                                              {"last", json_string(made_->each + made_->key)}});
+                                              {"last", json_string(made_->each + made_->key())}});
         }
         return false;
     }

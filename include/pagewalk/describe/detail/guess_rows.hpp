@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -55,26 +57,53 @@ inline std::vector<std::string> values_at(const std::vector<std::string_view>& r
     return values;
 }
 
-/// A field that each of the rows has, and no two share. The more it is named like a key, the better.
-inline std::optional<std::string> guess_key(const std::vector<std::string_view>& rows) {
-    std::optional<std::string> best;
-    unsigned best_score = 0;
+/// The fields that each of the rows has and no two share: one that is named like a key, or else a few that
+/// are, or else any one text. Nothing if there are none.
+inline std::vector<std::string> guess_key(const std::vector<std::string_view>& rows) {
+    constexpr unsigned named_like_key = 2;
+    std::multimap<unsigned, std::string, std::greater<>> fields;
     for (const leaf& each : leaves_of(rows.front(), 0)) {
         const std::vector<std::string> values = values_at(rows, each.pointer);
         if (!std::all_of(values.begin(), values.end(), is_scalar) ||
-            try_instant(scalar_text(each.json), {.zone = std::chrono::minutes(0)}) ||
-            std::set<std::string>(values.begin(), values.end()).size() < values.size())
+            try_instant(scalar_text(each.json), {.zone = std::chrono::minutes(0)}))
             continue;
         const unsigned score =
-            1U + (each.name == "id" ? 8U : 0U) +
+            (each.name == "id" ? 8U : 0U) +
             (is_among(each.name, "id uuid guid uid pk key rowid sha") ? 4U : 0U) +
-            (each.name.ends_with("id") || is_among(each.name, "number code slug") ? 2U : 0U);
-        if (score > best_score) {
-            best = each.pointer;
-            best_score = score;
-        }
+            (each.name.ends_with("id") || is_among(each.name, "number code slug") ? named_like_key : 0U);
+        if (score > 0 || !is_number(each.json)) // Any other number is a measure, which is unique by chance.
+            fields.emplace(score, each.pointer);
     }
-    return best;
+    const auto is_unique = [&rows](const std::vector<std::string>& parts) {
+        std::set<std::string> keys;
+        for (const std::string_view row : rows) {
+            std::string key;
+            for (const std::string& part : parts)
+                key += cat({find_value(row, part), ","});
+            keys.insert(std::move(key));
+        }
+        return keys.size() == rows.size();
+    };
+    std::vector<std::string> named;
+    for (const auto& [score, pointer] : fields) {
+        if (score >= named_like_key && is_unique({pointer}))
+            return {pointer};
+        if (score >= named_like_key && named.size() < 8)
+            named.push_back(pointer);
+    }
+    if (!named.empty() && is_unique(named)) {
+        for (std::size_t i = named.size(); i-- > 0;) {
+            std::vector<std::string> fewer = named;
+            fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
+            named = is_unique(fewer) ? fewer : named;
+        }
+        return named;
+    }
+    for (const auto& [score, pointer] : fields) {
+        if (is_unique({pointer}))
+            return {pointer};
+    }
+    return {};
 }
 
 struct version_guess {
@@ -92,9 +121,28 @@ inline time_format guess_time_format(std::string_view text) {
     return {.unit = static_cast<time_unit>(std::clamp<std::size_t>(digits / 3, 3, 6) - 2)};
 }
 
-/// A field that is named like a time of change, and holds a time wherever it is set.
-inline std::optional<version_guess> guess_version(const std::vector<std::string_view>& rows) {
-    for (const unsigned levels : {0U, 1U}) {
+/// Gives a field that names no zone the one in which it says the same as a twin in UTC.
+inline void take_zone_from_twin(version_guess& local, const version_guess& twin) {
+    if (!local.format.zone || local.times.size() != twin.times.size() ||
+        mentions(folded(local.at), "gmt utc") || (twin.format.zone && !mentions(folded(twin.at), "gmt utc")))
+        return;
+    // The newest row has today's zone.
+    const auto newest =
+        static_cast<std::size_t>(std::max_element(twin.times.begin(), twin.times.end()) - twin.times.begin());
+    const duration east = local.times[newest] - twin.times[newest];
+    if (east % std::chrono::minutes(15) != duration::zero() ||
+        std::chrono::abs(east) > std::chrono::hours(14))
+        return;
+    local.format.zone = std::chrono::duration_cast<std::chrono::minutes>(east);
+    for (instant& each : local.times)
+        each = each - east;
+}
+
+/// The fields that are named like a time of change, and hold a time wherever they are set. One in local time
+/// comes before its twin in UTC, since only it agrees with a filter that reads local time all year.
+inline std::vector<version_guess> guess_versions(const std::vector<std::string_view>& rows) {
+    std::vector<version_guess> all;
+    for (unsigned levels = 0; levels < 2 && all.empty(); ++levels) {
         for (const leaf& each : leaves_of(rows.front(), levels)) {
             if (!mentions(each.name, "updat modif changed edited mtime") || each.name.ends_with("by") ||
                 each.name.ends_with("id") ||
@@ -109,11 +157,17 @@ inline std::optional<version_guess> guess_version(const std::vector<std::string_
                 if (const auto time = try_instant(scalar_text(value), made.format))
                     made.times.push_back(*time);
             }
-            if (made.times.size() == values.size())
-                return made;
+            if (made.times.size() == values.size() && all.size() < 4)
+                all.push_back(std::move(made));
         }
     }
-    return std::nullopt;
+    std::stable_partition(all.begin(), all.end(),
+                          [](const version_guess& each) { return !mentions(folded(each.at), "gmt utc"); });
+    for (std::size_t i = 1; i < all.size(); ++i) {
+        if (folded(all[i].at).starts_with(folded(all.front().at)))
+            take_zone_from_twin(all.front(), all[i]);
+    }
+    return all;
 }
 
 /// Whether the keys are integers that only rise, or only fall.

@@ -19,6 +19,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -31,17 +32,6 @@ template <>
 inline void read_setting(const node& from, item_rules& into) {
     pointer_setting row{&into.row};
     read_object(from, {{"row", row}, {"query", into.query}, {"absent_is_deleted", into.absent_is_deleted}});
-}
-
-/// Checked JSON without the white space between its tokens.
-inline std::string minified(std::string_view rest) {
-    std::string out;
-    while (!rest.empty()) {
-        const std::size_t length = rest.front() == '"' ? string_length(rest) : 1;
-        out += is_space(rest.front()) ? "" : rest.substr(0, length);
-        rest.remove_prefix(length);
-    }
-    return out;
 }
 
 template <>
@@ -67,6 +57,15 @@ inline void read_setting(const node& from, trust_settings& into) {
 template <>
 inline void read_setting(const node& from, cap_settings& into) {
     read_object(from, {{"rows", into.rows}, {"span", into.span}});
+}
+
+template <>
+inline void read_setting(const node& from, date_param& into) {
+    read_object(from,
+                {{"param", into.param}, {"days", into.days}, {"pattern", into.pattern}, {"zone", into.zone}});
+    require_pattern(into.pattern);
+    if (!into.param)
+        from.refuse("`param` is required");
 }
 
 inline body_decoder read_decoder(const node& from, const endpoint& where, const description_settings& given) {
@@ -100,7 +99,9 @@ inline body_decoder read_decoder(const node& from, const endpoint& where, const 
 
 inline endpoint read_endpoint(const node& from, const description_settings& given) {
     endpoint made;
-    pointer_setting rows{&made.rows};
+    node rows;
+    pointer_setting removed_rows{&made.removed_rows};
+    bool is_packed = false;
     pointer_setting each{&made.each};
     node body;
     node decoder;
@@ -130,11 +131,31 @@ inline endpoint read_endpoint(const node& from, const description_settings& give
                        {"trust", made.trust},
                        {"last", made.last},
                        {"signals_optional", made.signals_optional},
-                       {"cap", made.cap}});
+                       {"cap", made.cap},
+                       {"removed_rows", removed_rows},
+                       {"method", made.method},
+                       {"form", made.form},
+                       {"today", made.today},
+                       {"packed", is_packed}});
+    if (rows) {
+        for (const node& one : rows.elements()) {
+            pointer_setting place{&made.more_rows.emplace_back()};
+            setting("rows", place).read(one);
+        }
+        if (made.more_rows.empty())
+            rows.refuse("expected at least one JSON Pointer");
+        made.rows = made.more_rows.front();
+        made.more_rows.erase(made.more_rows.begin());
+    }
     // The body is part of the stream's name, which must not change when the file is indented anew.
     made.body = body.is_text() ? body.text() : minified(body.json());
     if (decoder)
         made.decoder = read_decoder(decoder, made, given);
+    if (is_packed && !given.unpack)
+        from.child("packed").refuse(
+            "this program was built without libarchive; see `description_settings::unpack`");
+    if (is_packed)
+        made.decoder = given.unpack(made.decoder);
     return made;
 }
 
@@ -179,6 +200,9 @@ void note_paging(cursor_spec& into, paging kind, const Settings& settings) {
     into.kind = kind;
     into.size = settings.size;
     into.sized = static_cast<bool>(settings.size_param);
+    into.params = {settings.size_param};
+    if constexpr (requires { settings.param; })
+        into.params.push_back(settings.param);
 }
 
 inline void read_position_cursor(const node& from, cursor_spec& into) {
@@ -324,13 +348,42 @@ inline void read_setting(const node& from, std::vector<column>& into) {
         append_pointer_name(made.at, made.name);
         pointer_setting at{&made.at};
         if (each.is_object())
-            read_object(each, {{"at", at}, {"type", made.type}});
+            read_object(each,
+                        {{"at", at}, {"type", made.type}, {"of", made.of}, {"variable", made.variable}});
         else
             read_setting(each, made.type);
+        if (!made.variable.empty())
+            made.at = "/" + made.variable;
+        if (lowered(made.name).starts_with("pagewalk_"))
+            each.refuse("names that begin with pagewalk_ are the view's own");
         if (made.name.empty() || cat({made.name, made.at}).find('\0') != std::string::npos)
             each.refuse("SQL cannot name this column");
         into.push_back(std::move(made));
     }
+}
+
+/// `{NAME: [VALUE, ...], ...}`, as every combination of the values.
+inline std::vector<variable_values> read_for_each(const node& from) {
+    constexpr std::size_t most = 10'000;
+    std::vector<variable_values> all(1);
+    for (const node& variable : from.members()) {
+        require_variable_name(variable);
+        std::vector<variable_values> longer;
+        std::set<std::string> seen;
+        for (const node& each : variable.elements()) {
+            const std::string value = read_scalar(each);
+            if (!seen.insert(value).second)
+                each.refuse("this value is given twice");
+            if (longer.size() + all.size() > most)
+                from.refuse(cat({"there are more than ", most, " combinations of these values"}));
+            for (const variable_values& shorter : all)
+                longer.emplace_back(shorter).emplace(variable.name(), value);
+        }
+        if (longer.empty())
+            variable.refuse("expected at least one value");
+        all = std::move(longer);
+    }
+    return all;
 }
 
 inline void require_safe_pairing(const list_spec& list, const node& cursor, const node& policy) {
@@ -356,6 +409,7 @@ inline list_spec read_list(const node& from, const description_settings& given, 
     node versions;
     node policy;
     node listing;
+    node for_each;
     if (is_listing)
         read_object(from, {{"endpoint", where}, {"cursor", cursor}, {"version", versions}});
     else
@@ -365,11 +419,14 @@ inline list_spec read_list(const node& from, const description_settings& given, 
                            {"policy", policy},
                            {"listing", listing},
                            {"parent", made.parent},
-                           {"columns", made.columns}});
+                           {"columns", made.columns},
+                           {"for_each", for_each}});
+    if (for_each)
+        made.for_each = read_for_each(for_each);
     if (listing)
         made.listing = std::make_shared<const list_spec>(read_list(listing, given, true));
-    if (made.name.empty())
-        from.refuse("a list needs a name");
+    if (made.name.empty() || made.name.starts_with('#') || made.name.find('\0') != std::string::npos)
+        from.refuse("a list needs a name, which does not begin with #");
     if (!where || !cursor)
         from.refuse("a list needs both `endpoint` and `cursor`");
     if (versions)

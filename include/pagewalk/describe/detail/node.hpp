@@ -117,6 +117,12 @@ public:
         return all;
     }
 
+    /// The member of this name, which may be absent.
+    [[nodiscard]] node child(std::string_view name) const {
+        const std::string_view value = find_child(json_, name);
+        return value.empty() || value == "null" ? node() : inner(std::string(name), value);
+    }
+
     /// An array's elements. Any other value stands for an array of itself.
     [[nodiscard]] std::vector<node> elements() const {
         if (!is_array())

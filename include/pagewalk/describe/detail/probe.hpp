@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,11 +42,12 @@ struct sample {
     std::string mark_problem{};
     std::string signal_problem{};
     std::string signal_place{};
+    bool is_absent = false;
+    std::map<std::string, std::size_t> places{}; ///< The first in `rows` of each key.
 
     [[nodiscard]] const seen_row* find(const std::string& key) const {
-        const auto found =
-            std::find_if(rows.begin(), rows.end(), [&key](const seen_row& each) { return each.key == key; });
-        return found == rows.end() ? nullptr : &*found;
+        const auto found = places.find(key);
+        return found == places.end() ? nullptr : &rows[found->second];
     }
     /// Why it gave no rows, if that was a fault.
     [[nodiscard]] const std::string& fault() const { return refusal.empty() ? rows_problem : refusal; }
@@ -75,14 +77,13 @@ public:
     sample fetch(const position& at, const std::vector<name_value>& query = {}) {
         sample got{.at = at};
         try {
-            request question = list_->ask(within_span(at), settings_->cancel);
+            request question = list_->ask(within_span(at), settings_->cancel, began_);
             cursor_->write(at, question);
             for (const name_value& each : query)
                 question.url = with_query(question.url, each.name, each.value);
-            if (!question.body.empty())
-                question.method = "POST";
+            list_->choose_method(question);
             got.url = question.url;
-            exchange_.begin(std::move(question));
+            exchange_.begin(std::move(question), list_->where().form);
             for (bool failed_before = false; !attempt(got, failed_before);) {
             }
         } catch (const error& problem) {
@@ -92,6 +93,7 @@ public:
                 kind == error_kind::throttled || kind == error_kind::cancelled)
                 throw error(whole);
             got.refusal = whole.what();
+            got.is_absent = kind == error_kind::absent;
         }
         return got;
     }
@@ -134,7 +136,8 @@ private:
             return true;
         } catch (const error& problem) {
             error_details fault = as_fault(problem.details(), answer.status);
-            if (fault.kind != error_kind::throttled && std::exchange(failed_before, true))
+            if (fault.kind != error_kind::throttled && fault.kind != error_kind::token_expired &&
+                std::exchange(failed_before, true))
                 fault.transient = false;
             exchange_.retry(std::move(fault));
             return false;
@@ -151,6 +154,7 @@ private:
             const std::string json(page.texts[i]);
             into.rows.push_back(
                 {id.key.empty() || id.unusable ? json : std::string(id.key), id.version, json});
+            into.places.emplace(into.rows.back().key, i);
             if (id.unusable) {
                 const std::string_view why = *problem++;
                 std::string& first = why.starts_with("row ") ? into.version_problem : into.key_problem;

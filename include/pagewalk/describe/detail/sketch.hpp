@@ -39,10 +39,10 @@ struct sketch {
     std::vector<name_value> query{};
     std::string rows{};
     std::string each{};
-    std::string key = "/id";
+    std::vector<std::string> key_parts{"/id"};
     std::string more{};
     std::string total{}; ///< As JSON.
-    std::string since{};
+    std::string since{}; ///< As JSON.
     bool inclusive = true;
     bool stable_order = false;
     bool pages_by_key = false; ///< The position is the last row's key.
@@ -50,6 +50,16 @@ struct sketch {
     json_members cursor_settings{};
     json_members timestamp{};
     json_members columns{};
+
+    /// The pointer of a value that tells rows apart: the whole row, unless one field does.
+    [[nodiscard]] std::string key() const { return key_parts.size() == 1 ? key_parts.front() : ""; }
+
+    [[nodiscard]] std::string key_json() const {
+        std::string parts;
+        for (const std::string& part : key_parts)
+            parts += cat({parts.empty() ? "" : ", ", json_string(part)});
+        return key_parts.size() == 1 ? parts : cat({"[", parts, "]"});
+    }
 
     [[nodiscard]] std::string query_json() const {
         json_members members;
@@ -74,10 +84,10 @@ struct sketch {
                          {"query", query_json()},
                          {"rows", if_any(rows)},
                          {"each", if_any(each)},
-                         {"key", json_string(key)},
+                         {"key", key_json()},
                          {"more", if_any(more)},
                          {"total", total},
-                         {"since", if_any(since)},
+                         {"since", since},
                          {"bounds", follows && !inclusive ? R"({"inclusive": false})" : ""},
                          {"stable_order", stable_order ? "true" : ""}},
                         4);

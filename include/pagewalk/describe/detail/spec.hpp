@@ -10,6 +10,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct cursor_spec {
     bool repeats = false; ///< A page begins with the last row of the one before.
     bool scroll = false;
     field next{};
+    std::vector<param> params{};
 };
 
 struct policy_spec {
@@ -44,7 +46,11 @@ struct column {
     std::string name{};
     std::string at{};
     column_type type = column_type::text;
+    std::string of{};       ///< The ancestor list whose row holds it; empty for the row itself.
+    std::string variable{}; ///< It is the value of this variable instead.
 };
+
+using variable_values = std::map<std::string, std::string, std::less<>>;
 
 struct list_spec {
     std::string name{};
@@ -56,6 +62,9 @@ struct list_spec {
     std::shared_ptr<const list_spec> listing{}; ///< What `reconcile` reads in its place.
     std::string parent{};
     std::vector<column> columns{};
+    std::vector<variable_values> for_each =
+        std::vector<variable_values>(1); ///< Every combination of its values.
+    std::set<std::string> variables{};   ///< Those that its requests take.
 };
 
 struct api_spec {
@@ -63,6 +72,10 @@ struct api_spec {
     std::vector<quota_window> windows{};
     std::vector<list_spec> lists{};
     std::map<std::string, std::size_t, std::less<>> places{}; ///< In `lists`, by name.
+    variable_values variables{};
+    bool signs_in = false;
+    /// The lists that have views, by their names in lower case and cut as in PostgreSQL.
+    std::multimap<std::string, std::size_t> views{};
 };
 
 } // namespace pagewalk::detail::describing

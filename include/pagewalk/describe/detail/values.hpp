@@ -3,6 +3,7 @@
 #include <pagewalk/core/detail/http_date.hpp>
 #include <pagewalk/core/version.hpp>
 #include <pagewalk/describe/detail/node.hpp>
+#include <pagewalk/describe/detail/placeholders.hpp>
 #include <pagewalk/http/param.hpp>
 #include <pagewalk/json/field.hpp>
 
@@ -95,12 +96,23 @@ inline void read_setting(const node& from, field& into) {
     }
 }
 
-/// A field, or an array of the fields that make one key.
+/// A field, or an array of the fields that make one key. A part may be `{"at": FIELD, "optional": true}`.
 template <>
 inline void read_setting(const node& from, key_fields& into) {
     std::vector<field> parts;
-    read_setting(from, parts);
+    std::vector<std::size_t> optional_parts;
+    for (const node& each : from.elements()) {
+        bool is_optional = false;
+        if (each.is_object())
+            read_object(each, {{"at", parts.emplace_back()}, {"optional", is_optional}});
+        else
+            read_setting(each, parts.emplace_back());
+        if (is_optional)
+            optional_parts.push_back(parts.size() - 1);
+    }
     into = key_fields::of(std::move(parts));
+    for (const std::size_t part : optional_parts)
+        into = into.optional(part);
 }
 
 /// A pointer, or `{"at": FIELD, "equals": VALUE}`.
@@ -130,19 +142,23 @@ inline void read_setting(const node& from, param& into) {
     std::optional<std::string> query;
     std::optional<std::string> header;
     std::optional<std::string> body;
+    std::optional<std::string> path;
     bool members = false;
     spelling how;
     read_object(from, {{"query", query},
                        {"header", header},
                        {"body", body},
+                       {"path", path},
                        {"members", members},
                        {"spelled", how.text},
                        {"joiner", how.joiner},
                        {"before", how.before}});
-    if ((query ? 1 : 0) + (header ? 1 : 0) + (body ? 1 : 0) + (members ? 1 : 0) != 1)
-        from.refuse("expected exactly one of `query`, `header`, `body` and `members`");
+    if ((query ? 1 : 0) + (header ? 1 : 0) + (body ? 1 : 0) + (path ? 1 : 0) + (members ? 1 : 0) != 1)
+        from.refuse("expected exactly one of `query`, `header`, `body`, `path` and `members`");
     if (members)
         into = param::members();
+    else if (path)
+        into = param::path(*path);
     else if (body)
         into = param::body(*body);
     else
@@ -151,15 +167,34 @@ inline void read_setting(const node& from, param& into) {
         into = into.spelled(how.text, how.joiner, how.before);
 }
 
+/// Checked JSON without the white space between its tokens.
+inline std::string minified(std::string_view rest) {
+    std::string out;
+    while (!rest.empty()) {
+        const std::size_t length = rest.front() == '"' ? string_length(rest) : 1;
+        out += is_space(rest.front()) ? "" : rest.substr(0, length);
+        rest.remove_prefix(length);
+    }
+    return out;
+}
+
+inline std::string read_scalar(const node& from) {
+    if (from.is_object() || from.is_array() || from.json() == "null")
+        from.expected("a string, a number or a boolean");
+    return scalar_text(from.json());
+}
+
+inline void require_variable_name(const node& member) {
+    if (!is_plain_name(member.name()))
+        member.refuse("a variable's name is made of letters, digits, _ and -");
+}
+
 /// An object of names and their values. An array gives a name several times.
 template <>
 inline void read_setting(const node& from, std::vector<name_value>& into) {
     for (const node& member : from.members()) {
-        for (const node& each : member.elements()) {
-            if (each.is_object() || each.is_array() || each.json() == "null")
-                each.expected("a string, a number or a boolean");
-            into.push_back({member.name(), scalar_text(each.json())});
-        }
+        for (const node& each : member.elements())
+            into.push_back({member.name(), read_scalar(each)});
     }
 }
 

@@ -1,74 +1,119 @@
 #pragma once
 
+#include <pagewalk/core/instant.hpp>
 #include <pagewalk/http/param.hpp>
 
+#include <cstdint>
 #include <functional>
 #include <future>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace pagewalk::detail {
+
+inline param bearer_header() {
+    return param::header("Authorization").spelled("Bearer {}");
+}
+
+/// What a request shows to be let in.
+struct pass {
+    std::string text{};                 ///< An empty one is not sent.
+    std::vector<std::string> sources{}; ///< What it was made from, which is as secret.
+    std::string account{};              ///< Tells one holder from another, if `text` does not.
+    std::optional<duration> lifetime{};
+};
+
+/// How a pass that expires is got.
+struct renewal {
+    /// Is given the request that needs it, for its limits and its cancellation.
+    std::function<pass(const request&)> fetch{};
+    /// How long a refusal stands. A thousand lists must not each try a wrong password.
+    duration refusal_stands{};
+};
 
 /// A secret and its place in a request, shared by all walks that use it.
 class credential {
 public:
-    credential(param where, std::string prefix, std::string_view secret, std::string source = {},
-               std::function<std::string()> fetch = {}, std::string account = {})
-        : where_(std::move(where)),
-          prefix_(std::move(prefix)),
-          secret_(trimmed(secret)),
-          source_(std::move(source)),
-          account_(std::move(account)),
-          fetch_(std::move(fetch)) {}
+    /// `read` is called for each request.
+    credential(param where, std::function<pass()> read) : where_(std::move(where)), read_(std::move(read)) {}
+    credential(param where, renewal how) : where_(std::move(where)), renewal_(std::move(how)) {}
 
     [[nodiscard]] const param& where() const { return where_; }
-    /// What the secret was made from, which is as secret.
-    [[nodiscard]] const std::string& source() const { return source_; }
 
-    /// What tells one holder of such a secret from another.
-    [[nodiscard]] std::string_view account(std::string_view secret) const {
-        return account_.empty() ? secret : account_;
+    /// Puts the pass into `wire`, and returns it. `now` is on the steady clock.
+    pass apply(request& wire, instant now) {
+        pass made = read_ ? read_() : current(wire, now);
+        made.text = std::string(trimmed(made.text));
+        if (!made.text.empty())
+            where_.write(wire, made.text);
+        return made;
     }
 
-    /// Puts the secret into `wire`, and returns it.
-    std::string apply(request& wire) {
-        const std::scoped_lock lock(mutex_);
-        if (secret_.empty() && fetch_)
-            secret_ = trimmed(fetched_.valid() ? fetched_.get() : fetch_());
-        if (!secret_.empty())
-            where_.write(wire, prefix_ + secret_);
-        return secret_;
-    }
-
-    /// Whether `apply` would wait for a new secret. If so, that is being fetched on another thread.
-    bool fetching() {
+    /// Whether `apply` would wait for a new pass. If so, that is being fetched on another thread.
+    bool fetching(const request& wire, instant now) {
+        if (read_)
+            return false;
         const std::unique_lock lock(mutex_, std::try_to_lock);
-        if (!lock || !secret_.empty() || !fetch_)
-            return !lock && fetch_;
+        if (!lock || !is_due(now) || now < refused_until_)
+            return !lock;
         if (!fetched_.valid())
-            fetched_ = std::async(std::launch::async, std::ref(fetch_));
+            fetched_ = std::async(std::launch::async, std::ref(renewal_.fetch), wire);
         return fetched_.wait_for(duration::zero()) != std::future_status::ready;
     }
 
-    /// Drops `refused` unless another walk has replaced it already. Returns whether there can be a new one.
-    bool expire(std::string_view refused) {
+    /// Drops `refused` unless another walk has replaced it already. Returns whether a new one may help. If
+    /// the request was refused `before`, that takes a sign that others have used this one up.
+    bool expire(std::string_view refused, bool before) {
+        if (read_)
+            return trimmed(read_().text) != refused;
         const std::scoped_lock lock(mutex_);
-        if (fetch_ && secret_ == refused)
-            secret_.clear();
-        return static_cast<bool>(fetch_);
+        if (trimmed(held_.text) != refused)
+            return true;
+        if (before && uses_ == 1)
+            return false;
+        held_ = {};
+        return true;
     }
 
 private:
+    [[nodiscard]] bool is_due(instant now) const { return held_.text.empty() || now >= good_until_; }
+
+    pass current(const request& wire, instant now) {
+        const std::scoped_lock lock(mutex_);
+        if (is_due(now)) {
+            if (now < refused_until_)
+                throw error(*refusal_);
+            try {
+                held_ = fetched_.valid() ? fetched_.get() : renewal_.fetch(wire);
+            } catch (const error& problem) {
+                if (problem.kind() == error_kind::denied && renewal_.refusal_stands > duration::zero()) {
+                    refusal_ = problem;
+                    refused_until_ = now + renewal_.refusal_stands;
+                }
+                throw;
+            }
+            good_until_ = held_.lifetime ? now + (*held_.lifetime / 10 * 9) : instant::max();
+            uses_ = 0;
+        }
+        ++uses_;
+        return held_;
+    }
+
     param where_;
-    std::string prefix_;
-    std::string secret_;
-    std::string source_;
-    std::string account_;
-    std::function<std::string()> fetch_;
-    std::future<std::string> fetched_;
-    std::mutex mutex_;
+    std::function<pass()> read_;
+    renewal renewal_;
+
+    std::mutex mutex_; // Guards the rest.
+    pass held_;
+    instant good_until_{};
+    std::uint64_t uses_ = 0;
+    std::optional<error> refusal_;
+    instant refused_until_ = instant::min();
+    std::future<pass> fetched_;
 };
 
 } // namespace pagewalk::detail

@@ -5,16 +5,19 @@
 #include <pagewalk/core/options.hpp>
 #include <pagewalk/http/detail/budget_client.hpp>
 #include <pagewalk/http/detail/credential.hpp>
+#include <pagewalk/http/detail/form.hpp>
 #include <pagewalk/http/detail/secrets.hpp>
 #include <pagewalk/http/detail/trace.hpp>
 #include <pagewalk/http/settings.hpp>
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace pagewalk::detail {
 
@@ -27,17 +30,16 @@ public:
           options_(&settings),
           report_(&counts),
           origin_(origin_of(api.base_url)),
-          credential_(access::state(api.auth).get()),
+          credentials_(&access::state(api.auth)),
           budget_(api.traffic.budget),
           attempts_(api.traffic.retry, settings, counts) {
-        if (credential_ != nullptr)
-            secrets_.add_credential(credential_->source());
         for (const name_value& line : api.headers)
             secrets_.add_header(line);
     }
 
-    /// Starts on a request that holds no credentials yet.
-    PAGEWALK_NOINLINE void begin(request plain) {
+    /// Starts on a request that holds no credentials yet. `as_form`: its JSON body is sent as a form.
+    PAGEWALK_NOINLINE void begin(request plain, bool as_form = false) {
+        as_form_ = as_form;
         plain_ = std::move(plain);
         tries_ = {};
         attempts_.restart();
@@ -56,8 +58,11 @@ public:
     PAGEWALK_NOINLINE duration prepare(bool offload = false) {
         constexpr duration look_again = std::chrono::milliseconds(2);
         stop_if(options_->cancel);
-        if (offload && at_home_ && credential_ != nullptr && !attempts_.held() && credential_->fetching())
-            return look_again;
+        for (const auto& each : *credentials_) {
+            if (offload && at_home_ && !attempts_.held() &&
+                each->fetching(plain_, steady_now(options_->runtime)))
+                return look_again;
+        }
         while (!attempts_.held() && !try_sign()) {
         }
         if (!attempts_.held()) {
@@ -86,14 +91,19 @@ public:
     [[nodiscard]] const secrets& hidden() const { return secrets_; }
 
     [[nodiscard]] std::string_view secret_param() const {
-        return credential_ != nullptr && credential_->where().in_query() ? credential_->where().name()
-                                                                         : std::string_view();
+        for (const auto& each : *credentials_) {
+            if (each->where().in_query())
+                return each->where().name();
+        }
+        return {};
     }
 
     /// Differs, but for one in 16 million, when the API's headers or the credential last sent do. It has too
     /// few bits to tell a secret by, and takes in no password that a person may have chosen.
     [[nodiscard]] std::uint32_t access_print() const {
-        std::uint64_t hash = hash_bytes(credential_ != nullptr ? credential_->account(secret_) : "");
+        std::uint64_t hash = passes_.empty() ? hash_bytes("") : 0;
+        for (const pass& each : passes_)
+            hash += hash_bytes(each.account.empty() ? each.text : each.account);
         for (const name_value& line : api_->headers)
             hash += hash_bytes(cat({lowered(line.name), ":", line.value}));
         return static_cast<std::uint32_t>(combine(hash, hash_bytes(api_->name)) >> 40U);
@@ -111,8 +121,8 @@ public:
         const int status = answer.status;
         if (options_->trace)
             trace(tracer_.show(answer, steady_now(options_->runtime) - tries_.sent, secrets_));
-        if (status == 401 && at_home_ && credential_ != nullptr && !std::exchange(tries_.refreshed, true))
-            return credential_->expire(secret_) && plain_.replayable;
+        if (status == 401)
+            return renew();
         if (!plain_.replayable)
             return false;
         const bool keeps_method = status == 307 || status == 308 || plain_.method == "GET";
@@ -134,6 +144,11 @@ public:
 
     /// Schedules another attempt, or throws if there is to be none.
     PAGEWALK_COLD void retry(error_details fault) {
+        if (fault.kind == error_kind::token_expired) {
+            if (fault.status != 401 && renew())
+                return;
+            fault.kind = error_kind::denied;
+        }
         if (!schedule_retry(fault, true))
             throw finish(std::move(fault));
     }
@@ -163,6 +178,14 @@ public:
 private:
     void trace(std::string_view text) const {
         notify(*options_, {.kind = event_kind::trace, .report = *report_, .text = text});
+    }
+
+    /// Returns whether the request is to be sent again with a new token.
+    bool renew() {
+        bool helps = false;
+        for (std::size_t i = 0; at_home_ && i < passes_.size(); ++i)
+            helps = (*credentials_)[i]->expire(passes_[i].text, tries_.renewals > 0) || helps;
+        return helps && plain_.replayable && tries_.renewals++ < std::max(api_->traffic.retry.attempts, 1U);
     }
 
     /// Returns false if there is to be no other attempt, and then `fault` says why.
@@ -235,26 +258,28 @@ private:
                 wire_.headers.set(line.name, line.value);
             for (const name_value& line : plain_.headers)
                 wire_.headers.set(line.name, line.value);
-            if (credential_ != nullptr)
-                secrets_.add_credential(secret_ = credential_->apply(wire_));
-            if (wire_.method == "GET" && !wire_.body.empty())
+            passes_.clear();
+            for (const auto& each : *credentials_) {
+                const pass& shown = passes_.emplace_back(each->apply(wire_, steady_now(options_->runtime)));
+                secrets_.add_credential(shown.text);
+                for (const std::string& source : shown.sources)
+                    secrets_.add_credential(source);
+            }
+            if (wire_.method == "GET" && plain_.body.empty() && !wire_.body.empty())
                 fail(error_kind::bad_setting, {"the API key goes in the body, but this request is a GET"});
         }
         if (carried_ && wire_.method != "GET")
             carried_.write(wire_, carried_value_);
-        for (const name_value& line : wire_.headers) {
-            if (line.name.empty() || percent_encoded(line.name, "!#$%&'*+^`|") != line.name)
-                fail(error_kind::bad_setting,
-                     {"a header's name is empty or holds a character that is not allowed"});
-            if (line.value.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos)
-                fail(error_kind::bad_setting,
-                     {"the value of the header ", line.name, " holds a line break or NUL"});
+        if (as_form_ && !wire_.body.empty()) {
+            wire_.body = form_of(wire_.body);
+            wire_.headers.set("Content-Type", plain_.headers.find("Content-Type").value_or(form_type));
         }
+        require_sendable(wire_.headers);
     }
 
     struct course {
         unsigned redirects = 0;
-        bool refreshed = false;
+        unsigned renewals = 0;
         bool wait_stated = false; // The last reply had a `Retry-After`.
         instant sent{};           // On the steady clock.
     };
@@ -263,11 +288,11 @@ private:
     const options* options_;
     report* report_;
     std::string origin_;
-    credential* credential_;
+    const std::vector<std::shared_ptr<credential>>* credentials_;
     budget_client budget_;
     attempts attempts_;
     secrets secrets_;
-    std::string secret_; // The one last sent.
+    std::vector<pass> passes_; // Those last sent.
     tracer tracer_;
     param carried_;
     std::string carried_value_;
@@ -275,6 +300,7 @@ private:
     request wire_;
     course tries_;
     bool at_home_ = true;
+    bool as_form_ = false;
 };
 
 } // namespace pagewalk::detail

@@ -75,6 +75,17 @@ inline std::string joined(std::string_view held, std::string_view text, const sp
     return cat({held.substr(0, cut), cut == 0 ? "" : how.joiner, text, held.substr(cut)});
 }
 
+/// A URL that has no such place, as a server's own link has not, stays as it is.
+inline std::string with_path_part(std::string_view url, std::string_view name, std::string_view text) {
+    const std::string_view path = url_parts(url).path;
+    const std::size_t at = path.find(cat({"{", name, "}"}));
+    if (at == std::string_view::npos)
+        return std::string(url);
+    // Tokens such as `123:abc` are not taken with their colon escaped.
+    return spliced(url, path.substr(at, name.size() + 2),
+                   text == "." || text == ".." ? path_segment(text) : percent_encoded(text, ":"));
+}
+
 std::string scalar_text(std::string_view json) {
     return json.starts_with('"') ? decoded_name(json) : std::string(json);
 }
@@ -130,6 +141,7 @@ void param::put(request& into, std::string_view text, const detail::page_extent&
     case place::query: into.url = detail::with_query(into.url, name_, text); break;
     case place::header: into.headers.set(name_, text); break;
     case place::body: into.body = detail::with_value(into.body, name_, text); break;
+    case place::path: into.url = detail::with_path_part(into.url, name_, text); break;
     case place::members:
         if (!text.starts_with('{'))
             detail::fail(error_kind::bad_reply, {"the token is no JSON object, as `param::members` needs"});

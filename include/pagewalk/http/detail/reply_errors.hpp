@@ -81,6 +81,11 @@ inline std::optional<duration> stated_wait(std::string_view text, instant now) {
     return read_retry_after(text, now);
 }
 
+/// Whether only a judge gives this kind.
+constexpr bool is_verdict(error_kind kind) {
+    return kind == error_kind::absent || kind == error_kind::token_expired;
+}
+
 /// What an error reply means. `body` is quoted when the rules find nothing in it.
 PAGEWALK_COLD inline error_details classify(const reply& answer, const error_rules& rules,
                                             std::string_view body, instant server_time) {
@@ -111,6 +116,7 @@ PAGEWALK_COLD inline error_details classify(const reply& answer, const error_rul
         fault.retry_after = stated_wait(*wait, server_time);
     if (rules.judge)
         rules.judge(answer, fault);
+    fault.transient = fault.transient && !is_verdict(fault.kind);
     return fault;
 }
 

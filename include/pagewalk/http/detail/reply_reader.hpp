@@ -95,6 +95,10 @@ public:
         const bool mistyped = elsewhere && !found_rows_before_ && !layout_->key.parts().empty();
         const std::string_view inner =
             error_on_the_way(state.body.document, layout_->rows, api_->errors.failed);
+        if (api_->errors.judge && complains(seen, api_->errors)) {
+            if (error_details fault = classify(seen, api_->errors, {}, {}); is_verdict(fault.kind))
+                throw error(std::move(fault));
+        }
         if (optional && leaves_rows_out(state.body) && !mistyped && inner.empty() &&
             !complains(seen, api_->errors))
             return;
@@ -103,7 +107,7 @@ public:
              .cause = describe_missing_rows(state.body, elsewhere),
              .code = first_scalar(seen, api_->errors.code),
              .vendor_message = inner.empty() ? first_scalar(seen, api_->errors.message) : std::string(inner),
-             .path = layout_->rows});
+             .path = state.body.lacking.empty() ? layout_->rows : std::string(state.body.lacking)});
     }
 
 private:
@@ -120,6 +124,8 @@ private:
         const std::size_t second_name = layout_->rows.find('/', 1);
         if (layout_->decoder && second_name != std::string::npos && !is_empty_container(body.document) &&
             find_value(body.document, std::string_view(layout_->rows).substr(0, second_name)).empty())
+            return false;
+        if (!body.lacking.empty())
             return false;
         if (body.rows.empty())
             return body.document.starts_with('{') || is_empty_container(body.document);

@@ -27,6 +27,17 @@ field field::or_else(const field& fallback) const {
     return both;
 }
 
+key_fields key_fields::optional(std::size_t part) const {
+    key_fields made = *this;
+    made.optional_.resize(parts_.size());
+    if (part < parts_.size())
+        made.optional_[part] = true;
+    if (part >= parts_.size() || made.optional_ == std::vector<bool>(parts_.size(), true))
+        detail::fail(error_kind::bad_setting,
+                     {"a key needs a part that is not optional, beside those that are"});
+    return made;
+}
+
 key_fields key_fields::of(std::vector<field> parts) {
     key_fields made = field();
     made.parts_ = std::move(parts);

@@ -63,6 +63,8 @@ private:
             note_last_item();
             return found_;
         }
+        if (with_rows && is_scattered(*layout_))
+            return gather(json, first);
         const token_ptr end = with_rows ? descend(json, first, layout_->max_depth, layout_->rows)
                                         : json.skip(first, layout_->max_depth);
         if (!json.at_end(end))
@@ -90,6 +92,66 @@ private:
             return to_integer<std::size_t>(name) == index++ ? descend(json, element, left, pointer)
                                                             : json.skip(element, left);
         });
+    }
+
+    /// Reads each array in the layout's order. `found_.rows` is what stands in place of the first that is not
+    /// there, or else an array.
+    PAGEWALK_NOINLINE parsed_body gather(const grammar& json, token_ptr first) {
+        const token_ptr end = json.skip(first, layout_->max_depth);
+        if (!json.at_end(end))
+            json.refuse(end, "the end");
+        found_.document = json.span(first, end);
+        const auto read_all = [&](const std::string& pointer, bool removals) {
+            const auto take = [&](token_ptr t) {
+                const std::string_view value =
+                    t == nullptr ? "" : json.span(t, json.skip(t, layout_->max_depth));
+                if (value.starts_with('[')) {
+                    reader_.take_as_removals(removals);
+                    row_array(json, t, layout_->max_depth);
+                    found_.rows = found_.lacking.empty() ? value : found_.rows;
+                } else if (found_.lacking.empty() &&
+                           !(layout_->rows_optional && (value.empty() || value == "null"))) {
+                    found_.lacking = pointer;
+                    found_.rows = value;
+                }
+            };
+            each_at(json, first, pointer, take);
+        };
+        read_all(layout_->rows, false);
+        for (const std::string& pointer : layout_->more_rows)
+            read_all(pointer, false);
+        note_last_item();
+        if (!layout_->removed_rows.empty())
+            read_all(layout_->removed_rows, true);
+        return found_;
+    }
+
+    /// Calls `take` with each checked value at `pointer`, and with null wherever the way ends short of one.
+    template <class Take>
+    void each_at(const grammar& json, token_ptr t, std::string_view pointer, const Take& take) {
+        if (pointer.empty())
+            return take(t);
+        const std::string name = take_pointer_name(pointer);
+        const bool is_object = *json.at(t) == '{';
+        if (!is_object && *json.at(t) != '[')
+            return take(name == "*" ? t : nullptr);
+        std::size_t index = 0;
+        bool found = name == "*";
+        const auto visit = [&](token_ptr child, std::size_t left) {
+            const token_ptr value = is_object ? child + 2 : child;
+            if (name == "*" || (is_object ? has_name(json.span(child, child + 1), name)
+                                          : to_integer<std::size_t>(name) == index)) {
+                found = true;
+                each_at(json, value, pointer, take);
+            }
+            ++index;
+            return json.skip(value, left);
+        };
+        is_object ? json.object(t, layout_->max_depth, visit) : json.array(t, layout_->max_depth, visit);
+        if (!found)
+            take(nullptr);
+        else if (index == 0 && found_.rows.empty() && found_.lacking.empty())
+            found_.rows = "[]"; // No groups hold no rows.
     }
 
     token_ptr rows(const grammar& json, token_ptr t, std::size_t room) {

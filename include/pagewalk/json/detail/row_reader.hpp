@@ -29,7 +29,7 @@ public:
             fail(error_kind::bad_setting, {"`key` names no field"});
         version_ = want(layout.version.at);
         removed_ = want(layout.removed.at);
-        if (key_.size() == 1 && removed_.empty() && !layout.partial)
+        if (key_.size() == 1 && removed_.empty() && !layout.partial && layout.removed_rows.empty())
             usual_key_ = key_.front().front();
         if (layout.version.kind == version_kind::time && layout.version.format.unit == time_unit::rfc3339 &&
             !version_.empty())
@@ -46,8 +46,12 @@ public:
 
     void begin(page_bytes& page) {
         page.declared = declared_;
+        removals_ = false;
         finder_.begin_page(page.has_escapes);
     }
+
+    /// Whether the rows that follow are tombstones, which may be their keys alone.
+    void take_as_removals(bool removals) { removals_ = removals; }
 
     /// The element last read, before `each` is applied.
     [[nodiscard]] std::string_view item() const { return finder_.whole_row(); }
@@ -115,6 +119,12 @@ private:
 
     PAGEWALK_NOINLINE void read_identity(page_bytes& page, row_id& id) {
         id.change = layout_->partial ? change::patch : change::upsert;
+        if (removals_) {
+            id.change = change::removal;
+            if (!read_key(page, id))
+                reject(page);
+            return;
+        }
         if (!read_key(page, id) || (!removed_.empty() && !read_removal(page, id)) ||
             (!version_.empty() && !read_version(page, id)))
             reject(page);
@@ -131,7 +141,8 @@ private:
     /// The text of a key's part; empty if it is unusable.
     [[nodiscard]] PAGEWALK_NOINLINE std::string_view key_text(const slots& part,
                                                               const page_bytes& page) const {
-        const std::string_view value = first_of(part);
+        const bool is_bare = removals_ && key_.size() == 1 && !item().starts_with('{');
+        const std::string_view value = is_bare ? item() : first_of(part);
         if (value.starts_with('"'))
             return text_of(value, page).value_or(std::string_view());
         return is_number(value) || part.front() == text_ ? value : std::string_view();
@@ -146,15 +157,22 @@ private:
 
     PAGEWALK_NOINLINE std::string_view joined_key(page_bytes& page) {
         scratch_.clear();
-        for (const slots& part : key_) {
-            const std::string_view text = key_text(part, page);
-            if (text.empty())
+        for (std::size_t i = 0; i < key_.size(); ++i) {
+            const std::string_view text = key_text(key_[i], page);
+            if (text.empty() && !is_left_out(i))
                 return {};
-            if (!scratch_.empty())
+            if (i > 0)
                 scratch_ += '/';
+            if (text.empty() && first_of(key_[i]).empty())
+                scratch_ += "~"; // No text is escaped so.
             append_pointer_name(scratch_, text);
         }
         return page.keys.keep(scratch_);
+    }
+
+    [[nodiscard]] bool is_left_out(std::size_t part) const {
+        const std::string_view value = first_of(key_[part]);
+        return layout_->key.is_optional(part) && (value.empty() || value == R"("")");
     }
 
     bool read_removal(const page_bytes& page, row_id& id) {
@@ -200,7 +218,7 @@ private:
     // These three record the problem for `reject`, and return false.
     PAGEWALK_COLD bool bad_key(const page_bytes& page) {
         for (std::size_t i = 0; i < key_.size(); ++i) {
-            if (!key_text(key_[i], page).empty())
+            if (!key_text(key_[i], page).empty() || is_left_out(i))
                 continue;
             const std::string_view value = finder_[key_[i].front()];
             problem_place_ = layout_->key.parts()[i].places().front();
@@ -235,7 +253,8 @@ private:
     }
 
     PAGEWALK_COLD void reject(page_bytes& page) {
-        const std::string index = layout_->single ? std::string() : cat({"/", page.ids.size() - 1});
+        const std::string index =
+            layout_->single || is_scattered(*layout_) ? std::string() : cat({"/", page.ids.size() - 1});
         const std::string path = cat({layout_->rows, index, layout_->each, problem_place_});
         if (!set_aside_)
             fail_at(error_kind::bad_row, path, {problem_});
@@ -248,6 +267,7 @@ private:
 
     const row_layout* layout_;
     bool set_aside_;
+    bool removals_ = false;
     field_finder finder_;
     slot text_;
     std::vector<slots> key_;

@@ -8,6 +8,7 @@
 #include <pagewalk/source/detail/walk_plan.hpp>
 #include <pagewalk/source/endpoint.hpp>
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -60,6 +61,9 @@ public:
         layout_.partial = where_.partial;
         layout_.json_lines = where_.json_lines;
         layout_.decoder = where_.decoder;
+        layout_.more_rows = where_.more_rows;
+        layout_.removed_rows = where_.removed_rows;
+        layout_.rows_optional = where_.rows_optional;
         refuse_mistakes();
     }
 
@@ -102,14 +106,28 @@ public:
                 .fetches_by_id = where_.item.absent_is_deleted && named.filter.empty()};
     }
 
-    /// The request, before the cursor and the policy have their say.
-    [[nodiscard]] PAGEWALK_NOINLINE request ask(const position& at, const cancellation& cancel) const {
+    /// The request, before the cursor and the policy have their say. The walk `began` then.
+    [[nodiscard]] PAGEWALK_NOINLINE request ask(const position& at, const cancellation& cancel,
+                                                instant began) const {
         request made = request_for(via_->api, where_.path, cancel);
         append_query(made.url, where_.query);
         ask_for_format(made);
         made.body = where_.body;
+        for (const date_param& each : where_.today) {
+            const auto day = std::chrono::floor<std::chrono::days>((began + each.zone).to_sys_time()) +
+                             std::chrono::days(each.days);
+            each.param.write(made, spell_pattern(instant(day - each.zone), each.pattern, each.zone));
+        }
         bounds().write(at, made);
         return made;
+    }
+
+    /// Call it once they have had their say.
+    void choose_method(request& made) const {
+        if (!where_.method.empty())
+            made.method = where_.method;
+        else if (made.method == "GET" && !made.body.empty())
+            made.method = "POST";
     }
 
     /// Gives a request the endpoint's headers, and what the format of its reply needs.
@@ -123,6 +141,7 @@ public:
 
     /// The end signals.
     PAGEWALK_NOINLINE void read(const reply& answer, bool first, page_facts& facts) const {
+        facts.notes.grouped = is_grouped(layout_);
         if (answer.status() == 304)
             facts.more = false;
         if (answer.status() == 204 || answer.status() == 304)
@@ -178,8 +197,24 @@ private:
             fail(error_kind::bad_setting, {"`bounds.resolution` is negative"});
         if (!where_.bounds.pattern.empty())
             require_pattern(where_.bounds.pattern);
-        for (const std::string* pointer : {&where_.rows, &where_.each, &where_.item.row})
+        for (const std::string* pointer :
+             {&where_.rows, &where_.each, &where_.item.row, &where_.removed_rows})
             require_pointer(*pointer);
+        for (const std::string& pointer : where_.more_rows)
+            require_pointer(pointer);
+        if (is_scattered(layout_) && where_.json_lines)
+            fail(error_kind::bad_setting, {"JSON Lines has no arrays of rows"});
+        if (!where_.removed_rows.empty() && where_.key.parts().empty())
+            fail(error_kind::bad_setting, {"`removed_rows` needs a `key`"});
+        if (where_.method.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos)
+            fail(error_kind::bad_setting, {"the `method` is a word in capitals, such as GET or POST"});
+        if (where_.form && !where_.body.empty() && !trimmed(where_.body).starts_with('{'))
+            fail(error_kind::bad_setting, {"a `form` is made of a `body` that is a JSON object"});
+        for (const date_param& each : where_.today) {
+            require_pattern(each.pattern);
+            if (!each.param || each.days < -100'000 || each.days > 100'000)
+                fail(error_kind::bad_setting, {"`today` needs a `param`, and at most 100000 `days`"});
+        }
         page_parser parser(layout_, false);
         if (where_.body.empty())
             return;

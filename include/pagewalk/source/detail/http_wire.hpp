@@ -49,6 +49,7 @@ public:
         : walk(plan, wanted, width),
           list_(std::move(list)),
           stop_(stop),
+          began_(list_->where().today.empty() ? instant() : wanted.options.runtime.now()),
           item_layout_(wanted.item ? std::optional(item_layout(*list_)) : std::nullopt),
           reader_(list_->via().api, item_layout_ ? *item_layout_ : list_->layout(),
                   wanted.options.set_aside_bad_rows) {
@@ -60,11 +61,11 @@ public:
 
     void begin(fetch& made, const page_call& wanted) {
         const auto& item = walk.wanted.item;
-        request question = item ? item_request(*list_, *item, stop_) : list_->ask(*wanted.at, stop_);
+        request question = item ? item_request(*list_, *item, stop_) : list_->ask(*wanted.at, stop_, began_);
         walk.route.write(wanted, question);
-        if (question.method == "GET" && !question.body.empty())
-            question.method = "POST";
-        made.attempts.begin(std::move(question));
+        if (!item)
+            list_->choose_method(question);
+        made.attempts.begin(std::move(question), list_->where().form);
     }
 
     static duration prepare(fetch& which, const dispatcher& via, batch_state& page) {
@@ -147,7 +148,8 @@ private:
             walk.route.read(lane, seen, state.facts);
         } catch (const error& problem) {
             error_details fault = as_fault(problem.details(), which.reply.status);
-            handed = walk.recover(lane, state, fault, drop_stale);
+            if (fault.kind != error_kind::token_expired)
+                handed = walk.recover(lane, state, fault, drop_stale);
             if (!handed)
                 return retry(which, std::move(fault));
         }
@@ -169,6 +171,7 @@ private:
 
     std::shared_ptr<const http_list> list_;
     cancellation stop_;
+    instant began_;
     std::optional<row_layout> item_layout_;
     reply_reader reader_;
     read_order order_;

@@ -42,6 +42,8 @@ void token_cursor::write(const position& at, request& into) const {
         settings_.param.write_verbatim(into, *at.token);
     } else if (settings_.first) {
         settings_.param.write(into, *settings_.first);
+    } else if (settings_.param.in_path()) {
+        settings_.param.write(into, "");
     }
 }
 
@@ -85,8 +87,8 @@ void by_last_key::write(const position& at, request& into) const {
     if (!settings_.param)
         detail::fail(error_kind::bad_setting, {"by_last_key over HTTP needs a `param`"});
     settings_.size_param.write(into, at.size);
-    if (at.token)
-        settings_.param.write_verbatim(into, *at.token);
+    if (at.token || settings_.param.in_path())
+        settings_.param.write_verbatim(into, at.token.value_or(""));
 }
 
 void by_last_key::read(const reply& answer, page_facts& facts) const {

@@ -26,6 +26,9 @@ struct erased_store {
     virtual void flush(const on_commit<Row>& committed) = 0;
     [[nodiscard]] virtual const std::optional<checkpoint>& stored() const = 0;
 
+    /// How many rows the stream holds; 0 if the store cannot tell.
+    virtual std::uint64_t size() = 0;
+
     /// Returns false if the store cannot be audited, and then the next three are not called.
     virtual bool begin_audit() = 0;
     virtual differences see(const batch<Row>& listed) = 0;
@@ -69,6 +72,14 @@ public:
             commits_->flush(committed);
     }
     [[nodiscard]] const std::optional<checkpoint>& stored() const override { return commits_->stored(); }
+
+    std::uint64_t size() override {
+        if constexpr (auditable && requires {
+                          { store_->size(stream_) } -> std::unsigned_integral;
+                      })
+            return store_->size(stream_);
+        return 0;
+    }
 
     bool begin_audit() override {
         if constexpr (auditable)

@@ -24,6 +24,11 @@ inline constexpr duration lease_retry_pause = std::chrono::milliseconds(20);
          .transient = true});
 }
 
+/// Whether a run failed only because someone else holds the stream.
+inline bool found_busy(const error_details* fault) {
+    return fault != nullptr && fault->kind == error_kind::conflict && fault->report.requests == 0;
+}
+
 /// Holds the stream for as long as the result lives, or is null if someone else does. It never waits for
 /// that holder. A store without leases always grants one.
 template <class Store>

@@ -4,7 +4,10 @@
 
 #include <pagewalk/source/detail/blocking_dispatcher.hpp>
 #include <pagewalk/sync/detail/reconciliation.hpp>
+#include <pagewalk/sync/detail/snapshot.hpp>
 
+#include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -18,9 +21,17 @@ public:
     mirror_job(source_parts<Row> feed, std::unique_ptr<erased_store<Row>> target,
                const std::optional<reconcile_settings>& wanted, const options& settings)
         : feed_(std::move(feed)), run_(std::move(target), feed_.plan->stream, settings), is_sync_(!wanted) {
+        if (wanted)
+            detail::require_share(wanted->removable_share);
         run_.take_lease([this, wanted] {
+            if constexpr (std::same_as<Row, row>) {
+                if (feed_.keyless && !feed_.plan->policy && run_.target().begin_audit())
+                    return replace_whole(wanted && wanted->dry_run);
+            }
             if (is_sync_)
-                return follow_changes();
+                return run_.on_page && feed_.plan->policy && (run_.target().stored() || feed_.listing)
+                           ? show_all()
+                           : follow_changes();
             run_.target().begin_audit();
             reconciling_.emplace(run_, feed_, *wanted, false).start();
         });
@@ -37,20 +48,71 @@ public:
     [[nodiscard]] reconcile_report result() const override {
         if (!is_sync_ && reconciling_)
             return reconciling_->result();
-        report done = run_.counts();
+        reconcile_report made = found_;
+        report& done = made.walk = run_.counts();
+        done.unlisted = found_.walk.unlisted;
+        if (shown_) {
+            done.rows -= shown_->rows; // They are not stored.
+            detail::weaken(done, *shown_);
+        }
         const std::string kept_because = reconciling_ ? reconciling_->result().kept_because : kept_because_;
         if (!kept_because.empty() && !feed_.plan->never_deletes) {
             done.completeness = completeness::unproven;
             done.reason = detail::cat(
                 {"the token expired, and rows deleted meanwhile were not removed: ", kept_because});
         }
-        return {.walk = std::move(done)};
+        return made;
     }
 
 private:
+    /// A child can change while its parent does not, so `on_page` is shown the whole list. The changes come
+    /// after, and so bring every parent that it was shown.
+    void show_all() {
+        run_.walk({&listing(),
+                   {},
+                   [](batch<Row>&) {},
+                   [this](const walk_result& listed) {
+                       shown_ = listed.counts;
+                       run_.on_page = nullptr;
+                       follow_changes();
+                   }});
+    }
+
+    void replace_whole(bool dry_run) {
+        const auto rows = std::make_shared<snapshot>();
+        const auto then = [this, rows, dry_run,
+                           show = std::exchange(run_.on_page, nullptr)](const walk_result& listed) {
+            if (listed.counts.absent > 0)
+                return;
+            batch<row> whole = rows->take();
+            found_.missing = run_.target().see(whole).missing;
+            found_.surplus = run_.target().totals().unseen;
+            if (!feed_.plan->never_deletes)
+                access::state(whole).removals = run_.target().unseen({}, found_.surplus);
+            if (show)
+                show(whole);
+            if (!dry_run)
+                run_.commit(whole);
+            run_.flush();
+        };
+        run_.walk({&feed_,
+                   {.needs_end = true},
+                   [rows](batch<row>& page) { rows->add(page); },
+                   then,
+                   {},
+                   false,
+                   [rows] { *rows = {}; }});
+    }
+
     void follow_changes() {
-        const auto commit = [this](batch<Row>& changes) { run_.commit(changes); };
-        const auto done = [](const walk_result&) {};
+        const auto commit = [this](batch<Row>& changes) {
+            listed_ += changes.upserts().size() + changes.patches().size();
+            run_.commit(changes);
+        };
+        const auto done = [this](const walk_result& walked) {
+            if (!feed_.plan->policy && !feed_.plan->never_deletes && walked.counts.absent == 0)
+                found_.walk.unlisted = std::max(run_.target().size(), listed_) - listed_;
+        };
         const auto restart = [this, commit, done](const error& problem) {
             if (problem.kind() != error_kind::expired || !run_.settings().restart_when_expired ||
                 !feed_.plan->policy)
@@ -75,6 +137,9 @@ private:
     bool is_sync_;
     std::optional<reconciliation<Row>> reconciling_;
     std::string kept_because_;
+    std::optional<report> shown_; // Of `show_all`.
+    std::uint64_t listed_ = 0;
+    reconcile_report found_;
 };
 
 /// Drives a job to its end, and waits where it must.

@@ -9,6 +9,7 @@
 #include <pagewalk/source/detail/walk_state.hpp>
 #include <pagewalk/sync/detail/erased_store.hpp>
 #include <pagewalk/sync/detail/job.hpp>
+#include <pagewalk/sync/detail/report_sums.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -17,20 +18,6 @@
 #include <utility>
 
 namespace pagewalk::detail {
-
-/// `later`, with the counts of what went before it.
-inline report on_top_of(const report& earlier, report later) {
-    later.requests += earlier.requests;
-    later.retries += earlier.retries;
-    later.rows += earlier.rows;
-    later.duplicates += earlier.duplicates;
-    later.set_aside += earlier.set_aside;
-    later.written += earlier.written;
-    later.removed += earlier.removed;
-    later.waited += earlier.waited;
-    later.vanished += earlier.vanished;
-    return later;
-}
 
 /// How one row of a list is read by its id.
 PAGEWALK_DECL std::shared_ptr<const walk_plan> item_plan(const walk_plan& list);
@@ -52,6 +39,7 @@ public:
         std::function<bool(const error&)> otherwise{};
         bool follows_store =
             false; ///< `wanted.saved` is the stored checkpoint, as it is when the walk begins.
+        std::function<void()> on_restart{}; ///< The pages that `take` has had will come again.
     };
 
     mirror_run(std::unique_ptr<erased_store<Row>> target, stream_id stream, options settings)
@@ -203,6 +191,8 @@ private:
         if (problem.kind() == error_kind::expired && settings_.restart_when_expired && handed_a_page_ &&
             restarts_++ < most_restarts) {
             flush();
+            if (step_.on_restart)
+                step_.on_restart();
             next_ = [this] { open_walk(); };
             return true;
         }

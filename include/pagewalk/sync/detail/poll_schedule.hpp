@@ -9,6 +9,7 @@
 #include <pagewalk/core/error.hpp>
 #include <pagewalk/core/instant.hpp>
 #include <pagewalk/sync/agenda.hpp>
+#include <pagewalk/sync/detail/lease.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -21,11 +22,6 @@
 #include <vector>
 
 namespace pagewalk::detail {
-
-/// Whether a turn failed only because someone else holds the stream.
-inline bool found_busy(const error_details* fault) {
-    return fault != nullptr && fault->kind == error_kind::conflict && fault->report.requests == 0;
-}
 
 /// Each `random` is uniform in [0, 1).
 class poll_schedule {
@@ -45,6 +41,7 @@ public:
           reconcile_due_(now + scaled(when.reconcile_every, random)),
           shared_(shared) {}
 
+    [[nodiscard]] const schedule& when() const { return when_; }
     [[nodiscard]] bool stopped() const { return stopped_; }
     [[nodiscard]] bool idle() const { return !stopped_ && !running_; }
 

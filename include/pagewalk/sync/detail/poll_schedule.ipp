@@ -45,10 +45,8 @@ void poll_schedule::finish(const turn& done, const error_details* fault, instant
     const double spread = spread_of(random);
     running_ = false;
     // One id may be forbidden or malformed on a stream that is sound, so only a walk can stop it.
-    if (fault != nullptr && done.kind != poll_kind::refresh) {
-        stopped_ = fault->kind == error_kind::denied || fault->kind == error_kind::expired ||
-                   fault->kind == error_kind::bad_setting || fault->kind == error_kind::bad_checkpoint;
-    }
+    if (fault != nullptr && done.kind != poll_kind::refresh)
+        stopped_ = lasts(fault->kind);
     const bool stands_by = weigh(done, fault, now);
     // A scheduled turn that found the stream held has nothing to make up for.
     if (fault != nullptr && (fault->transient || fault->kind == error_kind::cancelled) &&

@@ -6,6 +6,18 @@ poller::poller(options settings) : settings_(std::move(settings)), alarm_(settin
     settings_.lease_wait = {}; // A stream that someone else holds is being synced.
 }
 
+void poller::enter(jobs made, const schedule& when) {
+    if (when.every <= duration::zero() || when.jitter < 0 || when.jitter >= 1)
+        detail::fail(error_kind::bad_setting,
+                     {"a schedule needs `every` above zero, and `jitter` from 0 to below 1"});
+    detail::require_share(when.reconcile.removable_share);
+    detail::require_name(made.stream);
+    const std::scoped_lock lock(mutex_);
+    const detail::poll_schedule plan(when, static_cast<bool>(made.claim), now(), settings_.runtime.random());
+    const stream_id stream = made.stream;
+    enqueue(streams_.emplace(stream, entry{std::move(made), plan, streams_.size()})->second);
+}
+
 void poller::wake(const stream_id& stream) {
     const std::scoped_lock lock(mutex_);
     change(stream, [this](entry& found) { found.plan.wake(now()); });
@@ -93,9 +105,11 @@ bool poller::perform(const work& turn, poll_result& result) const {
     if (turn.kind == poll_kind::refresh)
         result.report = stream.refresh(turn.ids, settings_);
     else if (turn.kind == poll_kind::reconcile)
-        result.report = result.reconciled.emplace(stream.reconcile(settings_)).walk;
+        result.report =
+            result.reconciled.emplace(stream.keep(turn.stream->plan.when().reconcile, settings_, result))
+                .walk;
     else
-        result.report = stream.sync(settings_);
+        result.report = stream.keep(std::nullopt, settings_, result).walk;
     return true;
 }
 

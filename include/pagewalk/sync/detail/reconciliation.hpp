@@ -20,7 +20,14 @@ namespace pagewalk::detail {
 PAGEWALK_DECL bool has_bounds(const walk_plan& listing);
 
 /// Why only `force` may remove so many rows; empty if it is not needed.
-PAGEWALK_DECL std::string need_for_force(const walk_plan& listing, std::uint64_t surplus, std::uint64_t held);
+PAGEWALK_DECL std::string need_for_force(const walk_plan& listing, std::uint64_t surplus, std::uint64_t held,
+                                         double share);
+
+inline bool is_within_share(std::uint64_t surplus, std::uint64_t held, double share) {
+    return static_cast<double>(surplus) <= share * static_cast<double>(held);
+}
+
+PAGEWALK_DECL void require_share(double share);
 
 template <class Row>
 class reconciliation {
@@ -114,6 +121,8 @@ private:
         witnesses_.add(listed.listing, result_.surplus < before);
         if (result_.surplus > 0 && (feed_->plan->never_deletes || listing_->plan->never_deletes))
             result_.kept_because = "this API never deletes";
+        else if (result_.surplus > 0 && run_->counts().absent > 0)
+            result_.kept_because = "the server only says that the list is absent";
         else if (result_.surplus > 0 && run_->counts().set_aside > 0)
             result_.kept_because = "rows were set aside, and their keys may be among them";
         else if (result_.surplus > 0)
@@ -123,7 +132,8 @@ private:
 
     void weigh_listing() {
         if (hear(listed_) && !wanted_.force) {
-            result_.kept_because = detail::need_for_force(*listing_->plan, result_.surplus, held_before_);
+            result_.kept_because = detail::need_for_force(*listing_->plan, result_.surplus, held_before_,
+                                                          wanted_.removable_share);
             result_.needs_force = !result_.kept_because.empty();
         }
         if (result_.surplus == 0 || !result_.kept_because.empty() || witnesses_.allow_removal())

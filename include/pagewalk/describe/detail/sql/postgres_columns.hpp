@@ -10,21 +10,23 @@
 
 namespace pagewalk::detail::describing {
 
-/// A column's SQL for PostgreSQL, over the row `b` that `readable_rows` gives. No value makes it fail, since
-/// a cast is reached only by a text that is known to pass. docs/descriptions.md has the rules.
+/// A column's SQL for PostgreSQL, over a JSON that `readable` has given an alias. No value makes it fail,
+/// since a cast is reached only by a text that is known to pass. docs/descriptions.md has the rules.
 class postgres_column {
 public:
-    explicit postgres_column(const column& wanted) : type_(wanted.type) {
+    postgres_column(const column& wanted, std::string_view alias)
+        : type_(wanted.type), body_(cat({alias, ".body"})) {
         for (std::string_view rest = wanted.at; !rest.empty();)
             path_ += cat({path_.empty() ? "" : ", ", literal(take_pointer_name(rest))});
         path_ = cat({"ARRAY[", path_, "]::text[]"});
     }
 
-    /// To follow the table `r`. The JSON operators fail on a whole body if one escape in it is no character
+    /// To follow the tables. The JSON operators fail on a whole body if one escape in it is no character
     /// of the database's, so the backslash of each such is replaced by `mark`. Byte 1 hides the others
     /// meanwhile.
-    static std::string readable_rows() {
-        const std::string hidden = cat({"replace(r.body::text, ", literal(R"(\\)"), ", chr(1) || chr(1))"});
+    static std::string readable(std::string_view json, std::string_view alias) {
+        const std::string hidden =
+            cat({"replace(", json, "::text, ", literal(R"(\\)"), ", chr(1) || chr(1))"});
         const std::string with_pairs =
             cat({"regexp_replace(", hidden, ", ", literal(R"(\\(u[dD][89abAB]..)\\(u[dD][c-fC-F]))"),
                  ", chr(1) || ", literal(R"(\1)"), " || chr(1) || ", literal(R"(\2)"), ", 'g')"});
@@ -32,16 +34,16 @@ public:
             return cat({"replace(regexp_replace(", body, ", ", literal(cat({R"(\\(?=u(?:)", escapes, "))"})),
                         ", replace(", literal(mark), ", chr(92), chr(1)), 'g'), chr(1), chr(92))::json"});
         };
-        return cat({"\nCROSS JOIN LATERAL (SELECT CASE WHEN strpos(r.body::text, ", literal(R"(\u)"),
-                    ") = 0 THEN r.body WHEN getdatabaseencoding() <> 'UTF8' THEN ",
-                    marked(hidden, "0000|(?!00[0-7])"), " WHEN r.body::text !~ ",
-                    literal(R"(\\u(?:0000|[dD][89a-fA-F]))"), " THEN r.body ELSE ",
-                    marked(with_pairs, "0000|[dD][89a-fA-F]"), " END AS body OFFSET 0) b"});
+        return cat({"\nCROSS JOIN LATERAL (SELECT CASE WHEN strpos(", json, "::text, ", literal(R"(\u)"),
+                    ") = 0 THEN ", json, " WHEN getdatabaseencoding() <> 'UTF8' THEN ",
+                    marked(hidden, "0000|(?!00[0-7])"), " WHEN ", json, "::text !~ ",
+                    literal(R"(\\u(?:0000|[dD][89a-fA-F]))"), " THEN ", json, " ELSE ",
+                    marked(with_pairs, "0000|[dD][89a-fA-F]"), " END AS body OFFSET 0) ", alias});
     }
 
     /// The value's JSON as it was sent, or NULL if it is null or missing.
     [[nodiscard]] std::string json() const {
-        return cat({"nullif(", unmarked(cat({"(b.body #> ", path_, ")::text"})), ", 'null')"});
+        return cat({"nullif(", unmarked(cat({"(", body_, " #> ", path_, ")::text"})), ", 'null')"});
     }
 
     [[nodiscard]] std::string value() const {
@@ -78,13 +80,13 @@ private:
     }
 
     [[nodiscard]] std::string trimmed_text() const {
-        return cat({"btrim(b.body #>> ", path_, ", ' ' || chr(9) || chr(10) || chr(13))"});
+        return cat({"btrim(", body_, " #>> ", path_, ", ' ' || chr(9) || chr(10) || chr(13))"});
     }
 
     /// An object or array loses its white space, as it does in SQLite.
     [[nodiscard]] std::string text() const {
         return evaluate(
-            {cat({"b.body #> ", path_, " AS j"})},
+            {cat({body_, " #> ", path_, " AS j"})},
             cat({"CASE WHEN json_typeof(j) IN ('object', 'array') THEN regexp_replace(", unmarked("j::text"),
                  ", ", literal(R"(("(?:[^"\\]|\\.)*")|[ \t\n\r]+)"), ", ", literal(R"(\1)"),
                  ", 'g') WHEN strpos(j::text, ", literal(mark), ") = 0 THEN j #>> '{}' END"}),
@@ -116,6 +118,7 @@ private:
     }
 
     column_type type_;
+    std::string body_;
     std::string path_;
 };
 

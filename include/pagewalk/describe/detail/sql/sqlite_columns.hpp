@@ -10,11 +10,11 @@
 
 namespace pagewalk::detail::describing {
 
-/// A column's SQL for SQLite, over the row `r`. SQLite's casts and dates make something of any text, so the
-/// syntax is checked here, with only what every client has. docs/descriptions.md has the rules.
+/// A column's SQL for SQLite, over the JSON that `body` gives. SQLite's casts and dates make something of any
+/// text, so the syntax is checked here, with only what every client has. docs/descriptions.md has the rules.
 class sqlite_column {
 public:
-    explicit sqlite_column(const column& wanted) : type_(wanted.type) {
+    sqlite_column(const column& wanted, std::string body) : type_(wanted.type), body_(std::move(body)) {
         std::string usual = "$";
         std::string from;
         std::string where;
@@ -29,16 +29,16 @@ public:
             const auto index = to_integer<unsigned>(name);
             has_index = has_index || index;
             usual += index ? cat({"[", name, "]"}) : cat({".\"", name, "\""});
-            from += cat({depth == 0 ? "" : " CROSS JOIN ", "json_each(r.body, ", path, ") e", depth});
+            from += cat({depth == 0 ? "" : " CROSS JOIN ", "json_each(", body_, ", ", path, ") e", depth});
             where += cat({depth == 0 ? "" : " AND ", "e", depth, ".key || '' = ", literal(name)});
             path = cat({"e", depth, ".fullkey"});
         }
         path_ = usual_path_ = literal(usual);
         // A path matches a name only as it is spelled, escapes and all, and digits only as an index.
         if (depth > 0)
-            path_ = cat({"coalesce(CASE WHEN json_type(r.body, ", usual_path_, ") IS NULL",
-                         has_index ? "" : R"( AND instr(r.body, '\'))", " THEN (SELECT ", path, " FROM ",
-                         from, " WHERE ", where, ") END, ", usual_path_, ")"});
+            path_ = cat({"coalesce(CASE WHEN json_type(", body_, ", ", usual_path_, ") IS NULL",
+                         has_index ? "" : cat({" AND instr(", body_, R"(, '\'))"}), " THEN (SELECT ", path,
+                         " FROM ", from, " WHERE ", where, ") END, ", usual_path_, ")"});
     }
 
     /// The value's JSON as it was sent, or NULL if it is null or missing.
@@ -46,7 +46,8 @@ public:
 
     [[nodiscard]] std::string value() const {
         switch (type_) {
-        case column_type::text: return cast(plainly("'text'", R"(instr(r.body, '\u') = 0)", text()), "TEXT");
+        case column_type::text:
+            return cast(plainly("'text'", cat({"instr(", body_, R"(, '\u') = 0)"}), text()), "TEXT");
         case column_type::integer:
             return cast(plainly("'integer'", cat({"typeof(", usual_value(), ") = 'integer'"}), integer()),
                         "INTEGER");
@@ -72,16 +73,17 @@ private:
     }
 
     /// Two paths give `[value,value]` with the value's own digits. SQLite has `->` only from 3.38.
-    static std::string json_at(std::string_view path) {
-        const std::string twice = cat({"json_extract(r.body, ", path, ", ", path, ")"});
+    [[nodiscard]] std::string json_at(std::string_view path) const {
+        const std::string twice = cat({"json_extract(", body_, ", ", path, ", ", path, ")"});
         return cat({"nullif(substr(", twice, ", 2, (length(", twice, ") - 3) / 2), 'null')"});
     }
 
     /// `t`: a string's text or any other value's JSON, without the white space round it.
-    static std::string trimmed_text() {
-        return cat({"CASE WHEN json_type(r.body, path) IS NOT 'text' THEN ", json_at("path"),
-                    R"( WHEN instr(r.body, '\u0000') = 0 OR instr()", json_at("path"), R"(, '\u0000') = 0)",
-                    " THEN trim(json_extract(r.body, path), char(32, 9, 10, 13)) END AS t"});
+    [[nodiscard]] std::string trimmed_text() const {
+        return cat({"CASE WHEN json_type(", body_, ", path) IS NOT 'text' THEN ", json_at("path"),
+                    " WHEN instr(", body_, R"(, '\u0000') = 0 OR instr()", json_at("path"),
+                    R"(, '\u0000') = 0)", " THEN trim(json_extract(", body_,
+                    ", path), char(32, 9, 10, 13)) END AS t"});
     }
 
     [[nodiscard]] std::string evaluate(std::vector<std::string> steps, std::string_view result,
@@ -90,12 +92,14 @@ private:
         return sql_steps(steps, result, condition, sql_dialect::sqlite);
     }
 
-    [[nodiscard]] std::string usual_value() const { return cat({"json_extract(r.body, ", usual_path_, ")"}); }
+    [[nodiscard]] std::string usual_value() const {
+        return cat({"json_extract(", body_, ", ", usual_path_, ")"});
+    }
 
     /// The short way, for a value that SQLite itself reads rightly.
     [[nodiscard]] std::string plainly(const char* types, std::string_view condition,
                                       std::string_view otherwise) const {
-        return cat({"CASE WHEN json_type(r.body, ", usual_path_, ") IN (", types, ") AND ", condition,
+        return cat({"CASE WHEN json_type(", body_, ", ", usual_path_, ") IN (", types, ") AND ", condition,
                     " THEN ", usual_value(), " ELSE ", otherwise, " END"});
     }
 
@@ -111,7 +115,7 @@ private:
         return evaluate({cat({json_at("path"), " AS j"}),
                          cat({marked(R"(replace(lower(j), '\\', 'x'))", "89ab", 1), " AS firsts"}),
                          cat({"'xxx' || ", marked("firsts", "cdef", 2), " AS halves"})},
-                        R"(CASE WHEN j GLOB '"*' THEN json_extract(r.body, path) ELSE j END)",
+                        cat({R"(CASE WHEN j GLOB '"*' THEN json_extract()", body_, ", path) ELSE j END"}),
                         R"(j NOT GLOB '"*' OR (instr(halves, '\u0000') = 0 AND )"
                         "halves NOT GLOB '*' || char(1) || '??[^' || char(2) || ']*' AND "
                         "halves NOT GLOB '*[^' || char(1) || ']?\?' || char(2) || '*')");
@@ -172,6 +176,7 @@ private:
     }
 
     column_type type_;
+    std::string body_;
     std::string usual_path_; // Right unless a name is sent with escapes, or is all digits.
     std::string path_;
 };
