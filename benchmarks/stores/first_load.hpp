@@ -35,9 +35,10 @@ void sync_all(Store&& store) {
             answer.body.append(i > 0 ? "," : "").append(row_with(random_key(next++)));
         answer.body += R"(],"next":")" + (next < load_rows ? std::to_string(next) : "") + "\"}";
     };
-    const auto list = pagewalk::api(http, {.base_url = "https://api.example"})
-                          .list({.rows = "/rows"}, pagewalk::by_token({.next = "/next", .param = "after"}),
-                                pagewalk::timestamp("/updatedAt"));
+    const auto list =
+        pagewalk::api(http, {.base_url = "https://api.example"})
+            .list({.rows = "/rows", .trust = {.tokens = true, .uncapped = true}},
+                  pagewalk::by_token({.next = "/next", .param = "after"}), pagewalk::timestamp("/updatedAt"));
     if (pagewalk::sync(list, store).written != load_rows)
         throw std::runtime_error("rows are missing");
 }

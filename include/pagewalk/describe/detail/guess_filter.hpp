@@ -18,10 +18,10 @@ struct filter_guess {
     std::string joiner{};
 
     [[nodiscard]] std::string to_json() const {
-        return spelled.empty() ? json_string(name)
-                               : json_object({{"query", json_string(name)},
-                                              {"spelled", json_string(spelled)},
-                                              {"joiner", if_any(joiner)}});
+        if (spelled.empty())
+            return json_string(name);
+        return json_object(
+            {{"query", json_string(name)}, {"spelled", json_string(spelled)}, {"joiner", if_any(joiner)}});
     }
 };
 

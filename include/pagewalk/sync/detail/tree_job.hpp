@@ -29,11 +29,12 @@ using tree_roots = std::span<const std::pair<std::size_t, std::size_t>>;
 template <class Row>
 class tree_job final : public job {
 public:
-    /// `plan` and `target` must outlive it. Without `wanted` it is a sync.
-    tree_job(const tree_plan<Row>& plan, tree_roots roots, tree_target<Row>& target,
+    /// `plan`, `target` and `via` must outlive it. Without `wanted` it is a sync.
+    tree_job(const tree_plan<Row>& plan, tree_roots roots, tree_target<Row>& target, blocking_dispatcher& via,
              const std::optional<reconcile_settings>& wanted, const options& settings)
         : plan_(&plan),
           target_(&target),
+          via_(&via),
           wanted_(wanted),
           settings_(settings),
           changes_links_(target.holds_parents() && !(wanted && wanted->dry_run)),
@@ -56,8 +57,11 @@ public:
             open_tallies(place);
             if (changes_links_)
                 adoption_.adopt_root(place, root);
-            if (owners_.take_root(stream))
-                enqueue({place, {.stream = stream}, &stream, root.source, nullptr, wanted});
+            if (!owners_.take_root(stream))
+                continue;
+            ++tallies_[place].sum.streams;
+            levels_.front().waiting.push_back(
+                {place, {.stream = stream}, &stream, root.source, nullptr, wanted, true});
         }
     }
     tree_job(const tree_job&) = delete;
@@ -104,6 +108,7 @@ private:
         source_parts<Row> source;
         std::shared_ptr<const ancestor<Row>> above;
         std::optional<reconcile_settings> wanted;
+        bool is_granted = false;
     };
 
     struct under_way {
@@ -143,11 +148,6 @@ private:
 
     level& level_of(const task& which) { return levels_[plan_->lists[which.list].depth]; }
 
-    void enqueue(task made) {
-        ++tallies_[made.list].sum.streams;
-        level_of(made).waiting.push_back(std::move(made));
-    }
-
     job_state step(dispatcher& via) {
         detail::stop_if(settings_.cancel);
         const std::size_t width = settings_.concurrency;
@@ -155,15 +155,22 @@ private:
         bool is_busy = false;
         for (std::size_t depth = 0; depth + 1 < levels_.size(); ++depth) {
             level& here = levels_[depth];
-            for (; !here.waiting.empty() && here.running.size() < width; here.waiting.pop_front())
-                start(std::move(here.waiting.front()));
+            while (!here.waiting.empty() && here.running.size() < width)
+                start_next(here, here.running.end());
             is_busy = is_busy || !here.running.empty();
             for (auto each = here.running.begin(); each != here.running.end();) {
                 // Parents are read only as fast as their lists are, which bounds the queue.
                 const bool rests = each->gave_parents && levels_[depth + 1].waiting.size() > 2 * width;
                 const job_state state = rests ? job_state::waiting : advance(*each, via);
                 moved = moved || state != job_state::waiting;
-                each = state == job_state::done ? here.running.erase(each) : std::next(each);
+                if (state != job_state::done) {
+                    ++each;
+                    continue;
+                }
+                // The next request leaves before the other replies are stored, or all would wait for all.
+                if (++ended_ % (1 + (width / 32)) == 0)
+                    via_->nudge();
+                each = start_next(here, here.running.erase(each));
             }
         }
         if (is_busy)
@@ -175,7 +182,21 @@ private:
         return job_state::done;
     }
 
-    void start(task&& what) {
+    using place_in_turn = typename std::list<under_way>::iterator;
+
+    /// Starts the first waiting stream that is granted, if any, in front of `before`. Returns the next to
+    /// poll.
+    place_in_turn start_next(level& here, place_in_turn before) {
+        while (!here.waiting.empty()) {
+            task what = std::move(here.waiting.front());
+            here.waiting.pop_front();
+            if (what.is_granted || ask_for(what, false))
+                return start(std::move(what), before);
+        }
+        return before;
+    }
+
+    place_in_turn start(task&& what, place_in_turn before) {
         const tree_list<Row>& list = plan_->lists[what.list];
         const bool gives_parents =
             std::any_of(list.children.begin(), list.children.end(),
@@ -183,16 +204,19 @@ private:
         options settings = settings_;
         if (list.parent || gives_parents) // The width is spent on many lists, not on reading ahead in each.
             settings.concurrency = 1;
-        under_way& made = level_of(what).running.emplace_back(std::move(what), target_->open(), settings);
+        const auto place =
+            levels_[list.depth].running.emplace(before, std::move(what), target_->open(), settings);
+        under_way& made = *place;
         if (gives_parents)
             made.work.run().on_page = [this, &made](const batch<Row>& page) { enlist(made, page); };
         if (list.children.empty())
-            return;
+            return place;
         made.work.run().before_removal = [this, &made](std::span<const std::string> keys) {
             made.work.run().flush();
             for (const std::string& key : keys)
                 remove_parent(made.what, key);
         };
+        return place;
     }
 
     job_state advance(under_way& stream, dispatcher& via) {
@@ -302,33 +326,36 @@ private:
                         continue;
                     }
                     made.link.stream = made.source.plan->stream;
-                    ask_for(std::move(made), false);
+                    level_of(made).waiting.push_back(std::move(made));
                 }
             }
         }
     }
 
-    void ask_for(task made, bool all_listed) {
+    /// Returns whether the stream is to have its turn now.
+    bool ask_for(task& made, bool all_listed) {
         try {
             detail::require_name(made.link.stream);
             const claim answer = owners_.take(made.link, *made.root, all_listed);
             if (answer == claim::renamed)
                 made.wanted = reconcile_settings{.force = true};
             if (answer == claim::contested)
-                level_of(made).contested.push_back(std::move(made));
-            else if (answer != claim::shared)
-                enqueue(std::move(made));
+                level_of(made).contested.push_back(made);
+            made.is_granted = answer == claim::granted || answer == claim::renamed;
         } catch (const error& problem) {
-            take_failure(made,
-                         problem); // NOLINT(bugprone-use-after-move): nothing after a move throws an `error`
+            take_failure(made, problem);
         }
+        tallies_[made.list].sum.streams += made.is_granted ? 1U : 0U;
+        return made.is_granted;
     }
 
     /// Call it once every parent above has been listed. Returns whether there were any.
     bool settle_contests(level& here) {
         const bool any = !here.contested.empty();
-        for (task& each : std::exchange(here.contested, {}))
-            ask_for(std::move(each), true);
+        for (task& each : std::exchange(here.contested, {})) {
+            if (ask_for(each, true))
+                here.waiting.push_back(std::move(each));
+        }
         return any;
     }
 
@@ -355,7 +382,10 @@ private:
         const auto is_its_child = [&](const task& each) {
             return each.link.parent_key == key && each.link.parent == parents.link.stream;
         };
-        levels_[plan_->lists[parents.list].depth + 1].contested.remove_if(is_its_child);
+        level& below = levels_[plan_->lists[parents.list].depth + 1];
+        below.contested.remove_if(is_its_child);
+        std::erase_if(below.waiting,
+                      [&](const task& each) { return !each.is_granted && is_its_child(each); });
         owners_.release_under(parents.link.stream, key);
     }
 
@@ -364,7 +394,9 @@ private:
         for (auto& [place, tally] : tallies_)
             tally.not_found.erase(stream);
         for (level& each : levels_) {
-            std::erase_if(each.waiting, [&](const task& one) { return one.link.stream == stream; });
+            std::erase_if(each.waiting, [&](const task& one) {
+                return (one.is_granted ? one.link.stream : one.link.parent) == stream;
+            });
             each.contested.remove_if([&](const task& one) { return one.link.parent == stream; });
             each.shrunk.remove_if([&](const auto& one) { return one.first.link.stream == stream; });
             each.running.remove_if([&](under_way& one) {
@@ -381,6 +413,7 @@ private:
 
     const tree_plan<Row>* plan_;
     tree_target<Row>* target_;
+    blocking_dispatcher* via_;
     std::optional<reconcile_settings> wanted_;
     options settings_;
     bool changes_links_;
@@ -389,6 +422,7 @@ private:
     std::map<std::size_t, list_tally> tallies_; // Of the lists that are run, by their places.
     std::deque<level> levels_;                  // The last stays empty.
     std::size_t unreachable_ = 0;
+    std::size_t ended_ = 0;
 };
 
 /// Throws only what ends every stream, such as a cancellation.
@@ -396,7 +430,7 @@ template <class Row>
 tree_report run_tree_job(const tree_plan<Row>& plan, tree_roots roots, tree_target<Row>& target,
                          const std::optional<reconcile_settings>& wanted, const options& settings) {
     blocking_dispatcher via(settings);
-    tree_job<Row> work(plan, roots, target, wanted, settings);
+    tree_job<Row> work(plan, roots, target, via, wanted, settings);
     detail::run_to_end(work, via);
     return work.report();
 }
