@@ -63,14 +63,13 @@ public:
         std::uint64_t size;   ///< Of a page.
         bool hides_rows;      ///< Pages before the last were short.
         bool fresh_total;     ///< The total was read at the end, and not only at the start.
+        bool on_repeat = false; ///< It is a full page, which the next one repeated.
     };
 
-    /// Whether the total counts rows that `whole` has no room for, by more than the list has moved.
+    /// Whether every total has counted rows that `whole` has no room for.
     [[nodiscard]] bool stops_short(const extent& whole) const {
-        if (lowest_ == UINT64_MAX || lowest_ <= whole.end || !applies(rule::count_rows))
-            return false;
-        return lowest_ - std::min(lowest_, slack(whole)) >
-               (looks_like_cap(whole.end, 100) && !whole.hides_rows ? whole.end : whole.room);
+        const bool is_round = looks_like_cap(whole.end, 100) && !whole.hides_rows;
+        return lowest_ != UINT64_MAX && lowest_ > std::max(whole.end, is_round ? 0 : whole.room) && applies(rule::count_rows);
     }
 
     void close(const extent& whole, findings& found) const {
@@ -82,16 +81,16 @@ public:
         const bool is_cut = stops_short(whole);
         if (found.missing != nullptr)
             return;
-        if (is_cut && whole.fresh_total && lowest_ - slack(whole) > whole.room + (whole.room / 4) + 10) {
+        if (is_cut && whole.fresh_total && lowest_ - std::min(lowest_, slack(whole)) > whole.room + (whole.room / 4) + 10) {
             found.missing =
                 "the list ends well before its total; declare the server's `cap` on results, or leave "
                 "`total` out if it counts another list";
         } else if (is_cut || lacks(whole.places)) {
             found.suspect("the list gave fewer rows than its total");
             // Rows that are filtered out explain a few. A cap gives the same round number the next time.
-            if (reordered_ && !moved_)
+            if (!moved_ && (reordered_ || whole.on_repeat))
                 found.shortfall = 1;
-            else if (is_cut && looks_like_cap(whole.end, 100, 100))
+            else if (is_cut && !whole.hides_rows && looks_like_cap(whole.end, 100, 100))
                 found.shortfall = combine(rows_hash_, found.total) | 1U;
         }
     }

@@ -87,7 +87,9 @@ public:
 
         q.alike = !joins && shared.strength != likeness::none;
 
-        const bool is_next = page.notes.in_turn && follows_frontier(now.at);
+        // An empty first page told nothing of the size, so the step from it may have been too long.
+        const bool overshot = !numbered_ && q.frontier.rows.empty() && now.at.size < q.frontier.at.size;
+        const bool is_next = page.notes.in_turn && follows_frontier(now.at) && !overshot;
         // Where rows are filtered out, the page after may begin inside the frontier and still bring nothing.
         const bool is_rest =
             (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() && now.first() != q.frontier.first();
@@ -96,6 +98,7 @@ public:
         if (!joins && !(is_next && !now.rows.empty()))
             return sight::lost;
         count(now, shared);
+        now.signs.total_met = now.signs.total_met || (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end());
         totals_page_ = totals_page_ || (!begins && page.total == now.at.rows && !now.rows.empty() && !q.covered.holds(now.last()));
         if (!joins)
             return wait();
@@ -184,7 +187,7 @@ private:
         count.note_total(page, size);
         const auto more = says_more(page);
         const bool by_pages = !count.total() && page.pages && numbered_;
-        now.promises_more = by_pages ? at.page < *page.pages : now.at.end() < count.total();
+        now.promises_more = by_pages ? at.page < *page.pages : now.at.end() < count.total().value_or(page.pages > 1U ? ((*page.pages - 1) * size) + 1 : 0);
         // With no longer page to compare it to, a first page of a round length may have been cut to it.
         const bool only_page =
             now.at.offset == 0 && rows < at.size && echo == 0 && !looks_like_page_size(rows);
@@ -264,7 +267,8 @@ private:
         const bool may_be_past = !edge.signs.denied && !edge.promises_more;
         const bool near_front = query_.covered.holds(now.last()) ? now.first() == query_.first_row || now.start <= 0
                                                                  : now.first() == query_.first_row && may_be_past;
-        return now.last() == edge.last() || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
+        const bool same = now.last() == edge.last() && (!numbered_ || now.first() == edge.first());
+        return same || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
     }
 
     sight take_nothing(beyond what) {
@@ -417,7 +421,8 @@ private:
                      fits_size || hides ? std::max(by_asked, reach) : reach,
                      at.size,
                      hides,
-                     true};
+                     true,
+ signs.beyond == beyond::repeated && !signs.is_short};
         q.found = found;
         q.found.ended = false;
         // New and edited rows may have jumped to the front, and a total may be given only there.
