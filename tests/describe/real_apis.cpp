@@ -78,6 +78,18 @@ TEST_CASE("a variable cannot lead the base URL to another host") {
     is_error(failure([&] { return with_site("other.example/"); }), error_kind::bad_setting, "base URL");
 }
 
+TEST_CASE("a variable is refused as a secret, since it would be stored") {
+    is_error(failure([] {
+                 return described(list_at(""), {}, R"(, "headers": {"Authorization": "Token {$org}"})");
+             }),
+             error_kind::bad_setting, "stored and shown");
+    is_error(failure([] {
+                 return pw::description(R"({"variables": {"api_token": "a"}, "api": {}, "lists": {"l": {}}})",
+                                        {});
+             }),
+             error_kind::bad_setting, "stored and shown");
+}
+
 TEST_CASE("for_each gives one stream for each combination, under each parent") {
     std::set<std::string> asked_for;
     const auto server = [&](const pw::request& question) {

@@ -144,6 +144,78 @@ TEST_CASE_FIXTURE(forge, "a poller keeps a tree, and a child's failure does not 
     CHECK(mirrored(db) == truth());
 }
 
+/// It holds rows, and keeps no links.
+struct plain_store {
+    pw::memory_store<> held;
+
+    auto load(const pw::stream_id& stream) { return held.load(stream); }
+    auto commit(const pw::batch<>& changes, const std::optional<pw::checkpoint>& expected) {
+        return held.commit(changes, expected);
+    }
+    auto audit(const pw::stream_id& stream) { return held.audit(stream); }
+    auto find(const pw::stream_id& stream, const std::string& key) { return held.find(stream, key); }
+    void forget_checkpoint(const pw::stream_id& stream) { held.forget_checkpoint(stream); }
+};
+
+TEST_CASE_FIXTURE(forge, "a store that keeps no links still follows renames and removals") {
+    const int first = add("a");
+    const int second = add("b");
+    plain_store db;
+    const auto require_equal = [&] {
+        std::uint64_t rows = 0;
+        for (const pw::stored_stream& each : db.held.streams())
+            rows += each.rows;
+        CHECK(rows == truth().size());
+    };
+    pw::sync(lists, db, on_virtual_time());
+    repos[first].name = "c";
+    add("a");
+    pw::sync(lists, db, on_virtual_time());
+    require_equal();
+    repos.erase(second);
+    pw::reconcile(lists, db, {}, on_virtual_time());
+    require_equal();
+}
+
+struct part {
+    std::string id;
+
+    [[nodiscard]] const std::string& key() const { return id; }
+};
+
+TEST_CASE("a tree may hold rows of your own") {
+    const auto list = [](const std::string& name) {
+        return pw::source(
+            [name](const pw::position&) { return std::vector<part>{{name + "1"}, {name + "2"}}; },
+            pw::single_page(), {.stream = {.resource = name}});
+    };
+    pw::tree<part> lists;
+    lists.add("top", list("t"));
+    lists.add_under("top", "middle", [&](const pw::lineage<part>& above) { return list(above.parent().id); });
+    lists.add_under("middle", "low", [&](const pw::lineage<part>& above) {
+        return list(above.of("top").id + above.parent().id);
+    });
+    pw::memory_store<part> db;
+    CHECK(pw::sync(lists, db, {.concurrency = 4}).walk.written == 2 + 4 + 8);
+    CHECK(db.find({.resource = "t2t21"}, "t2t212"));
+}
+
+TEST_CASE("parents with no key have children, which follow their parent's content") {
+    std::string parents = R"([{"n":"a","v":1},{"n":"b","v":1}])";
+    const pw::description report(R"({"api": {"base_url": "https://api.example"}, "lists": {
+        "sums": {"endpoint": {"path": "sums", "key": []}, "cursor": {"single_page": {}}},
+        "parts": {"parent": "sums", "endpoint": {"path": "parts/{/n}"}, "cursor": {"single_page": {}}}}})",
+                                 [&parents](const pw::request& question) {
+                                     return ok(contains(question.url, "sums") ? parents : R"([{"id":1}])");
+                                 });
+    pw::memory_store db;
+    CHECK(pw::sync(report.lists(), db, on_virtual_time()).walk.written == 4);
+    parents = R"([{"n":"a","v":2}])";
+    pw::sync(report.lists(), db, on_virtual_time());
+    CHECK(db.streams().size() == 2);
+    CHECK(db.size(report.source("parts", R"({"n":"a"})").stream()) == 1);
+}
+
 TEST_CASE("a tree refuses names that cannot work") {
     pw::tree<> lists;
     const pw::http_source any = whole_list(R"([{"id":1}])");

@@ -103,10 +103,17 @@ inline void read_setting(const node& from, quota_window& into) {
     require_windows({into});
 }
 
+inline constexpr const char* not_for_secrets =
+    "a variable names its streams, so it is stored and shown; give a secret in `auth`, whose `where` may be any place";
+
 inline variable_values read_variables(const node& from, const description_settings& given) {
     variable_values all;
     for (const node& each : from ? from.members() : std::vector<node>()) {
         require_variable_name(each);
+        for (const char* ending : {"token", "secret", "password", "api_key", "apikey"}) {
+            if (lowered(each.name()).ends_with(ending))
+                each.refuse(not_for_secrets);
+        }
         const auto replaced = given.variables.find(each.name());
         if (replaced != given.variables.end())
             all[each.name()] = replaced->second;
@@ -170,6 +177,9 @@ inline api_spec read_api(const node& from, variable_values variables, any_transp
     std::vector<std::pair<name_value, secret>> in_files;
     for (const node& line : lines ? lines.members() : std::vector<node>()) {
         const secret value = line.is_text() ? text_of(line) : read_text_or_secret(line, given);
+        if (line.is_text() && value.text() != line.text() &&
+            (lowered(line.name()) == "authorization" || lowered(line.name()) == "cookie"))
+            line.refuse(not_for_secrets);
         made.headers.add(line.name(), value.text());
         if (access::state(value))
             in_files.push_back({{line.name(), value.text()}, value});

@@ -338,7 +338,7 @@ private:
             detail::require_name(made.link.stream);
             const claim answer = owners_.take(made.link, *made.root, all_listed);
             if (answer == claim::renamed)
-                made.wanted = reconcile_settings{.force = true};
+                made.wanted = reconcile_settings{.removable_share = 1};
             if (answer == claim::contested)
                 level_of(made).contested.push_back(made);
             made.is_granted = answer == claim::granted || answer == claim::renamed;
