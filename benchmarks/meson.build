@@ -20,6 +20,8 @@ concurrency = executable('concurrency', 'concurrency.cpp', include_directories: 
 tree = executable('tree', 'tree.cpp', dependencies: [pagewalk_dep, curl, sqlite, loopback])
 benchmark('tree', tree, timeout: 600)
 
-programs = [parse_dedupe, end_to_end, concurrency, tree]
+own_structs = executable('own_structs', 'own_structs.cpp', dependencies: [pagewalk_headers, google_benchmark])
+
+programs = [parse_dedupe, own_structs, end_to_end, concurrency, tree]
 subdir('stores')
 alias_target('all-benchmarks', programs)

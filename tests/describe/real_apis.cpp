@@ -227,7 +227,7 @@ TEST_CASE("nested rows are all read where the server's positions count groups") 
                        more ? cat({R"("?offset=)", from + 2, "\""}) : "null", "}"}));
     };
     const std::string by_page = R"(, "cursor": {"by_page": {"size_param": "n", "size": 2}})";
-    for (const auto& [signal, cursor] : std::vector<std::pair<std::string, std::string>>{
+    for (const auto& [signal, cursor] : std::vector<pw::name_value>{
              {"", R"(, "cursor": {"by_link": {"next": "/next"}})"}, {R"(, "more": "/more")", by_page}}) {
         INFO(signal, cursor);
         CHECK(pw::sync(source(R"("rows": "/g/*/m")" + signal, server, cursor), pw::memory_store(),

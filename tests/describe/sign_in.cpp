@@ -63,7 +63,7 @@ struct gate {
         return ok(cat({R"({"total":40,"rows":[)", id < 40 ? cat({R"({"id":)", id, "}"}) : "", "]}"}));
     }
 
-    pw::description described(const std::string& auth, const std::string& errors = "{}") {
+    [[nodiscard]] pw::description described(const std::string& auth, const std::string& errors = "{}") const {
         return {
             cat({R"({"api": {"base_url": "https://api.example", "auth": )", auth, R"(, "errors": )", errors,
                  R"(}, "lists": {"l": {"endpoint": {"path": "l", "rows": "/rows", "total": "/total"},
@@ -73,7 +73,8 @@ struct gate {
              .environment = [](const std::string& name) { return name == "ID" ? "me" : "s&cret:word"; }}};
     }
 
-    pw::http_source source(const std::string& members = "", const std::string& errors = "{}") {
+    [[nodiscard]] pw::http_source source(const std::string& members = "",
+                                         const std::string& errors = "{}") const {
         return described(
                    R"({"oauth2": {"token_url": "https://login.example/token", "client_id": {"env": "ID"},
                                         "client_secret": {"env": "SECRET"}, "scope": "read")" +

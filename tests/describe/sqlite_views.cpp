@@ -17,7 +17,7 @@ struct in_sqlite {
     pagewalk::detail::sqlite_connection user{file, 0s};
 
     void run(const std::string& sql) const { user.run_script(sql.c_str()); }
-    std::string ask(const std::string& sql) {
+    [[nodiscard]] std::string ask(const std::string& sql) const {
         auto found = user.select_once(sql);
         return found.next() ? std::string(found.text(0)) : "";
     }

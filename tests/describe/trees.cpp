@@ -148,12 +148,14 @@ TEST_CASE_FIXTURE(forge, "a poller keeps a tree, and a child's failure does not 
 struct plain_store {
     pw::memory_store<> held;
 
-    auto load(const pw::stream_id& stream) { return held.load(stream); }
+    [[nodiscard]] auto load(const pw::stream_id& stream) const { return held.load(stream); }
     auto commit(const pw::batch<>& changes, const std::optional<pw::checkpoint>& expected) {
         return held.commit(changes, expected);
     }
-    auto audit(const pw::stream_id& stream) { return held.audit(stream); }
-    auto find(const pw::stream_id& stream, const std::string& key) { return held.find(stream, key); }
+    [[nodiscard]] auto audit(const pw::stream_id& stream) const { return held.audit(stream); }
+    [[nodiscard]] auto find(const pw::stream_id& stream, const std::string& key) const {
+        return held.find(stream, key);
+    }
     void forget_checkpoint(const pw::stream_id& stream) { held.forget_checkpoint(stream); }
 };
 

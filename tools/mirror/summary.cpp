@@ -28,7 +28,9 @@ summary::summary(const arguments& given, const selection& chosen, console& out)
       path_(given.find("--summary")) {
     if (path_ == "-" && given.has("--print"))
         throw usage_error("--print and --summary cannot both write to standard output");
-    if (path_ && path_ != "-" && !(file_ = std::ofstream(*path_, std::ios::app)))
+    if (path_ && path_ != "-")
+        file_.open(*path_, std::ios::app);
+    if (!file_)
         throw usage_error("cannot write to the file of --summary");
 }
 

@@ -31,7 +31,7 @@ class query_record {
     std::optional<interval> asked_; // The narrowest bounds that it was asked with.
     std::uint64_t rows_ = 0;
     std::uint64_t pages_ = 0;
-    std::string missing_; // Why, while its cursor says that rows are.
+    std::string missing_;  // Why, while its cursor says that rows are.
     bool has_room_ = true; // Its pages were full, and the last ends short of a declared cap.
     bool gap_ = false;
     bool lacking_ = false;
@@ -175,8 +175,10 @@ private:
                                   const findings& shown) const {
         const std::uint64_t total = page.total.value_or(shown.total);
         const bool pushed = sorted_ == order::newest_first && query.pages_ > 1;
-        const bool under_cap = total < cap_.rows && query.has_room_ && !shown.rejected && (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
-        return cap_.rows > 0 && (query.rows_ * 2 >= cap_.rows || pushed) && !under_cap;
+        const bool under_cap =
+            total < cap_.rows && query.has_room_ && !shown.rejected &&
+            (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);
+        return cap_.rows > 0 && (query.rows_ * 2 >= cap_.rows || pushed || total >= cap_.rows) && !under_cap;
     }
 
     /// A version that is shown rounded may lie a whole unit from the truth.
@@ -202,16 +204,11 @@ private:
     }
 
     PAGEWALK_NOINLINE void note_end(const findings& shown) {
-        const char* why = shown.missing;
-        if (shown.shortfall != 0 && shown.shortfall == earlier_shortfall_) {
-            why = shown.shortfall == 1 ? "rows change their order between requests, and two walks running "
-                                         "have lost some; sort by something unique"
-                                       : "two walks running gave the same rows, and fewer than the list's "
-                                         "total; declare the server's "
-                                         "`cap` on results, or leave `total` out if it counts another list";
-        }
+        const char* const why = shown.missing != nullptr
+                                    ? shown.missing
+                                    : shown.shortfall.cause_after(detail::shortfall(earlier_shortfall_));
         lasts_ = lasts_ || shown.lasts;
-        shortfall_ = std::max(shortfall_, shown.shortfall);
+        shortfall_ = std::max(shortfall_, shown.shortfall.bits);
         if (why != nullptr)
             know_missing(cat({why, " (", shown.rows, shown.total > 0 ? " rows came, of " : " rows came",
                               shown.total > 0 ? piece(shown.total) : "", ")"}),

@@ -54,6 +54,8 @@ public:
 
     /// Begins a query. What was learned of the server stays. A resumed one stands on the saved rows.
     void start(const position& at, const place& saved, std::uint64_t longest, std::uint64_t counted) {
+        // A count is only checked at the end of its query, and `reanchor` leaves most before that.
+        left_uncounted_ = left_uncounted_ || (query_.frontier.at.offset > 0 && !query_.found.ended);
         query_ = {.since = at.since, .frontier = {window::saved_in(at.notes), saved}};
         longest_ = std::max({longest_, longest, std::uint64_t{longest > 0 ? 0 : at.notes.anchors.size()}});
         usual_ = std::max(usual_, at.notes.largest);
@@ -77,7 +79,7 @@ public:
             return begins ? close(&page) : sight::lost;
 
         const overlap shared = q.covered.meet(now);
-        note_content(shared);
+        note_content(shared, page.notes.age > duration::zero());
         const bool blind =
             !now.rows.empty() && (std::exchange(q.placed_blind, false) || !applies(rule::shared_row));
         const bool joins = begins || blind || shared.strength >= needed();
@@ -91,15 +93,18 @@ public:
         const bool overshot = !numbered_ && q.frontier.rows.empty() && now.at.size < q.frontier.at.size;
         const bool is_next = page.notes.in_turn && follows_frontier(now.at) && !overshot;
         // Where rows are filtered out, the page after may begin inside the frontier and still bring nothing.
-        const bool is_rest =
-            (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() && now.first() != q.frontier.first();
+        const bool is_rest = (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() &&
+                             now.first() != q.frontier.first();
         if (is_next && !(joins && now.signs.stated) && (now.rows.empty() || repeats(now)))
             return take_nothing(now.rows.empty() || is_rest ? refusal : beyond::repeated);
         if (!joins && !(is_next && !now.rows.empty()))
             return sight::lost;
+        const std::uint64_t counted = q.count.rows();
         count(now, shared);
-        now.signs.total_met = now.signs.total_met || (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end());
-        totals_page_ = totals_page_ || (!begins && page.total == now.at.rows && !now.rows.empty() && !q.covered.holds(now.last()));
+        now.signs.total_met = now.signs.total_met || (q.count.steady() && q.count.total() == q.count.rows() &&
+                                                      q.count.total() < now.at.end());
+        totals_page_ = totals_page_ || (!begins && page.total == now.at.rows &&
+                                        q.count.rows() > std::max(counted, now.at.rows));
         if (!joins)
             return wait();
         if (!begins && !blind)
@@ -161,7 +166,7 @@ private:
         detail::beyond beyond = beyond::not_asked; ///< Of the pages after the frontier...
         std::optional<place> last_empty{};         ///< ...of which this was the last that came empty.
         bool unaligned = false; ///< A server that aligns offsets would have given just that.
-        bool skipped = false;   ///< Places lie between the frontier and `waiting`.
+        bool skipped = false;   ///< Places lie between the frontier and the latest page after it.
         std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
         bool promised = false;                      ///< As in `end_signs`.
         bool alike = false;
@@ -174,7 +179,9 @@ private:
         const std::uint64_t rows = page.rows.size();
         const std::uint64_t echo = page.size >= rows ? *page.size : 0;
         longest_ = echo > 0 && echo < at.size ? echo : std::max({longest_, rows, echo});
-        std::uint64_t size = longest_ == 0 ? at.size : std::max(rows, std::min(at.size, longest_));
+        const std::uint64_t unknown =
+            numbered_ && page.total > 0U ? 1 : at.size; // No page has had a row yet.
+        std::uint64_t size = longest_ == 0 ? unknown : std::max(rows, std::min(at.size, longest_));
         overfills_ = overfills_ || rows > at.size;
         size = echo > 0 ? echo
                         : (longest_ > 0 && (page.fixed_size || overfills_) && usual_ > 0 ? longest_ : size);
@@ -187,7 +194,10 @@ private:
         count.note_total(page, size);
         const auto more = says_more(page);
         const bool by_pages = !count.total() && page.pages && numbered_;
-        now.promises_more = by_pages ? at.page < *page.pages : now.at.end() < count.total().value_or(page.pages > 1U ? ((*page.pages - 1) * size) + 1 : 0);
+        now.promises_more =
+            by_pages
+                ? at.page < *page.pages
+                : now.at.end() < count.total().value_or(page.pages > 1U ? ((*page.pages - 1) * size) + 1 : 0);
         // With no longer page to compare it to, a first page of a round length may have been cut to it.
         const bool only_page =
             now.at.offset == 0 && rows < at.size && echo == 0 && !looks_like_page_size(rows);
@@ -199,7 +209,11 @@ private:
         now.signs = {.stated = more == false || (!more && page.notes.trust.short_page && rows < at.size) ||
                                (!more && !now.promises_more && now.at.offset == 0 && rows == 0),
                      .denied = more.value_or(false),
-                     .is_short = (rows < size || only_page) && !hides_rows_ && page.notes.in_turn,
+                     .owed = now.promises_more &&
+                             (more == true || by_pages ||
+                              now.at.offset + (echo > 0 ? echo : std::max(size, at.size)) < count.total()),
+                     .is_short = (rows < size || only_page) && (rows < at.size || at.size == usual_) &&
+                                 !hides_rows_ && page.notes.in_turn,
                      .total_met = by_pages ? at.page == std::max<std::uint64_t>(*page.pages, 1)
                                            : now.at.end() == count.total() && !totals_page_,
                      .is_poll = !page.notes.first_load && size_is_sure,
@@ -207,11 +221,16 @@ private:
         return now;
     }
 
-    /// A row that comes with a third content, in the same version, differs on every read.
-    void note_content(const overlap& shared) {
+    /// A row that comes with a third content, in the same version, differs on every read. A cache would not
+    /// show that.
+    void note_content(const overlap& shared, bool cached) {
         const reading& now = query_.latest;
-        rows_differ_ = rows_differ_ || !now.has_content;
-        for (std::size_t i = 0; suspect_.identity != 0 && !rows_differ_ && i < now.rows.size(); ++i)
+        rows_differ_ =
+            rows_differ_ || !now.has_content ||
+            (cached && query_.alike && shared.strength == likeness::neighbours && now.rows[shared.row].dated);
+        for (std::size_t i = 0; suspect_.identity != 0 && shared.strength != likeness::unchanged &&
+                                !rows_differ_ && i < now.rows.size();
+             ++i)
             rows_differ_ = now.rows[i].identity == suspect_.identity && now.rows[i].exact != suspect_.exact;
         if (shared.strength != likeness::none && shared.strength != likeness::unchanged)
             suspect_ = now.rows[shared.row];
@@ -235,7 +254,7 @@ private:
             query_.count.prefetch(each.key);
         for (const window::row& each : now.rows) {
             if (!query_.resumed || !query_.resumed->holds(each.identity))
-                query_.count.add(each.key, each.identity);
+                query_.count.add(each.key, each.dated && !each.recent);
         }
         if (shared.reordered) {
             query_.count.note_reordered();
@@ -257,16 +276,18 @@ private:
         };
         return edge.size > 0 &&
                (follows(edge, edge.rows > 0 ? edge.end() : edge.reach()) ||
-                (query_.unaligned && follows(edge, std::min(std::max(next.offset, edge.end()), edge.offset + edge.asked))) ||
-(query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
+                (query_.unaligned &&
+                 follows(edge, std::min(std::max(next.offset, edge.end()), edge.offset + edge.asked))) ||
+                (query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
     }
 
     /// Past the end, servers give the last page again, or the first.
     [[nodiscard]] bool repeats(const reading& now) const {
         const reading& edge = query_.frontier;
         const bool may_be_past = !edge.signs.denied && !edge.promises_more;
-        const bool near_front = query_.covered.holds(now.last()) ? now.first() == query_.first_row || now.start <= 0
-                                                                 : now.first() == query_.first_row && may_be_past;
+        const bool near_front = query_.covered.holds(now.last())
+                                    ? now.first() == query_.first_row || now.start <= 0
+                                    : now.first() == query_.first_row && may_be_past;
         const bool same = now.last() == edge.last() && (!numbered_ || now.first() == edge.first());
         return same || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
     }
@@ -275,6 +296,7 @@ private:
         query& q = query_;
         const place& edge = q.frontier.at;
         q.waiting.reset();
+        q.skipped = q.last_empty && !same_request(*q.last_empty, q.latest.at);
         q.beyond = q.unaligned ? what : std::max(q.beyond, what);
         q.last_empty = what == beyond::empty ? std::optional(q.latest.at) : std::nullopt;
         q.unaligned = !numbered_ && what != beyond::empty && q.latest.at.offset < edge.offset + edge.asked;
@@ -332,10 +354,11 @@ private:
                 begins && again && now.at.rows != edge.at.rows && !page.size ? now.at.asked : now.at.size;
             signs.beyond = q.beyond;
             signs.promised = q.promised;
+            signs.total_met = signs.total_met && (!signs.denied || page.notes.age == duration::zero());
             signs.half_empty = (now.at.rows * 2 <= size && (again || now.first() != edge.first())) ||
                                (again && nothing_entered && now.at.rows > edge.at.rows);
             signs.unmoved = unmoved;
-            signs.no_entry = no_entry;
+            signs.no_entry = no_entry && !q.skipped;
             signs.only_page = begins;
         }
 
@@ -343,8 +366,10 @@ private:
         q.further = !now.rows.empty() && !q.covered.holds(now.last());
         q.moved = false;
         q.covered.add(now);
-        if (q.waiting && compare(now, *q.waiting).strength >= needed()) {
-            cross(compare(now, *q.waiting).start);
+        if (const overlap shared = q.waiting ? compare(now, *q.waiting) : overlap();
+            shared.strength >= needed()) {
+            weigh_join({shared.strength}, page);
+            cross(shared.start);
         } else if (q.waiting && unmoved) {
             bridge(no_entry);
         } else if (q.further || (again && !unmoved) ||
@@ -355,7 +380,7 @@ private:
         }
         if (page.notes.in_turn)
             judge(signs, now);
-        q.found.lacking = q.count.lacks(places(q.frontier));
+        q.found.lacking = q.count.lacks(places(q.frontier)) || q.count.reordered();
     }
 
     /// On a list that was seen to slide, the edge must hold several times running.
@@ -422,7 +447,7 @@ private:
                      at.size,
                      hides,
                      true,
- signs.beyond == beyond::repeated && !signs.is_short};
+                     signs.beyond == beyond::repeated && !signs.is_short};
         q.found = found;
         q.found.ended = false;
         // New and edited rows may have jumped to the front, and a total may be given only there.
@@ -441,6 +466,8 @@ private:
                 q.count.decline(); // More may have jumped than one page shows.
         }
         q.count.close(*std::exchange(q.closing, std::nullopt), q.found);
+        if (left_uncounted_ && q.count.reordered() && q.count.steady())
+            q.found.shortfall = {*q.count.total(), 0, true, false};
         q.found.ended = q.found.covered = true;
         q.found.lacking = false;
         return sight::covered;
@@ -458,7 +485,8 @@ private:
     bool takes_sizes_ = false;   // It has filled a size other than the usual.
     bool hides_rows_ = false;    // A short page was not the last...
     bool may_hide_rows_ = false; // ...or it may only have been cut.
-    bool totals_page_ = false; // Its total is only the length of the page.
+    bool totals_page_ = false;   // Its total is only the length of the page.
+    bool left_uncounted_ = false;
     bool restless_ = false;
 };
 

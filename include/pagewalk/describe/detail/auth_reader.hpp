@@ -127,7 +127,9 @@ private:
         made.scope = text_or_secret(scope).text();
         if (word)
             made.client_secret = read_secret(word, *given_);
-        if (refresh && (made.refresh_token = read_secret(refresh, *given_)).text().empty())
+        if (refresh)
+            made.refresh_token = read_secret(refresh, *given_);
+        if (refresh && made.refresh_token.text().empty())
             refresh.refuse("the refresh token is empty");
         for (const node& each : form ? form.members() : std::vector<node>())
             made.form.push_back({each.name(), text_or_secret(each).text()});

@@ -4,6 +4,7 @@
 #include <pagewalk/http/quota_window.hpp>
 #include <pagewalk/source/api.hpp>
 #include <pagewalk/source/detail/walk_plan.hpp>
+#include <pagewalk/watermark/policy.hpp>
 
 #include <cstddef>
 #include <cstdint>

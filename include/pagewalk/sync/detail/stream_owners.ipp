@@ -20,7 +20,8 @@ claim stream_owners::take(const stream_link& wanted, const stream_id& root, bool
     const bool is_taken = taken_.contains(name);
     const auto granted = [&](claim how) {
         const bool is_first = taken_.insert(name).second;
-        return (all_listed ? settled_.insert(name).second : is_first) ? how : claim::shared;
+        const bool has_turn = all_listed ? settled_.insert(name).second : is_first;
+        return has_turn ? how : claim::shared;
     };
     if (store_ == nullptr || name == wanted.parent)
         return granted(claim::granted);

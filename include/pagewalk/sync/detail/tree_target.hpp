@@ -109,7 +109,7 @@ public:
     void each_row(const stream_id& stream, const std::function<bool(const Row&)>& visit) override {
         if constexpr (holds_rows) {
             each_keys(stream, [&](const std::vector<std::string>& keys) {
-                for (const std::string& key : keys) {
+                for (const std::string& key : keys) { // NOLINT(*-use-anyofallof): it is run for its effects
                     if (const auto stored = store_->find(stream, key); stored && !show(key, *stored, visit))
                         return false;
                 }

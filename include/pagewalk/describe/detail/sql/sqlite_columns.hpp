@@ -156,10 +156,9 @@ private:
     [[nodiscard]] std::string timestamp() const {
         return evaluate(
             {trimmed_text(),
-             "substr(t, 1, 10) AS day, upper(CASE WHEN length(t) = 10 THEN 'T00:00' WHEN substr(t, 17, 1) = "
-             "'.' "
-             "THEN NULL WHEN substr(t, 17, 1) = ':' THEN substr(t, 11, 9) ELSE substr(t, 11, 6) END) AS "
-             "clock",
+             cat({"substr(t, 1, 10) AS day, upper(CASE WHEN length(t) = 10 THEN 'T00:00' ",
+                  "WHEN substr(t, 17, 1) = '.' THEN NULL WHEN substr(t, 17, 1) = ':' THEN substr(t, 11, 9) ",
+                  "ELSE substr(t, 11, 6) END) AS clock"}),
              "substr(t, 11 + length(clock)) AS tail",
              "CASE WHEN tail GLOB '.[0-9]*' THEN ltrim(substr(tail, 2), '0123456789') ELSE tail END AS rest",
              "substr(substr(tail, 2, max(length(tail) - length(rest) - 1, 0)) || '000000', 1, 6) AS "

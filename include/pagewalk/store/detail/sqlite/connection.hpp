@@ -116,7 +116,7 @@ public:
             return call_scope::cancelled(static_cast<sqlite_connection*>(self)->cancel_) ? 1 : 0;
         };
         const auto unset = [](sqlite3* db) { sqlite3_progress_handler(db, 0, nullptr, nullptr); };
-        sqlite3_progress_handler(handle(), 100'000, stop, this);
+        ::sqlite3_progress_handler(handle(), 100'000, stop, this);
         const std::unique_ptr<sqlite3, decltype(unset)> until_done(handle(), unset);
         return work();
     }
