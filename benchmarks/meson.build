@@ -17,8 +17,11 @@ end_to_end = executable('end_to_end', 'end_to_end.cpp',
 concurrency = executable('concurrency', 'concurrency.cpp', include_directories: '../tests',
   dependencies: [pagewalk_dep, curl, sqlite, loopback])
 
+tree = executable('tree', 'tree.cpp', dependencies: [pagewalk_dep, curl, sqlite, loopback])
+benchmark('tree', tree, timeout: 600)
+
 own_structs = executable('own_structs', 'own_structs.cpp', dependencies: [pagewalk_headers, google_benchmark])
 
-programs = [parse_dedupe, own_structs, end_to_end, concurrency]
+programs = [parse_dedupe, own_structs, end_to_end, concurrency, tree]
 subdir('stores')
 alias_target('all-benchmarks', programs)

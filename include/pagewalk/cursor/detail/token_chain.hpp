@@ -87,9 +87,11 @@ public:
                                                                page.rows.empty() && page.next == at.token))
             page.more = false;
 
-        // Past the end, a server may give a page again, or empty ones, without end. Inserts repeat a page too.
+        // Past the end, a server may give a page again, or empty ones, without end. Inserts repeat a page
+        // too.
         const bool repeats = walk_.repeats.note(page.rows);
-        const bool is_idle = proof_.total_met() && !says_more(page) && page.next && (repeats || (page.rows.empty() && !page.notes.token_always));
+        const bool is_idle = proof_.total_met() && !says_more(page) && page.next &&
+                             (repeats || (page.rows.empty() && !page.notes.token_always));
         walk_.idle_pages = is_idle ? walk_.idle_pages + 1 : 0;
         if (walk_.idle_pages >= (repeats ? 4 : 10)) {
             proof_.take_nothing(beyond::repeated);
@@ -97,7 +99,7 @@ public:
                 return {.last = true, .discard = true, .evidence = proof_.shown()};
         }
 
-        is_idle && repeats ? proof_.pass(at, page) : proof_.take(at, page);
+        is_idle&& repeats ? proof_.pass(at, page) : proof_.take(at, page);
         if (!proof_.ended() && page.next && loops(at, *page.next)) {
             proof_.take_nothing(beyond::repeated);
             if (!proof_.ended())
@@ -145,7 +147,7 @@ private:
         std::uint64_t steps = 0;
         std::uint64_t landmark = 0;
         std::uint64_t idle_pages = 0; // In a row, since the total was met.
-        std::uint64_t end_offset = 0;  // Where the first reading stopped, during a test.
+        std::uint64_t end_offset = 0; // Where the first reading stopped, during a test.
         std::uint64_t end_page = 1;
         std::optional<std::string> end_token{};
     };

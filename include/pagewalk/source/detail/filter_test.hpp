@@ -108,7 +108,8 @@ public:
                    : witness_;
     }
 
-    /// Takes the reply to it; null if the server refused the request. `is_full`: earlier rows may have filled it.
+    /// Takes the reply to it; null if the server refused the request. `is_full`: earlier rows may have filled
+    /// it.
     void take(const page_bytes* page, bool is_full, instant started) {
         if (phase_ == phase::sampling) {
             take_sample(page, started);
