@@ -13,6 +13,7 @@ foreach name : [
   'crash_proof_sink',
   'described',
   'event_loop',
+  'keyset',
   'oauth2',
   'own_parts',
   'own_source',
