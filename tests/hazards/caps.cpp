@@ -58,6 +58,22 @@ TEST_CASE("a list in no order that happens to be sorted is not cut a page at a t
     reads_all(feeds(list, capped({.rows = 1000}), stamped()), 5000, 90);
 }
 
+TEST_CASE("a walk under a cap that is stopped inside the last page of a slice still reads the slices above") {
+    bent_list list{.rows = bent_list::numbered(1200, at(1001), 7s), .most_results = 500};
+    std::sort(list.rows.begin(), list.rows.end(), [](const bent_row& a, const bent_row& b) { return a.id * 997 % 1200 < b.id * 997 % 1200; });
+    const auto source = api_of(list).list(capped({.rows = 500}), pagewalk::by_offset({.size_param = "size"}), stamped());
+    outcome all;
+    pagewalk::options settings = on_virtual_time();
+    for (bool ended = false; !ended;) {
+        const auto part = pagewalk::rows(source, settings);
+        all.keys += keys(part | pagewalk::limit(37)) + ' ';
+        ended = part.report().completeness != pagewalk::completeness::unfinished;
+        settings.from = part.position();
+    }
+    for (int id = 1; id <= 1200; ++id)
+        CHECK(all.has(std::to_string(id)));
+}
+
 TEST_CASE("a cap that is smaller than the page size is passed too") {
     bent_list list{.rows = bent_list::numbered(6, at(1001), 7s), .most_results = 4};
     for (const auto& sources : {feeds(list, capped({.rows = 4}), oldest_first(stamped())),
