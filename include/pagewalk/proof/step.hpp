@@ -23,11 +23,15 @@ struct shortfall {
         : bits((total << 32U) | (rows_hash & 0xFFFFFFF8U) | 4U | (shuffled ? 2U : 0U) |
                (is_round ? 1U : 0U)) {}
 
+    /// Rows were seen to change places, so those that it lacks are not merely filtered out.
+    [[nodiscard]] bool shuffled() const { return (bits & 2U) != 0; }
+
     /// Why rows are missing, if the walk before gave `earlier`; null if that is not known.
     [[nodiscard]] const char* cause_after(shortfall earlier) const {
-        if (bits == 0 || earlier.bits == 0 || bits >> 32U != earlier.bits >> 32U)
+        if (bits == 0 || earlier.bits == 0 ||
+            (bits >> 32U != earlier.bits >> 32U && !(shuffled() && earlier.shuffled())))
             return nullptr;
-        if (bits != earlier.bits || (bits & 2U) != 0)
+        if (bits != earlier.bits || shuffled())
             return "rows change their order between requests, and two walks running have lost some; sort by something unique";
         return (bits & 1U) == 0
                    ? nullptr

@@ -52,7 +52,9 @@ public:
         if (!made.discard && !page.rows.empty())
             query.rows_ = std::max(query.rows_, at.offset + page.rows.size());
         query.pages_ += !made.discard && (at.offset > 0 || query.pages_ == 0) ? 1U : 0U;
-        const bool is_short = page.rows.size() < at.size && page.total > at.offset + page.rows.size();
+        const bool is_short =
+            page.rows.size() < at.size &&
+            (page.next || page.total > at.offset + page.rows.size() || page.pages > at.page);
         query.has_room_ = query.has_room_ && (made.discard || (!is_short && at.offset + at.size < cap_.rows));
         oldest_reply_ = std::max(oldest_reply_, page.notes.age);
 
@@ -207,8 +209,8 @@ private:
         const char* const why = shown.missing != nullptr
                                     ? shown.missing
                                     : shown.shortfall.cause_after(detail::shortfall(earlier_shortfall_));
-        lasts_ = lasts_ || shown.lasts;
-        shortfall_ = std::max(shortfall_, shown.shortfall.bits);
+        lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled();
+        shortfall_ = shortfall_ == 0 || shown.shortfall.shuffled() ? shown.shortfall.bits : shortfall_;
         if (why != nullptr)
             know_missing(cat({why, " (", shown.rows, shown.total > 0 ? " rows came, of " : " rows came",
                               shown.total > 0 ? piece(shown.total) : "", ")"}),

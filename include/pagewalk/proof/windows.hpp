@@ -87,10 +87,13 @@ public:
         if (blind && applies(rule::shared_row))
             q.found.suspect("the walk began at a position that no earlier walk had led to");
 
+        now.signs.is_poll = now.signs.is_poll && (begins || now.start > 0); // Or its offset was rounded down.
         q.alike = !joins && shared.strength != likeness::none;
 
         // An empty first page told nothing of the size, so the step from it may have been too long.
         const bool overshot = !numbered_ && q.frontier.rows.empty() && now.at.size < q.frontier.at.size;
+        if (overshot)
+            forget_beyond();
         const bool is_next = page.notes.in_turn && follows_frontier(now.at) && !overshot;
         // Where rows are filtered out, the page after may begin inside the frontier and still bring nothing.
         const bool is_rest = (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() &&
@@ -101,8 +104,12 @@ public:
             return sight::lost;
         const std::uint64_t counted = q.count.rows();
         count(now, shared);
-        now.signs.total_met = now.signs.total_met || (q.count.steady() && q.count.total() == q.count.rows() &&
-                                                      q.count.total() < now.at.end());
+        // An offset that was rounded down seems to go past the total.
+        if (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end() &&
+            !hides_rows_) {
+            now.signs.total_met = true;
+            now.signs.is_poll = false;
+        }
         totals_page_ = totals_page_ || (!begins && page.total == now.at.rows &&
                                         q.count.rows() > std::max(counted, now.at.rows));
         if (!joins)
@@ -169,6 +176,7 @@ private:
         bool skipped = false;   ///< Places lie between the frontier and the latest page after it.
         std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
         bool promised = false;                      ///< As in `end_signs`.
+        bool second_round = false;
         bool alike = false;
         bool moved = false;
         bool further = false;
@@ -288,7 +296,9 @@ private:
         const bool near_front = query_.covered.holds(now.last())
                                     ? now.first() == query_.first_row || now.start <= 0
                                     : now.first() == query_.first_row && may_be_past;
-        const bool same = now.last() == edge.last() && (!numbered_ || now.first() == edge.first());
+        const auto is_known = [this](const window::row& each) { return query_.covered.holds(each.identity); };
+        const bool same = now.last() == edge.last() && (!numbered_ || now.first() == edge.first()) &&
+                          (query_.resumed || std::all_of(now.rows.begin(), now.rows.end(), is_known));
         return same || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
     }
 
@@ -413,10 +423,15 @@ private:
         }
         q.frontier = next;
         q.waiting.reset();
-        q.last_empty.reset();
-        q.beyond = beyond::not_asked;
-        q.unaligned = false;
+        forget_beyond();
+        q.second_round = q.second_round && !q.further;
         q.moved = true;
+    }
+
+    void forget_beyond() {
+        query_.last_empty.reset();
+        query_.beyond = beyond::not_asked;
+        query_.unaligned = false;
     }
 
     /// How many rows must have come by the end of a window. Where pages may hide rows, only joins can tell.
@@ -448,6 +463,15 @@ private:
                      hides,
                      true,
                      signs.beyond == beyond::repeated && !signs.is_short};
+        // Writers can make one round of requests look like a cap, so only a second shows that rows are
+        // missing.
+        findings outcome = found;
+        q.count.close(*q.closing, outcome);
+        if (outcome.missing != nullptr && !signs.stated && !std::exchange(q.second_round, true)) {
+            q.closing.reset();
+            forget_beyond();
+            return;
+        }
         q.found = found;
         q.found.ended = false;
         // New and edited rows may have jumped to the front, and a total may be given only there.

@@ -137,6 +137,8 @@ private:
         const auto past_cap = [&](std::string_view why) { add(all, cut.length, all.size(), why); };
         if (bent_->is(capping::declared_cut) && bent_->is(hiding::whole_page))
             past_cap("half of the rows under a declared cap are filtered out");
+        if (bent_->is(capping::declared_cut) && went_back_)
+            past_cap("it slid to and fro between replicas that disagree");
         // A narrower query needs a filter that cuts on the side of the rows that came, and a version to cut
         // at.
         const bool can_narrow = !bent_->is(stamping::none) &&

@@ -137,10 +137,7 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
             lane.pace.note(rows, versions, state.plan.traits.order, made.remaining);
         lane.last_median = median_version(rows.last(std::min<std::size_t>(rows.size(), 15)));
     }
-    seen_ = {seen_.oldest && (!versions.oldest || seen_.oldest < versions.oldest) ? seen_.oldest
-                                                                                  : versions.oldest,
-             std::max(seen_.newest, versions.newest),
-             {}};
+    newest_ = std::max(newest_, versions.newest);
     // A filter that gives more than was asked for loses nothing, but slices would each read all of it.
     if (state.plan.filters_since && versions.oldest.kind() == page.before.since.kind() && versions.oldest &&
         versions.oldest <
