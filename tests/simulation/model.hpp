@@ -52,7 +52,8 @@ public:
         }
     }
 
-    /// Throws if the checkpoint has moved back behind where its walk began. Names a row before it that was not handed over, if any.
+    /// Throws if the checkpoint has moved back behind where its walk began. Names a row before it that was
+    /// not handed over, if any.
     std::optional<std::string> fault_of(const pagewalk::checkpoint& given) {
         const place mark = place_of(given);
         if (began_at_ && mark < *began_at_)

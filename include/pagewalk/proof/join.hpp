@@ -39,7 +39,8 @@ struct window {
         const version settled = page.notes.stable_order ? version() : settled_before(page.notes.started);
         for (row* out = made.rows.data(); const row_id& id : page.rows) {
             const std::uint64_t key = hash_bytes_inline(id.key);
-            *out++ = {key, identity(key, id), fingerprint(key, id), is_recent(id.version, settled), id.version.kind() == version_kind::time};
+            *out++ = {key, identity(key, id), fingerprint(key, id), is_recent(id.version, settled),
+                      id.version.kind() == version_kind::time};
         }
         return made;
     }
@@ -112,7 +113,8 @@ PAGEWALK_NOINLINE inline overlap compare(const window& earlier, const window& la
         likeness strength = paired ? likeness::neighbours : likeness::lone_row;
         if ((equal && later.has_content && (paired || i == 0 || j == 0)) || !applies(rule::unmoved_row))
             strength = likeness::unchanged;
-        const bool may_be_stale = b[j].recent && a.size() > 1 && (!paired || (leaps && !a[0].recent && a[0].key != 0));
+        const bool may_be_stale =
+            b[j].recent && a.size() > 1 && (!paired || (leaps && !a[0].recent && a[0].key != 0));
         if (strength >= best.strength && !(may_be_stale && applies(rule::settled_row)))
             best = {strength, j, earlier.start + static_cast<std::int64_t>(i) - static_cast<std::int64_t>(j),
                     best.reordered};

@@ -196,7 +196,8 @@ private:
                           .end = std::min(offset + size, length),
                           .length = length,
                           .asked = asked,
-                          .size = size, .bounds = cat({text("since").value_or(""), " ", text("until").value_or("")})});
+                          .size = size,
+                          .bounds = cat({text("since").value_or(""), " ", text("until").value_or("")})});
     }
 
     response page(const std::vector<entry>& all, window cut) {

@@ -31,8 +31,8 @@ public:
 
     /// The slices that hold what a query for `part` has not read, rising; none if it cannot be narrowed.
     /// `total` is a guess at its rows.
-    [[nodiscard]] PAGEWALK_COLD std::vector<slice> rest_of(const slice& part, order sorted,
-                                                           std::uint64_t total, std::uint64_t cap, bool looks_whole) const {
+    [[nodiscard]] PAGEWALK_COLD std::vector<slice>
+    rest_of(const slice& part, order sorted, std::uint64_t total, std::uint64_t cap, bool looks_whole) const {
         if (!seen_.newest)
             return {};
         // The next query begins where the proof takes this one to have come to. If that is no further
