@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = "include/pagewalk/**/*.[hi]pp"
 
 # The files to search, what they must not hold, why, and the paths that may.
-RULES = [
+RULES: list[tuple[str, str, str, list[str]]] = [
     ("include/pagewalk/apis/*.hpp", r"\bdetail\b", "a preset uses public parts only", []),
     ("examples/recipes/*.hpp", r"\bdetail\b", "a recipe uses public parts only", []),
     ("tools/**/*.[ch]pp", r"\bdetail\b", "a tool uses public parts only", []),

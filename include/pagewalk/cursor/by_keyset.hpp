@@ -73,7 +73,7 @@ T lowest_value() {
 template <keyset_value T>
 std::string keyset_text(const T& value) {
     if constexpr (std::same_as<T, std::string>)
-        return percent_encoded(value);
+        return detail::percent_encoded(value);
     else if constexpr (integer_value<T>)
         return cat({value});
     else

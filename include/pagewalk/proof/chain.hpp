@@ -44,6 +44,7 @@ public:
         found_.on_trust = found_.on_trust || pages_ > 0;
         next_ = hash_of(page.next);
         next_seen_ = next_seen_ || page.next;
+        token_always_ = page.notes.token_always;
         const auto more = says_more(page);
         const bool stated = more ? !*more : (page.notes.token_always ? rows == 0 : !page.next);
         const bool is_page = rows > 0 || !page.notes.token_always || pages_ == 0;
@@ -103,6 +104,8 @@ public:
         signs_.unmoved = plain_ || (signs_.total_met && what == beyond::repeated && !signs_.denied);
         signs_.only_page = pages_ == 1;
         judge();
+        if (found_.ended && what == beyond::absent && !plain_ && !token_always_)
+            found_.suspect("the last page names a next one, which is not there", true);
     }
 
     /// The pages follow one another by position, with no overlap.
@@ -153,7 +156,8 @@ private:
                 count_.add(hash_bytes(id.key), false); // Tokens keep their place among ties.
         }
         signs_.total_met = count_.total()
-                               ? count_.rows() >= *count_.total() && rows_ <= *count_.total() + longest_ && (rows_ == last_rows_ || count_.total() != last_rows_)
+                               ? count_.rows() >= *count_.total() && rows_ <= *count_.total() + longest_ &&
+                                     (rows_ == last_rows_ || count_.total() != last_rows_)
                                : page.pages && pages_ >= *page.pages;
         // A token that is always there is no sign of more, so then two others may agree.
         signs_.is_poll =
@@ -189,6 +193,7 @@ private:
     bool next_seen_ = false; // So its name is right. It outlasts `start`.
     bool owes_test_ = false;
     bool vouched_for_ = false; // A stated end or a total backs the end, should the test show nothing.
+    bool token_always_ = false;
     bool plain_ = false;
     bool sized_ = false;
     bool counts_ = true;

@@ -31,11 +31,13 @@ public:
     }
 
     void prefetch(std::uint64_t key) const { keys_.prefetch(key); }
-    /// `at_rest`: the row's version shows that it has not changed lately.
-    void add(std::uint64_t key, bool at_rest) {
+    /// Returns whether the key is new. `at_rest`: the row's version shows that it has not changed lately.
+    bool add(std::uint64_t key, bool at_rest) {
         quiet_ = quiet_ && at_rest;
-        if (exact() && keys_.insert(key))
-            sequence_ = std::rotl(sequence_, 1) + key;
+        if (!exact() || !keys_.insert(key))
+            return false;
+        sequence_ = std::rotl(sequence_, 1) + key;
+        return true;
     }
 
     /// For rows that an earlier walk read, or that have no key. They may hide a shortfall, and never make
@@ -59,31 +61,33 @@ public:
 
     /// Where a query ended.
     struct extent {
-        std::uint64_t places; ///< Those of the rows that came.
-        std::uint64_t end;    ///< The same, with those that were filtered out before the last page...
-        std::uint64_t room;   ///< ...and on it, for all that is known.
-        std::uint64_t size;   ///< Of a page.
-        bool hides_rows;      ///< Pages before the last were short.
-        bool fresh_total;     ///< The total was read at the end, and not only at the start.
+        std::uint64_t places;   ///< Those of the rows that came.
+        std::uint64_t end;      ///< The same, with those that were filtered out before the last page...
+        std::uint64_t room;     ///< ...and on it, for all that is known.
+        std::uint64_t size;     ///< Of a page.
+        bool hides_rows;        ///< Pages before the last were short.
+        bool fresh_total;       ///< The total was read at the end, and not only at the start.
         bool on_repeat = false; ///< It is a full page, which the next one repeated.
     };
 
     /// Whether every total has counted rows that `whole` has no room for.
     [[nodiscard]] bool stops_short(const extent& whole) const {
         const bool is_round = looks_like_cap(whole.end, 100) && !whole.hides_rows;
-        return lowest_ != UINT64_MAX && lowest_ > std::max(whole.end, is_round ? 0 : whole.room) && applies(rule::count_rows);
+        return lowest_ != UINT64_MAX && lowest_ > std::max(whole.end, is_round ? 0 : whole.room) &&
+               applies(rule::count_rows);
     }
 
     void close(const extent& whole, findings& found) const {
         found.rows = exact() && rows() > 0 ? rows() : whole.places;
         found.total = lowest_ == UINT64_MAX ? 0 : lowest_;
         const bool confirmed = found.total == whole.end;
-        found.may_be_cut = found.total > whole.end ||
-                           looks_like_cap(whole.end, confirmed ? 1000 : 100, confirmed ? 10 : 100);
+        found.may_be_cut =
+            found.total > whole.end || looks_like_cap(whole.end, confirmed ? 200 : 100, confirmed ? 10 : 100);
         const bool is_cut = stops_short(whole);
         if (found.missing != nullptr)
             return;
-        if (is_cut && whole.fresh_total && lowest_ - std::min(lowest_, slack(whole)) > whole.room + (whole.room / 4) + 10) {
+        if (is_cut && whole.fresh_total &&
+            lowest_ - std::min(lowest_, slack(whole)) > whole.room + (whole.room / 4) + 10) {
             found.missing =
                 "the list ends well before its total; declare the server's `cap` on results, or leave "
                 "`total` out if it counts another list";

@@ -103,7 +103,7 @@ public:
         if (!joins && !(is_next && !now.rows.empty()))
             return sight::lost;
         const std::uint64_t counted = q.count.rows();
-        count(now, shared);
+        count(now, page, shared);
         // An offset that was rounded down seems to go past the total.
         if (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end() &&
             !hides_rows_) {
@@ -131,7 +131,7 @@ public:
         query_.latest = read(at, page);
         query_.latest.start = query_.frontier.end();
         query_.found.on_trust = query_.found.on_trust || at.offset > 0;
-        count(query_.latest, {});
+        count(query_.latest, page, {});
         query_.covered.add(query_.latest);
         stand_on(query_.latest);
     }
@@ -158,6 +158,13 @@ public:
     void assume_rows_differ() { rows_differ_ = true; }
 
 private:
+    /// The furthest version on a sorted list.
+    struct last_tie {
+        version of{};
+        std::uint64_t length = 0; ///< How many of its rows end the latest window.
+        std::uint64_t keys = 0;   ///< Of that version, in all windows.
+    };
+
     struct query {
         version since{};
         reading frontier{};
@@ -165,6 +172,7 @@ private:
         stretch covered{};
         row_count count{};
         findings found{};
+        last_tie tie{};
         std::uint64_t first_row = 0; ///< The identity of the row that last began the list.
         version first_newest{};
         std::optional<window> resumed{}; ///< The saved rows, which are counted already.
@@ -223,7 +231,8 @@ private:
                      .is_short = (rows < size || only_page) && (rows < at.size || at.size == usual_) &&
                                  !hides_rows_ && page.notes.in_turn,
                      .total_met = by_pages ? at.page == std::max<std::uint64_t>(*page.pages, 1)
-                                           : now.at.end() == count.total() && !totals_page_,
+                                           : now.at.end() == count.total() && !totals_page_ &&
+                                                 (count.steady() || rows < size),
                      .is_poll = !page.notes.first_load && size_is_sure,
                      .length = now.at.reach()};
         return now;
@@ -233,9 +242,8 @@ private:
     /// show that.
     void note_content(const overlap& shared, bool cached) {
         const reading& now = query_.latest;
-        rows_differ_ =
-            rows_differ_ || !now.has_content ||
-            (cached && query_.alike && shared.strength == likeness::neighbours && now.rows[shared.row].dated);
+        rows_differ_ = rows_differ_ || !now.has_content ||
+                       (cached && query_.alike && shared.strength == likeness::neighbours);
         for (std::size_t i = 0; suspect_.identity != 0 && shared.strength != likeness::unchanged &&
                                 !rows_differ_ && i < now.rows.size();
              ++i)
@@ -257,12 +265,22 @@ private:
                 "the rows have no content that stays the same, and some pages share only one of them");
     }
 
-    void count(const reading& now, const overlap& shared) {
+    void count(const reading& now, const page_info& page, const overlap& shared) {
+        query& q = query_;
+        q.tie.length = 0;
+        while (q.tie.length < page.rows.size() && page.notes.order != order::other &&
+               page.rows[page.rows.size() - 1 - q.tie.length].version == page.rows.back().version)
+            ++q.tie.length;
+        const version of = q.tie.length > 0 ? page.rows.back().version : version();
+        if (of && (!q.tie.of || (page.notes.order == order::oldest_first ? of > q.tie.of : of < q.tie.of)))
+            q.tie = {of, q.tie.length};
+        q.tie.length = of == q.tie.of ? q.tie.length : 0;
         for (const window::row& each : now.rows)
-            query_.count.prefetch(each.key);
-        for (const window::row& each : now.rows) {
-            if (!query_.resumed || !query_.resumed->holds(each.identity))
-                query_.count.add(each.key, each.dated && !each.recent);
+            q.count.prefetch(each.key);
+        for (std::size_t left = now.rows.size(); const window::row& each : now.rows) {
+            const bool is_new = !(q.resumed && q.resumed->holds(each.identity)) &&
+                                q.count.add(each.key, each.dated && !each.recent);
+            q.tie.keys += left-- <= q.tie.length && is_new ? 1U : 0U;
         }
         if (shared.reordered) {
             query_.count.note_reordered();
@@ -294,13 +312,13 @@ private:
     [[nodiscard]] bool repeats(const reading& now) const {
         const reading& edge = query_.frontier;
         const bool may_be_past = !edge.signs.denied && !edge.promises_more;
-        const bool near_front = query_.covered.holds(now.last())
-                                    ? now.first() == query_.first_row || now.start <= 0
-                                    : now.first() == query_.first_row && may_be_past;
+        const bool is_front = now.first() == query_.first_row &&
+                              (query_.covered.holds(now.last()) ||
+                               (may_be_past && (now.rows.back().recent || !now.rows.back().dated)));
         const auto is_known = [this](const window::row& each) { return query_.covered.holds(each.identity); };
         const bool same = now.last() == edge.last() && (!numbered_ || now.first() == edge.first()) &&
                           (query_.resumed || std::all_of(now.rows.begin(), now.rows.end(), is_known));
-        return same || (near_front && edge.at.offset > 0 && !now.holds(edge.last()));
+        return same || (is_front && edge.at.offset > 0 && !now.holds(edge.last()));
     }
 
     sight take_nothing(beyond what) {
@@ -384,14 +402,18 @@ private:
         } else if (q.waiting && unmoved) {
             bridge(no_entry);
         } else if (q.further || (again && !unmoved) ||
-                   (now.end() > edge.end() && now.last() != edge.last()) || edge.at.size == 0 || is_roomier) {
+                   ((now.end() > edge.end() || now.holds(edge.last())) && now.last() != edge.last()) ||
+                   edge.at.size == 0 || is_roomier) {
             stand_on(now);
         } else if (again) {
             q.frontier = now;
         }
         if (page.notes.in_turn)
             judge(signs, now);
-        q.found.lacking = q.count.lacks(places(q.frontier)) || q.count.reordered();
+        // Keys of the last tie that lie further on must not make up for earlier rows.
+        const bool ends_tie = q.frontier.last() == now.last() && q.tie.length < now.rows.size();
+        const std::uint64_t further_on = ends_tie ? q.tie.keys - std::min(q.tie.keys, q.tie.length) : 0;
+        q.found.lacking = q.count.lacks(places(q.frontier) + further_on) || q.count.reordered();
     }
 
     /// On a list that was seen to slide, the edge must hold several times running.
@@ -468,7 +490,10 @@ private:
         // missing.
         findings outcome = found;
         q.count.close(*q.closing, outcome);
-        if (outcome.missing != nullptr && !signs.stated && !std::exchange(q.second_round, true)) {
+        const bool may_be_chance =
+            outcome.missing != nullptr ||
+            (signs.beyond == beyond::repeated && (!signs.total_met || q.count.rows() > q.count.total()));
+        if (may_be_chance && !signs.stated && !std::exchange(q.second_round, true)) {
             q.closing.reset();
             forget_beyond();
             return;
@@ -484,7 +509,7 @@ private:
     sight close(const page_info* front) {
         query& q = query_;
         if (front != nullptr) {
-            count(q.latest, {});
+            count(q.latest, *front, {});
             const auto is_newer = [&q](const row_id& id) { return id.version > q.first_newest; };
             if (q.latest.at.rows == q.latest.at.size &&
                 std::all_of(front->rows.begin(), front->rows.end(), is_newer))

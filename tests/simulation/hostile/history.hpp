@@ -208,14 +208,19 @@ private:
             return true;
         const bool counts_wrongly = bent.is(signal::stale_total) || bent.is(signal::estimated_total);
         const bool hides = !bent.is(hiding::none);
-        const bool ends_oddly = (bent.is(past_end::status_400) || bent.is(past_end::first_page) || bent.is(past_end::last_page)) &&
-                                ((!bent.is(signal::total) && !bent.is(signal::flag) && bent.by_position()) || hides);
-        const bool has_reason = !bent.is(capping::none) || counts_wrongly || ends_oddly ||
-                                bent.is(ties::unstable) || bent.is(filtering::until_in_days) || bent.plans_at_random ||
-                                (hides && bent.paging == paging::last_key) || // An empty page has no key to go on from.
-                                (bent.is(hiding::whole_page) && !bent.is(signal::none) && !bent.is(signal::flag));
-        // Hidden rows can leave a round number of others, just as a cap does, or make a false end that a narrower query shows up.
-        const bool looks_cut = hides && (last_error_.starts_with("two walks running") || bent.is(signal::visible_total));
+        const bool ends_oddly =
+            (bent.is(past_end::status_400) || bent.is(past_end::first_page) ||
+             bent.is(past_end::last_page)) &&
+            ((!bent.is(signal::total) && !bent.is(signal::flag) && bent.by_position()) || hides);
+        const bool has_reason =
+            !bent.is(capping::none) || counts_wrongly || ends_oddly || bent.is(ties::unstable) ||
+            bent.is(filtering::until_in_days) || bent.plans_at_random ||
+            (hides && bent.paging == paging::last_key) || // An empty page has no key to go on from.
+            (bent.is(hiding::whole_page) && !bent.is(signal::none) && !bent.is(signal::flag));
+        // Hidden rows can leave a round number of others, just as a cap does, or make a false end that a
+        // narrower query shows up.
+        const bool looks_cut =
+            hides && (last_error_.starts_with("two walks running") || bent.is(signal::visible_total));
         if (!has_reason && !looks_cut)
             throw broken_promise(cat({"a quiet list fails: ", last_error_}));
         ++tally_->never_settled;
@@ -236,7 +241,8 @@ private:
     }
 
     [[nodiscard]] pagewalk::options options() const {
-        pagewalk::options made{.remember = remember, .runtime = clock.runtime(), .concurrency = width};
+        pagewalk::options made{
+            .remember = remember, .max_idle_pages = 1000, .runtime = clock.runtime(), .concurrency = width};
         if (bent.is(dating::missing))
             made.runtime.now = [time = clock] { return time.now() + 1h; };
         return made;

@@ -46,6 +46,7 @@ private:
     window_walk<> windows_;
     std::optional<token_form> form_;
     bool sized_ = false;                // The form lets the walk choose the size.
+    bool saw_empty_page_ = false;       // Only its token tells how long such a page is.
     std::optional<std::string> issued_; // The server's latest token.
     repeat_guard repeats_;
 };

@@ -8,6 +8,11 @@ inline constexpr std::string_view watching = "after,";
 inline constexpr std::string_view opaque = "opaque";
 
 void token_walk::start(position& at) {
+    if (at.offset == 0 && !at.notes.form.empty() &&
+        at.notes.form != opaque) { // Only empty pages lie before it.
+        at.page = 1;
+        at.token.reset();
+    }
     form_ = token_form::parse(at.notes.form);
     repeats_ = {};
     issued_.reset();
@@ -71,6 +76,7 @@ step token_walk::follow(position& at, const page_info& page, bool watches) {
     if (watches && !made.last && !made.discard) {
         page_info continued = page;
         continued.more = true;
+        saw_empty_page_ = saw_empty_page_ || page.rows.empty();
         windows_.follow(asked, continued, at);
         at.notes.form = cat({watching, page.rows.empty() ? "" : page.rows.back().key});
     } else if (!at.notes.form.empty()) {
@@ -89,6 +95,7 @@ step token_walk::page_on(position& at, page_info page) {
     if (!says_more(page) && (settings_.ending == token_chain::ending::no_token || !has_next))
         page.more = has_next;
     page.fixed_size = !sized_;
+    saw_empty_page_ = saw_empty_page_ || (page.rows.empty() && has_next);
     if (at.notes.made_up || !at.token)
         repeats_ = {};
     repeats_.note(page.rows);
@@ -96,7 +103,7 @@ step token_walk::page_on(position& at, page_info page) {
 
     // A function may give its next page whatever it is asked, so none of its pages is dropped.
     step made = windows_.advance(at, page, page.notes.rows != nullptr);
-    if (made.last && made.evidence.get()->missing != nullptr && !form_->is_named) {
+    if (made.last && made.evidence.get()->missing != nullptr && (!form_->is_named || saw_empty_page_)) {
         made = start_over(at, opaque); // The tokens may be why.
         made.known = completeness::unproven;
         made.reason =

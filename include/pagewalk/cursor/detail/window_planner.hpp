@@ -56,7 +56,8 @@ private:
         advance, ///< It overlaps the frontier, and reaches further.
         rejoin,  ///< It steps back, or resumes. Any window that joins will do.
         beyond,  ///< It is the page after the frontier.
-        recheck, ///< It is the frontier again, after that...
+        front,   ///< It is the first page, which that one seemed to be.
+        recheck, ///< It is the frontier again, after the page beyond...
         tail,    ///< ...or a window that begins near its last row.
     };
 

@@ -33,7 +33,7 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
         ++tries_.stalls;
     const bool counts_more = std::exchange(counted_, proof.counted().rows()) != proof.counted().rows();
     idle_ = counts_more || !proof.counted().exact() ? 0 : idle_ + (seen == sight::nothing ? 0U : 1U);
-    if (tries_.stalls > patience_ || idle_ / 10 > patience_ || tries_.skips / 20 > patience_ || restarts_ > patience_) {
+    if (tries_.stalls > patience_ || idle_ / 10 > patience_ || restarts_ > patience_) {
         fail(error_kind::no_progress,
              {"the walk gets no further (`patience`): the list moves faster than it can be read, or the "
               "server does not page as described. An `until` filter pins a list that grows at the front"});
@@ -69,7 +69,12 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
         ask(at, proof.waiting()->at, purpose::beyond);
         return false;
     }
-    if (!proof.frontier_moved() && (why_ == purpose::tail || why_ == purpose::beyond)) {
+    if (!proof.frontier_moved() && why_ == purpose::beyond && now.start <= 0 && edge.at.offset > 0) {
+        ask(at, {1, size_}, purpose::front);
+        return false;
+    }
+    if (!proof.frontier_moved() &&
+        (why_ == purpose::tail || why_ == purpose::beyond || why_ == purpose::front)) {
         ask(at, edge.at, why_ == purpose::tail ? purpose::recheck : purpose::rejoin);
         return false;
     }
@@ -90,8 +95,10 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
             return false;
         tries_.leapt = !in_hand_;
     }
-    // The same rows at a later offset are more often from a server that rounds it, than from a list that slid.
-    const bool is_rounded = now.first() == edge.first() && now.last() == edge.last() && now.at.offset > edge.at.offset;
+    // The same rows at a later offset are more often from a server that rounds it, than from a list that
+    // slid.
+    const bool is_rounded =
+        now.first() == edge.first() && now.last() == edge.last() && now.at.offset > edge.at.offset;
     const bool size_is_sure = !proof.numbered() || now.at.asked == size_ || now.at.rows == now.at.asked;
     if (slid || (!is_rounded && (size_is_sure || !proof.counted().steady())))
         proof.stand_on_latest();
@@ -123,7 +130,8 @@ void window_planner::after_nothing(position& at, const window_proof& proof) {
     } else if (proof.owes_aligned_page()) {
         // Where rows are filtered out, a window that brings the same ones again is at least this long.
         const bool goes_on = now.at.rows > 0 && (now.signs.denied || now.promises_more);
-        const std::uint64_t step = goes_on ? std::min(2 * (now.at.offset - edge.offset), edge.asked) : edge.asked;
+        const std::uint64_t step =
+            goes_on ? std::min(2 * (now.at.offset - edge.offset), edge.asked) : edge.asked;
         ask(at, {edge.page + 1, edge.asked, edge.offset + step}, purpose::beyond);
     } else {
         const place tail = holding(

@@ -40,7 +40,8 @@ struct access_sample {
         const version newest = check_order(page.rows, order::other, {}).newest;
         taken = now ? *now : (newest.kind() == version_kind::time ? newest.time() : instant());
         since = at.since;
-        whole = page.rows.size() <= most_top && page.rows.size() < at.size && !page.next && page.more != true;
+        whole = page.rows.size() <= most_top && page.rows.size() < at.size &&
+                page.total <= page.rows.size() && !page.next && page.more != true;
         top.clear();
         for (const row_id& id : page.rows.first(std::min(page.rows.size(), most_top)))
             top.push_back(print_of(id));
@@ -113,7 +114,7 @@ public:
             } else {
                 // A row with no date is known to be old only if it stands between two that are.
                 stranger = stranger || dated || met;
-                has_old_rows_ = true;
+                ++old_rows_;
                 old_stranger_ = old_stranger_ || dated;
             }
         }
@@ -126,16 +127,18 @@ public:
         if (!last)
             return outcome::open;
         // A few rows of a longer list may all have gone since.
-        const bool is_telling = saved_.whole || saved_.top.size() >= 8 || saved_.recent.size() >= 8;
-        return has_old_rows_ && is_telling ? outcome::another : outcome::wider;
+        const bool is_telling = saved_.whole
+                                    ? old_rows_ > 0
+                                    : old_rows_ > 2 && std::max(saved_.top.size(), saved_.recent.size()) >= 8;
+        return is_telling ? outcome::another : outcome::wider;
     }
 
 private:
     access_sample saved_;
     std::size_t edited_ = 0;
+    std::size_t old_rows_ = 0;
     bool wider_ = false;
     bool familiar_ = false; // A row shows that it is the same list, whose top has gone.
-    bool has_old_rows_ = false;
     bool old_stranger_ = false;
     bool passed_strangers_ = false; // On an earlier page.
 };

@@ -66,7 +66,7 @@ public:
             via_ = &via;
             if (const auto kind = wire_.walk.shown.failure(); kind && wire_.walk.shown.closed()) {
                 current_ = nullptr;
-                fail(*kind, {wire_.walk.shown.reason()});
+                detail::fail(*kind, {wire_.walk.shown.reason()});
             }
             for (bool handed = false;;) {
                 collect();

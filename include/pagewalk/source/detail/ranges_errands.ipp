@@ -206,7 +206,6 @@ bool ranges::shows_cut(std::span<const row_id> rows) {
     // Without a `Date`, the client's clock is believed to within a day.
     const version surely_old =
         settled_before(std::max(state.clock.at_least(), state.clock.about() - std::chrono::days(1)));
-    const version old = settled_before(state.clock.about());
     for (const row_id& id : rows) {
         const bool is_wanted = id.version && id.version >= state.first.since &&
                                (!state.first.until || id.version <= state.first.until);
@@ -215,7 +214,7 @@ bool ranges::shows_cut(std::span<const row_id> rows) {
                                 ? !state.picker.memory()->contains(id.key)
                                 : (id.version > seen.to && (!range.to || id.version < range.to)) ||
                                       (id.version < seen.from && id.version > range.from);
-        if (!is_wanted || !unread || id.key.empty() || is_recent(id.version, old))
+        if (!is_wanted || !unread || id.key.empty() || is_recent(id.version, state.clock.about()))
             continue;
         if (id.version.kind() == version_kind::time ? id.version < surely_old : id.version <= newest_) {
             state.shown.know_missing(cat({"the list ended without the row \"", excerpt(id.key),

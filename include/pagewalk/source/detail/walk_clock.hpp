@@ -38,7 +38,7 @@ public:
 
     [[nodiscard]] const std::optional<instant>& date() const { return server_; }
     /// Whether a cache has given a reply from before the walk.
-    [[nodiscard]] bool is_stale() const { return stale_by_ > duration::zero(); }
+    [[nodiscard]] bool is_stale() const { return stale_by_ > std::chrono::seconds(2); } // Both are rounded.
     [[nodiscard]] instant local() const { return local_; }
     /// The best guess, for choices that cannot lose a row.
     [[nodiscard]] instant about() const { return server_.value_or(local_); }
