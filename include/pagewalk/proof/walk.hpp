@@ -34,7 +34,7 @@ class query_record {
     std::string missing_;  // Why, while its cursor says that rows are.
     bool has_room_ = true; // Its pages were full, and the last ends short of a declared cap.
     bool gap_ = false;
-    bool lacking_ = false;
+    std::optional<findings> lacking_; // While its count is short.
 };
 
 class walk_proof {
@@ -63,7 +63,7 @@ public:
                                    ? *made.evidence.get()
                                    : findings{.covered = true, .ended = made.last, .on_trust = true};
         query.gap_ = made.discard ? query.gap_ && !made.closes_gap : !(made.gap_free && shown.covered);
-        query.lacking_ = shown.lacking;
+        query.lacking_ = shown.lacking ? std::optional(shown) : std::nullopt;
         on_trust_ = on_trust_ || shown.on_trust;
         if (made.missing)
             query.missing_ =
@@ -93,8 +93,10 @@ public:
     void leave(const query_record& query) {
         if (!query.missing_.empty())
             know_missing(query.missing_);
-        else if (query.lacking_)
+        if (query.lacking_) {
             doubt("the list gave fewer rows than it has before the place where the walk left it");
+            note_end(*query.lacking_);
+        }
     }
 
     PAGEWALK_COLD void doubt(std::string_view why, bool is_bridge = false) {
@@ -212,8 +214,10 @@ private:
         lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled();
         shortfall_ = shortfall_ == 0 || shown.shortfall.shuffled() ? shown.shortfall.bits : shortfall_;
         if (why != nullptr)
-            know_missing(cat({why, " (", shown.rows, shown.total > 0 ? " rows came, of " : " rows came",
-                              shown.total > 0 ? piece(shown.total) : "", ")"}),
+            know_missing(shown.ended
+                             ? cat({why, " (", shown.rows, shown.total > 0 ? " rows came, of " : " rows came",
+                                    shown.total > 0 ? piece(shown.total) : "", ")"})
+                             : why,
                          shown.kind);
     }
 

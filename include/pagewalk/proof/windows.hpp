@@ -408,12 +408,14 @@ private:
         } else if (again) {
             q.frontier = now;
         }
-        if (page.notes.in_turn)
-            judge(signs, now);
+        if (q.count.reordered() && q.count.steady()) // Until a count at the end shows that none was lost.
+            q.found.shortfall = {*q.count.total(), 0, true, false};
         // Keys of the last tie that lie further on must not make up for earlier rows.
         const bool ends_tie = q.frontier.last() == now.last() && q.tie.length < now.rows.size();
         const std::uint64_t further_on = ends_tie ? q.tie.keys - std::min(q.tie.keys, q.tie.length) : 0;
         q.found.lacking = q.count.lacks(places(q.frontier) + further_on) || q.count.reordered();
+        if (page.notes.in_turn)
+            judge(signs, now);
     }
 
     /// On a list that was seen to slide, the edge must hold several times running.
@@ -515,9 +517,8 @@ private:
                 std::all_of(front->rows.begin(), front->rows.end(), is_newer))
                 q.count.decline(); // More may have jumped than one page shows.
         }
+        q.found.shortfall = left_uncounted_ ? q.found.shortfall : shortfall();
         q.count.close(*std::exchange(q.closing, std::nullopt), q.found);
-        if (left_uncounted_ && q.count.reordered() && q.count.steady())
-            q.found.shortfall = {*q.count.total(), 0, true, false};
         q.found.ended = q.found.covered = true;
         q.found.lacking = false;
         return sight::covered;
