@@ -107,8 +107,8 @@ def cursors() -> None:
 
 def own_structs() -> None:
     times = nanoseconds_a_row(built("benchmarks/own_structs"), "own_structs", 51)
-    table(["Loop", "ns a row", "Ratio"],
-          ([f"`{name}`", f"{time:.1f}", f"{time / times['by_hand']:.2f}"] for name, time in sorted(times.items())))
+    rows = ([f"`{name}`", f"{time:.1f}", f"{time / times['by_hand']:.2f}"] for name, time in times.items())
+    table(["Loop", "ns a row", "Ratio"], sorted(rows))
 
 
 def concurrency() -> None:
@@ -155,7 +155,8 @@ def stripped_kilobytes(name: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / name
         source = f"benchmarks/compile_time/with_{name}.cpp"
-        subprocess.run(["g++", "-std=c++20", "-O2", "-s", "-Iinclude", source, "-o", program], check=True, cwd=ROOT)
+        command = ["g++", "-std=c++20", "-O2", "-s", "-Iinclude", source, "-o", str(program)]
+        subprocess.run(command, check=True, cwd=ROOT)
         return program.stat().st_size / 1000
 
 

@@ -83,7 +83,44 @@ TEST_CASE("under a watermark, a run begins before every row of the mark's versio
     books.asked.clear();
     CHECK(pagewalk::sync(feed, copy, settings).rows == 3);
     CHECK(copy.size(feed.stream()) == 8);
-    CHECK(books.asked.front() == after_key({at(3700), INT64_MIN}));
+    CHECK(books.asked.front() == after_key({at(3700) - 1us, INT64_MIN}));
+}
+
+struct event {
+    std::uint64_t key;
+    std::uint64_t version;
+};
+
+template <pagewalk::order Order>
+void keeps_up(std::int64_t margin) {
+    using place = std::optional<std::tuple<std::uint64_t, std::uint64_t>>;
+    std::uint64_t count = 25;
+    const auto fetch = [&count](const place& last) {
+        constexpr bool falls = Order == pagewalk::order::newest_first;
+        std::vector<event> page;
+        for (std::uint64_t i = 0; i < count && page.size() < 10; ++i) {
+            const std::uint64_t id = falls ? count - 1 - i : i;
+            if (const std::tuple here(id / 3, id); !last || (falls ? here < *last : here > *last))
+                page.push_back({id, id / 3});
+        }
+        return page;
+    };
+    const auto feed = changes(pagewalk::source<Order>(fetch, by_keyset(&event::version, &event::key),
+                                                      {.stream = {.api = "log", .resource = "events"}}),
+                              pagewalk::highest_seen({.margin = margin}));
+    pagewalk::memory_store<event> copy;
+    for (; count < 100; count += 20) {
+        pagewalk::sync(feed, copy);
+        CHECK(copy.size(feed.stream()) == count);
+    }
+}
+
+TEST_CASE("a watermark loses no row in any order, nor below the range of an unsigned version") {
+    for (const std::int64_t margin : {1, 100}) {
+        keeps_up<pagewalk::order::oldest_first>(margin);
+        keeps_up<pagewalk::order::newest_first>(margin);
+        keeps_up<pagewalk::order::other>(margin);
+    }
 }
 
 TEST_CASE("text in a position may hold any character") {

@@ -128,6 +128,11 @@ TEST_CASE("a mistake in a new setting is refused with its line and the nearest n
     refuses(R"("removed_row": "/a")", "", R"(nearest is "removed_rows")");
     refuses(R"("rows": ["/a", "b"])", "", "not a JSON Pointer");
     refuses(R"("today": {"parm": "d"})", "", R"(nearest is "param")");
+    refuses(R"("query": {"a": "{/a}", "b": "{/b}"}, "filter": "of {/a}")", child, "takes {repos:/b}");
+    refuses(R"("query": {"a": "{$org}"}, "filter": "mine")", "", "takes {$org}");
+    refuses(R"("since": {"query": "q", "spelled": "org:{$org} after:{}"})", "", "can stand only in");
+    refuses(R"("today": {"param": "to", "days": -1})",
+            R"(, "version": {"timestamp": {"at": "/v"}}, "policy": {"newest_seen": {}})", "before `today`");
     refuses(R"("method": "get")", "", "capitals");
     refuses(R"("key": [{"at": "/a", "optional": true}])", "", "not optional");
     refuses(R"("path": "a")", R"(, "cursor": {"by_page": {"param": {"path": "n"}}})", "no {n}");
@@ -154,6 +159,56 @@ TEST_CASE("rows with no key are a snapshot, which only a whole reading replaces"
     CHECK(pw::reconcile(list, db, {.dry_run = true}, on_virtual_time()).surplus == 2);
     CHECK(bodies(db, list) == R"({"n":1}{"n":4})");
     CHECK(pw::sync(list, db, on_virtual_time()).removed == 2);
+}
+
+TEST_CASE("rows with no key are never read in ranges that overlap, and are no parents") {
+    const auto report = [](const pw::request&) { return ok(R"([{"v":"2031-03-04T09:00:00Z"}])"); };
+    const std::string bounds = R"("key": [], "since": "a", "until": "b")";
+    const std::string version = R"(, "version": {"timestamp": {"at": "/v"}})";
+    pw::memory_store db;
+    CHECK(contains(pw::sync(source(bounds, report, version), db, {.concurrency = 8}).serial_because,
+                   "need a key"));
+    is_error(
+        failure([&] { return pw::sync(source(bounds + R"(, "cap": {"rows": 100})", report, version), db); }),
+        error_kind::bad_setting, "only with a `key`");
+    const auto lists = described(list_at(R"("key": [])", "", "days") + ',' +
+                                     list_at(R"("path": "{/v}")", R"(, "parent": "days")"),
+                                 report)
+                           .lists();
+    is_error(failure([&] { return pw::sync(lists, db); }), error_kind::bad_setting, "a parent needs a `key`");
+}
+
+TEST_CASE("one range of a capped list that is absent is not taken for the whole list") {
+    const auto list = source(
+        R"("since": "a", "until": "b", "cap": {"span": "7d"}, "bounds": {"earliest": "2020-01-01T00:00:00Z"})",
+        [](const pw::request&) { return status(409); }, R"(, "version": {"timestamp": {"at": "/v"}})",
+        R"(, "errors": {"judge": [{"status": 409, "kind": "absent"}]})");
+    is_error(walk_failure(list), error_kind::absent, "409");
+}
+
+TEST_CASE("an apostrophe that is never closed quotes nothing") {
+    script server{ok("[]")};
+    walk_keys(source(R"("query": {"q": "it's {$org}"})", server));
+    CHECK(pw::testing::query_value(server.requests().at(0), "q") == "it's a/b&'c\"");
+}
+
+TEST_CASE("what a sign-in is sent reaches no message, wherever it stands") {
+    const auto echo = [](const pw::request& question) {
+        const std::string_view header = question.headers.find("Authorization").value_or("");
+        return pw::response{
+            .status = 400,
+            .body = cat({R"({"message":")", question.body, " ", header.substr(header.find(' ') + 1), "\"}"})};
+    };
+    for (
+        const char* auth :
+        {R"({"oauth2": {"token_url": "t", "client_id": "me", "form": {"grant_type": "password", "pw": "open-sesame"}}})",
+         R"({"login": {"path": "in?user=someone&pass=open-sesame", "token": "/t"}})",
+         R"({"login": {"path": "in", "headers": {"Authorization": "Basic open-sesame"}, "token": "/t"}})"}) {
+        const std::string said =
+            walk_failure(source(R"("path": "a")", echo, "", cat({R"(, "auth": )", auth}))).what();
+        CHECK(contains(said, "***"));
+        CHECK_FALSE(contains(said, "open-sesame"));
+    }
 }
 
 TEST_CASE("a snapshot that is read by position has each row once, at any width") {

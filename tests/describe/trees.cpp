@@ -35,6 +35,20 @@ TEST_CASE("a tree settles after any history of renames, deletions and interrupti
         seed % 5 == 0 ? settles_after_any_history(file, seed) : settles_after_any_history(memory, seed);
 }
 
+TEST_CASE_FIXTURE(forge, "the reconcile after a rename is owed until one ends") {
+    const int only = add("a", 2, 0);
+    pw::sqlite_store db(":memory:");
+    pw::sync(lists, db, on_virtual_time());
+    repos[only] = {"b", {{++last_id, {}}}};
+    hook = [](const std::string& path) {
+        return path == "repos/b/issues" ? std::optional(status(403)) : std::nullopt;
+    };
+    partly([&] { pw::sync(lists, db, on_virtual_time()); });
+    hook = nullptr;
+    pw::sync(lists, db, on_virtual_time());
+    CHECK(mirrored(db) == truth());
+}
+
 TEST_CASE_FIXTURE(forge, "a list that is refused is reported, and the others are kept") {
     for (const char* name : {"a", "b", "c", "d", "e"})
         add(name, 3, 0);

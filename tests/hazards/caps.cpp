@@ -60,8 +60,10 @@ TEST_CASE("a list in no order that happens to be sorted is not cut a page at a t
 
 TEST_CASE("a walk under a cap that is stopped inside the last page of a slice still reads the slices above") {
     bent_list list{.rows = bent_list::numbered(1200, at(1001), 7s), .most_results = 500};
-    std::sort(list.rows.begin(), list.rows.end(), [](const bent_row& a, const bent_row& b) { return a.id * 997 % 1200 < b.id * 997 % 1200; });
-    const auto source = api_of(list).list(capped({.rows = 500}), pagewalk::by_offset({.size_param = "size"}), stamped());
+    std::sort(list.rows.begin(), list.rows.end(),
+              [](const bent_row& a, const bent_row& b) { return a.id * 997 % 1200 < b.id * 997 % 1200; });
+    const auto source =
+        api_of(list).list(capped({.rows = 500}), pagewalk::by_offset({.size_param = "size"}), stamped());
     outcome all;
     pagewalk::options settings = on_virtual_time();
     for (bool ended = false; !ended;) {

@@ -98,15 +98,17 @@ TEST_CASE(
 
 TEST_CASE("ties that lose a row in two walks running are an error, and no checkpoint passes them") {
     bent_list list{bent_list::numbered(250, at(100), 0s)};
-    const auto shuffling = [&list](const pagewalk::request& question) { // One row is always on the other page.
-        const bool is_first = pagewalk::testing::query_value(question, "offset") == "0";
-        const bent_row moved = list.take(150);
-        list.rows.insert(is_first ? list.rows.end() : list.rows.begin(), moved);
-        std::swap(list.rows[98], list.rows[99]);
-        std::swap(list.rows[10], list.rows[11 + (list.requests % 7)]);
-        return list(question);
-    };
-    const auto source = changes(api_of(shuffling).list(counted, by_offset({.size_param = "size"}), stamped()), newest_seen());
+    const auto shuffling =
+        [&list](const pagewalk::request& question) { // One row is always on the other page.
+            const bool is_first = pagewalk::testing::query_value(question, "offset") == "0";
+            const bent_row moved = list.take(150);
+            list.rows.insert(is_first ? list.rows.end() : list.rows.begin(), moved);
+            std::swap(list.rows[98], list.rows[99]);
+            std::swap(list.rows[10], list.rows[11 + (list.requests % 7)]);
+            return list(question);
+        };
+    const auto source =
+        changes(api_of(shuffling).list(counted, by_offset({.size_param = "size"}), stamped()), newest_seen());
     const outcome first = walk(source);
     CHECK(first.unproven());
     CHECK_FALSE(first.has("150"));

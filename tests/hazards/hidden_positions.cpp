@@ -87,7 +87,9 @@ TEST_CASE("a walk by such links is resumed across deletions") {
 
 TEST_CASE("a walk that stops inside a page which has yet to join still goes back for the rows before it") {
     bent_list list{bent_list::numbered(900)};
-    list.before = [&list](std::size_t n) { list.rows.erase(list.rows.begin(), list.rows.begin() + (n == 2 ? 1 : 0)); };
+    list.before = [&list](std::size_t n) {
+        list.rows.erase(list.rows.begin(), list.rows.begin() + (n == 2 ? 1 : 0));
+    };
     const auto source = api_of(list).list({.rows = "/rows"}, by_link({.size_param = "size", .size = 250}));
     const auto first = pagewalk::rows(source);
     const std::string before = keys(first | pagewalk::limit(400));
@@ -96,32 +98,37 @@ TEST_CASE("a walk that stops inside a page which has yet to join still goes back
 }
 
 TEST_CASE("a key inside a token that only seemed to be an offset is followed as it is") {
-    const auto keyset = [](const pagewalk::request& question) { // The token is a row's group and id. Row 4 is filtered out.
-        const std::string token = pagewalk::testing::query_value(question, "token").value_or("70000000_0");
-        const std::pair after(std::stoi(token), std::stoi(token.substr(9)));
-        std::string rows;
-        std::string next;
-        for (int id = 1, taken = 0; id <= 20 && next.empty(); ++id) {
-            const int group = id <= 9 ? 70'000'000 : 70'000'001;
-            if (std::pair(group, id) > after && id != 4)
-                rows += (rows.empty() ? "" : " ") + std::to_string(id);
-            if (std::pair(group, id) > after && ++taken == 2 && id < 20)
-                next = std::to_string(group) + '_' + std::to_string(id);
-        }
-        return rows_reply(rows, R"("next":")" + next + '"');
-    };
-    const outcome seen = walk(api_of(keyset).list({.rows = "/rows"}, by_token({.next = "/next", .param = "token"})));
+    const auto keyset =
+        [](const pagewalk::request& question) { // The token is a row's group and id. Row 4 is filtered out.
+            const std::string token =
+                pagewalk::testing::query_value(question, "token").value_or("70000000_0");
+            const std::pair after(std::stoi(token), std::stoi(token.substr(9)));
+            std::string rows;
+            std::string next;
+            for (int id = 1, taken = 0; id <= 20 && next.empty(); ++id) {
+                const int group = id <= 9 ? 70'000'000 : 70'000'001;
+                if (std::pair(group, id) > after && id != 4)
+                    rows += (rows.empty() ? "" : " ") + std::to_string(id);
+                if (std::pair(group, id) > after && ++taken == 2 && id < 20)
+                    next = std::to_string(group) + '_' + std::to_string(id);
+            }
+            return rows_reply(rows, R"("next":")" + next + '"');
+        };
+    const outcome seen =
+        walk(api_of(keyset).list({.rows = "/rows"}, by_token({.next = "/next", .param = "token"})));
     CHECK(seen.keys == "1 2 3 " + run_of(5, 20));
     CHECK(seen.report.requests < 30);
 }
 
 TEST_CASE("inserts that repeat a page end no chain, though the total is only the page's length") {
-    bent_list list{.rows = bent_list::numbered(450), .total_for = [](std::uint64_t, std::uint64_t) { return 100; }};
+    bent_list list{.rows = bent_list::numbered(450),
+                   .total_for = [](std::uint64_t, std::uint64_t) { return 100; }};
     list.before = [&list](std::size_t n) {
         for (std::int64_t id = 1000; n == 2 && id < 1100; ++id)
             list.rows.insert(list.rows.begin(), {id, at(id)});
     };
-    CHECK(distinct(walk(api_of(list).list({.rows = "/rows", .total = "/total"}, by_token({.next = "/cursor", .param = "cursor"})))) == 450);
+    CHECK(distinct(walk(api_of(list).list({.rows = "/rows", .total = "/total"},
+                                          by_token({.next = "/cursor", .param = "cursor"})))) == 450);
 }
 
 TEST_CASE("such links are read ahead" * doctest::test_suite("threads")) {

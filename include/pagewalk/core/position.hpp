@@ -33,7 +33,9 @@ struct position_notes {
     version rest{};                          ///< If the walk is in a slice, where those after it begin.
     bool pinned = false;                     ///< An `until` was set to stop the list from growing.
     std::string form{};                      ///< Where the server's tokens hold a position.
-    bool made_up = false;                    ///< The token was written by the walk. It is not stored.
+    bool rises =
+        false; ///< The list is oldest first. Only a typed cursor's `start` is told, and it is not saved.
+    bool made_up = false; ///< The token was written by the walk. It is not stored.
 
     friend bool operator==(const position_notes&, const position_notes&) = default;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/core/detail/version_math.hpp>
 #include <pagewalk/core/row_traits.hpp>
 #include <pagewalk/cursor/detail/token_chain.hpp>
 
@@ -99,8 +100,8 @@ T keyset_value_from(std::string_view text) {
 /// empty.
 ///
 /// Over your own rows, `by_keyset(&invoice::updated, &invoice::id)` gives the source a `std::optional` of a
-/// `std::tuple` of those, which is empty for the first page. If the first is the rows' version,
-/// a run under a watermark begins there.
+/// `std::tuple` of those, which is empty for the first page. If the first is the rows' version, and the
+/// source is declared `oldest_first`, a run under a watermark begins there.
 ///
 /// Over HTTP: `by_keyset({.parts = {{"/updated", "after_time"}, {"/id", "after_id"}}})`.
 template <detail::keyset_member... Members>
@@ -114,11 +115,17 @@ public:
     void start(position_type& after, const position& run) {
         chain_.start(at_ = {.offset = run.offset, .page = run.page, .token = run.token});
         using first = std::tuple_element_t<0, typename position_type::value_type>;
-        if constexpr (sizeof...(Members) > 1 && detail::kind_of_value<first>() != version_kind::none) {
-            if (!after && run.since && begins_with_version()) {
-                after.emplace(detail::lowest_value<detail::member_value<Members, row_type>>()...);
-                std::get<0>(*after) = detail::from_version<first>(run.since);
+        if constexpr (detail::kind_of_value<first>() != version_kind::none) {
+            if (after || !run.since || !run.notes.rises || !begins_with_version())
+                return;
+            // One step below, since a row may have the lowest of the other values.
+            const version below = detail::earlier(run.since, std::chrono::microseconds(1), 1);
+            if constexpr (detail::integer_value<first>) {
+                if (below == run.since || !std::in_range<first>(below.number()))
+                    return;
             }
+            after.emplace(detail::lowest_value<detail::member_value<Members, row_type>>()...);
+            std::get<0>(*after) = detail::from_version<first>(below);
         }
     }
 

@@ -40,7 +40,7 @@ enum class beyond : std::uint8_t {
 struct end_signs {
     bool stated = false;    ///< The server says that it is the last.
     bool denied = false;    ///< It says that more follow.
-    bool owed = false; ///< A total counts rows that it has no room for.
+    bool owed = false;      ///< A total counts rows that it has no room for.
     bool is_short = false;  ///< It has fewer rows than the server gives.
     bool total_met = false; ///< It ends where a total, or a count of pages, does.
     bool is_poll = false;   ///< Nothing later rests on this walk alone.
@@ -88,7 +88,8 @@ inline void judge_end(const end_signs& seen, findings& found) {
         found.missing =
             "the server refuses to go past a full page, so that may be a cap on results; declare the "
             "`cap`, or if the list ends there, its `total` or `more`";
-    } else if (!seen.total_met && !(seen.no_entry && !seen.owed && (seen.is_short || seen.beyond == beyond::empty))) {
+    } else if (!seen.total_met &&
+               !(seen.no_entry && !seen.owed && (seen.is_short || seen.beyond == beyond::empty))) {
         found.suspect("no window overlaps the end, so it was checked only by reading the page before again",
                       true);
     }

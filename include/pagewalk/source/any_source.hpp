@@ -29,7 +29,6 @@ struct source_parts {
     std::shared_ptr<const walk_plan> plan;
     std::function<std::unique_ptr<walker<Row>>(std::shared_ptr<const walk_plan>, walk_request)> open;
     std::shared_ptr<const source_parts> listing{}; ///< What `reconcile` lists in place of this source.
-    bool keyless = false;                          ///< Its rows are JSON with no key.
 };
 
 /// Gives an error a report. Follow it with `throw;`, which keeps the error's class.

@@ -158,18 +158,21 @@ std::optional<token_form> token_form::find(const chain_facts& chain) {
                 return std::nullopt;
         }
         if (is_offset || is_page)
-            return token_form{std::move(each), !is_offset, is_offset ? origin : first_page, false, says_page || says_offset};
+            return token_form{std::move(each), !is_offset, is_offset ? origin : first_page, false,
+                              says_page || says_offset};
     }
     return std::nullopt;
 }
 
 bool token_form::fits(std::string_view token) const {
     const auto around = [](const token_number& each) {
-        return percent_decoded(cat({std::string_view(each.before).substr(each.before.find_last_of("?&") + 1), each.encoded_before, " ",
-                    each.encoded_after, std::string_view(each.after).substr(0, each.after.find_first_of("?&"))}));
+        return percent_decoded(cat({std::string_view(each.before).substr(each.before.find_last_of("?&") + 1),
+                                    each.encoded_before, " ", each.encoded_after,
+                                    std::string_view(each.after).substr(0, each.after.find_first_of("?&"))}));
     };
     const std::vector<token_number> numbers = numbers_in(token);
-    return std::any_of(numbers.begin(), numbers.end(), [&, own = around(number)](const token_number& each) { return around(each) == own; });
+    return std::any_of(numbers.begin(), numbers.end(),
+                       [&, own = around(number)](const token_number& each) { return around(each) == own; });
 }
 
 bool token_form::holds_size(std::string_view size_name) const {

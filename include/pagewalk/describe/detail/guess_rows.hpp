@@ -161,8 +161,10 @@ inline std::vector<version_guess> guess_versions(const std::vector<std::string_v
                 all.push_back(std::move(made));
         }
     }
-    std::stable_partition(all.begin(), all.end(),
-                          [](const version_guess& each) { return !mentions(folded(each.at), "gmt utc"); });
+    for (auto each = all.begin(), first_utc = each; each != all.end(); ++each) { // Those in UTC go last.
+        if (!mentions(folded(each->at), "gmt utc"))
+            std::rotate(first_utc++, each, each + 1);
+    }
     for (std::size_t i = 1; i < all.size(); ++i) {
         if (folded(all[i].at).starts_with(folded(all.front().at)))
             take_zone_from_twin(all.front(), all[i]);

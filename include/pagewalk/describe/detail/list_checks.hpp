@@ -46,7 +46,8 @@ public:
 
     /// Also notes the variables that it takes. `earlier` has the lists before it, by their streams.
     void run(std::map<stream_id, std::string_view>& earlier) {
-        check_placeholders(entry_->child("endpoint"));
+        check_endpoint(entry_->child("endpoint"));
+        refuse_placeholders(entry_->child("cursor"));
         for (const auto& [name, value] : list_->for_each.front()) {
             if (!list_->variables.contains(name))
                 entry_->child("for_each")
@@ -55,7 +56,7 @@ public:
         }
         if (const node listing = entry_->child("listing")) {
             const std::set<std::string> own = list_->variables;
-            check_placeholders(listing.child("endpoint"));
+            check_endpoint(listing.child("endpoint"));
             for (const auto& [name, value] : list_->for_each.front()) {
                 if (listing.json().find(cat({"{$", name, "}"})) == std::string_view::npos)
                     listing.refuse(
@@ -70,29 +71,67 @@ public:
     }
 
 private:
-    /// In every string below `place`.
-    void check_placeholders(const node& place, bool is_path = false) {
+    using name_set = std::set<std::string>;
+
+    /// Calls `take` with each placeholder in every string below `place`.
+    template <class Take>
+    static void each_placeholder(const node& place, const Take& take) {
         if (place.is_text()) {
-            place.placed([&] {
-                filled_in(
-                    place.text(),
-                    [&](const placeholder& wanted) {
-                        if (!wanted.variable.empty()) {
-                            value_of(wanted.variable, all_->variables, list_->for_each.front());
-                            list_->variables.emplace(wanted.variable);
-                        } else if (is_path || !ancestors_.empty()) {
-                            require_ancestor(wanted.list.empty() ? list_->parent : wanted.list, ancestors_);
-                        }
-                        return std::nullopt;
-                    },
-                    as_it_is);
-            });
-        } else if (place.is_object()) {
-            for (const node& each : place.members())
-                check_placeholders(each, each.name() == "path" && place.name() == "endpoint");
-        } else if (place.is_array()) {
-            for (const node& each : place.elements())
-                check_placeholders(each);
+            const auto leave = [&take](const placeholder& wanted) {
+                take(wanted);
+                return std::nullopt;
+            };
+            place.placed([&] { filled_in(place.text(), leave, as_it_is); });
+        } else if (place.is_object() || place.is_array()) {
+            for (const node& each : place.is_object() ? place.members() : place.elements())
+                each_placeholder(each, take);
+        }
+    }
+
+    void refuse_placeholders(const node& place) const {
+        each_placeholder(place, [this](const placeholder& wanted) {
+            if (!wanted.variable.empty() || !ancestors_.empty())
+                fail(
+                    error_kind::bad_setting,
+                    {"a variable or a parent's value can stand only in `path`, `query`, `headers`, `body` and `filter`"});
+        });
+    }
+
+    /// Adds the placeholders to `found`, each in one spelling.
+    void check_placeholders(const node& place, name_set& found, bool is_path = false) {
+        each_placeholder(place, [&](const placeholder& wanted) {
+            if (!wanted.variable.empty()) {
+                value_of(wanted.variable, all_->variables, list_->for_each.front());
+                list_->variables.emplace(wanted.variable);
+                found.insert(cat({"{$", wanted.variable, "}"}));
+            } else if (is_path || !ancestors_.empty()) {
+                const std::string_view owner = wanted.list.empty() ? list_->parent : wanted.list;
+                require_ancestor(owner, ancestors_);
+                found.insert(cat({"{", owner, ":", wanted.pointer, "}"}));
+            }
+        });
+    }
+
+    /// A `filter` names the stream in place of the query, headers and body, so it must take all their values.
+    void check_endpoint(const node& where) {
+        name_set naming;
+        name_set asking;
+        name_set others;
+        for (const node& each : where.members()) {
+            const std::string_view name = each.name();
+            if (name == "path" || name == "filter")
+                check_placeholders(each, naming, name == "path");
+            else if (name == "query" || name == "headers" || name == "body")
+                check_placeholders(each, asking);
+            else if (name == "item")
+                check_placeholders(each, others);
+            else if (name != "$comment")
+                refuse_placeholders(each);
+        }
+        for (const std::string& each : asking) {
+            if (const node filter = where.child("filter"); filter && !naming.contains(each))
+                filter.refuse(cat({"the request takes ", excerpt(each),
+                                   ", so this must too, or two lists would be one stream"}));
         }
     }
 

@@ -59,7 +59,7 @@ inline std::string filled_in(std::string_view text, const filler& value,
         const auto given = found ? value(*found) : std::nullopt;
         const std::string_view literal = given ? rest.substr(0, open) : text.substr(done, close + 1 - done);
         context.pass(a_query ? literal : "");
-        out += cat({literal, given ? escape(context.escaped(*given)) : ""});
+        out += cat({literal, given ? escape(context.escaped(*given, text.substr(close))) : ""});
         done = close + 1;
     }
     return cat({out, text.substr(done)});

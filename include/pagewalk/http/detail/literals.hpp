@@ -17,7 +17,10 @@ public:
         }
     }
 
-    [[nodiscard]] std::string escaped(std::string_view value) const {
+    /// `rest` is the template after the value. A quote that it never closes is only an apostrophe.
+    [[nodiscard]] std::string escaped(std::string_view value, std::string_view rest) const {
+        if (rest.find(quote_) == std::string_view::npos)
+            return std::string(value);
         std::string out;
         for (const char c : value) {
             if (quote_ == '\'' && c == '\'')

@@ -24,7 +24,12 @@ inline pass log_in(const any_transport& http, const login_settings& settings, co
     for (const name_value& line : settings.headers) {
         question.headers.set(line.name, line.value);
         if (secrets::sounds_secret(line.name))
-            made.sources.push_back(line.value);
+            made.sources.insert(made.sources.end(),
+                                {line.value, line.value.substr(line.value.rfind(' ') + 1)});
+    }
+    for (std::string_view rest = url_parts(settings.url).query.value_or(""); !rest.empty();) {
+        const std::string_view pair = take_until(rest, '&');
+        made.sources.push_back(percent_decoded(pair.substr(pair.find('=') + 1)));
     }
     for (const placed_secret& each : settings.secrets)
         each.where.write(question, made.sources.emplace_back(each.value.text()));

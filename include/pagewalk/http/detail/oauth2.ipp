@@ -90,8 +90,11 @@ private:
             add_to_form(asked.body, "refresh_token", refresh);
         if (!settings_.scope.empty())
             add_to_form(asked.body, "scope", settings_.scope);
-        for (const name_value& each : settings_.form)
+        for (const name_value& each : settings_.form) {
             add_to_form(asked.body, each.name, each.value);
+            if (each.name != "grant_type")
+                made.sources.push_back(each.value);
+        }
 
         const std::string id = settings_.client_id.text();
         const std::string word = made.sources[1];

@@ -56,7 +56,7 @@ inline std::string rendered(std::string_view rest, std::string_view value, const
     literal_context context;
     while (!rest.empty()) {
         if (const std::string_view placeholder = leading_placeholder(rest); !placeholder.empty()) {
-            out += context.escaped(filled(placeholder, value, page));
+            out += context.escaped(filled(placeholder, value, page), rest);
             rest.remove_prefix(placeholder.size());
             continue;
         }

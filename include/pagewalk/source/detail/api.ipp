@@ -21,7 +21,8 @@ namespace detail {
 inline std::unique_ptr<walker<row>> open_walk(const std::shared_ptr<const http_list>& list,
                                               const std::shared_ptr<const walk_plan>& plan,
                                               walk_request&& wanted) {
-    const bool may_be_absent = list->via().api.errors.judge && !wanted.item;
+    // Under a cap the first query is of one range only, and says nothing of the others.
+    const bool may_be_absent = list->via().api.errors.judge && !wanted.item && !plan->capped();
     auto walk = std::make_unique<driver<http_wire>>(plan, std::move(wanted), list);
     if (may_be_absent)
         return std::make_unique<unless_absent>(std::move(walk), plan->stream);
@@ -51,8 +52,7 @@ http_source::http_source(const std::shared_ptr<const detail::http_list>& list, d
           {std::make_shared<const detail::walk_plan>(std::move(plan)),
            [list](const std::shared_ptr<const detail::walk_plan>& walked, detail::walk_request wanted) {
                return detail::open_walk(list, walked, std::move(wanted));
-           },
-           nullptr, list->where().key.parts().empty()}),
+           }}),
       state_(list) {
     if (detail::is_grouped(list->layout()))
         detail::require_fit_for_groups(list->where(), *detail::parts_of(*this).plan);

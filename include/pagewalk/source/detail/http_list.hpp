@@ -103,7 +103,11 @@ public:
                     (where_.bounds.spell || (!pattern.empty() && pattern.find("%z") == std::string::npos)),
                 .earliest = where_.bounds.earliest,
                 // A row that has left a filtered list is still there by its id.
-                .fetches_by_id = where_.item.absent_is_deleted && named.filter.empty()};
+                .fetches_by_id = where_.item.absent_is_deleted && named.filter.empty(),
+                .keyless = where_.key.parts().empty(),
+                .dated = !where_.today.empty(),
+                .backdated = std::any_of(where_.today.begin(), where_.today.end(),
+                                         [](const date_param& each) { return each.days < 0; })};
     }
 
     /// The request, before the cursor and the policy have their say. The walk `began` then.

@@ -93,6 +93,10 @@ void walk_plan::set_policy(Policy given) {
     marks_from_page = detail::marks_from_page<Policy>;
     misses_no_change = needs_of<Policy>().durable ||
                        requires { requires std::bool_constant<Policy::misses_no_change>::value; };
+    if (backdated && !misses_no_change)
+        detail::fail(
+            error_kind::bad_setting,
+            {"a date before `today` may hide rows that the watermark would pass; filter by `since` and `until`, or leave the policy out"});
 }
 
 } // namespace pagewalk::detail

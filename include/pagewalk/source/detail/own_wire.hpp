@@ -69,7 +69,7 @@ public:
 
     own_wire(const walk_plan& plan, const walk_request& wanted, std::size_t width,
              const cancellation& /*stop*/, std::shared_ptr<parts> given)
-        : walk(plan, wanted, width, steering(given->cursor)), parts_(std::move(given)) {}
+        : walk(plan, wanted, width, steer(given->cursor, plan)), parts_(std::move(given)) {}
 
     detail::walk<one_lane<steering>> walk;
 
@@ -148,6 +148,13 @@ public:
     void explain(error& caught, const fetch* /*about*/) { detail::attach_report(caught, walk.counts); }
 
 private:
+    static steering steer(const Cursor& given, [[maybe_unused]] const walk_plan& plan) {
+        if constexpr (is_typed)
+            return {given, plan.traits.order};
+        else
+            return given;
+    }
+
     [[nodiscard]] instant now() const { return detail::steady_now(walk.wanted.options.runtime); }
 
     /// Any other exception ends the walk, unless the position was one that the source had not given.

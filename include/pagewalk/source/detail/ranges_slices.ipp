@@ -175,6 +175,8 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
 }
 
 std::string_view ranges::why_no_slices() const {
+    if (state_->plan.keyless)
+        return "slices overlap, so their rows need a key";
     if (state_->plan.misses_no_change)
         return "the checkpoint is the server's own token, which cannot be split";
     if (state_->plan.traits.versions != version_kind::time || state_->plan.versions_may_lack)

@@ -19,7 +19,7 @@ public:
     using position_type = position;
     using typed_position = position_of<Cursor>;
 
-    explicit typed_cursor(Cursor given) : cursor_(std::move(given)) {}
+    typed_cursor(Cursor given, order sorted) : cursor_(std::move(given)), sorted_(sorted) {}
 
     [[nodiscard]] const typed_position& current() const { return current_; }
 
@@ -29,8 +29,11 @@ public:
         else if (at.page > 1 || at.token)
             fail(error_kind::bad_setting,
                  {"a cursor with a `position_type` needs `save` and `load` to be resumed"});
-        if constexpr (requires { cursor_.start(current_, std::as_const(at)); })
-            cursor_.start(current_, std::as_const(at));
+        if constexpr (requires { cursor_.start(current_, std::as_const(at)); }) {
+            position run = at;
+            run.notes.rises = sorted_ == order::oldest_first;
+            cursor_.start(current_, std::as_const(run));
+        }
     }
 
     step advance(position& at, const page_info& page) {
@@ -63,6 +66,7 @@ private:
                   "pagewalk: a cursor with a `position_type` has no `recover`: it would never be called");
 
     Cursor cursor_;
+    order sorted_;
     typed_position current_{};
 };
 

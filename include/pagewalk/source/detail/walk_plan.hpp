@@ -49,6 +49,10 @@ struct walk_plan {
     bool local_time = false;    ///< Bounds name no zone, so an hour of each year may not exist.
     version earliest{};         ///< As in `bound_rules`.
     bool fetches_by_id = false; ///< A 404 for a key says that the list has no such row.
+    bool keyless = false;       ///< Over HTTP. A row that is read again cannot be told from an equal one.
+    bool dated = false;         ///< The request holds today's date...
+    bool backdated = false;     ///< ...or an earlier one.
+    bool anchors = false;       ///< The cursor asks again from a version.
 
     [[nodiscard]] bool over_http() const { return static_cast<bool>(version_text); }
     [[nodiscard]] bool capped() const { return cap.rows > 0 || cap.span != duration::zero(); }
@@ -62,6 +66,7 @@ struct walk_plan {
         detail::require_fitting_cursor<Cursor>();
         reads_ahead = detail::reads_ahead<Cursor> && !capped();
         rereads = detail::rereads<Cursor>;
+        anchors = rereads && requires { Cursor::needs; };
         if constexpr (requires { &shipped_cursor<Cursor>::rereads; }) // Its settings decide.
             rereads = shipped_cursor<Cursor>::rereads(given);
     }

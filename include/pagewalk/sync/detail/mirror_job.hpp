@@ -25,7 +25,7 @@ public:
             detail::require_share(wanted->removable_share);
         run_.take_lease([this, wanted] {
             if constexpr (std::same_as<Row, row>) {
-                if (feed_.keyless && !feed_.plan->policy && run_.target().begin_audit())
+                if (feed_.plan->keyless && !feed_.plan->policy && run_.target().begin_audit())
                     return replace_whole(wanted && wanted->dry_run);
             }
             if (is_sync_)
@@ -79,6 +79,10 @@ private:
     }
 
     void replace_whole(bool dry_run) {
+        if (feed_.plan->capped() || feed_.plan->anchors)
+            detail::fail(
+                error_kind::bad_setting,
+                {"a `cap` and `reanchor` read some rows twice, so they can be stored only with a `key`"});
         const auto rows = std::make_shared<snapshot>();
         const auto then = [this, rows, dry_run,
                            show = std::exchange(run_.on_page, nullptr)](const walk_result& listed) {

@@ -6,13 +6,13 @@ bool has_bounds(const walk_plan& listing) {
     position first;
     if (listing.policy)
         listing.policy->clone()->start(std::nullopt, first);
-    return first.since || first.until;
+    return first.since || first.until || listing.dated;
 }
 
 std::string need_for_force(const walk_plan& listing, std::uint64_t surplus, std::uint64_t held,
                            double share) {
     if (has_bounds(listing))
-        return "they may only lie outside the policy's `from` and `until`; use `force`";
+        return "they may only lie outside the policy's `from` and `until`, or the dates of `today`; use `force`";
     if (is_within_share(surplus, held, share))
         return {};
     return cat({surplus, " of ", held, " rows is more than ", share == 0.5 ? "half" : "the removable share",

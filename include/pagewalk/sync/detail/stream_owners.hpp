@@ -55,6 +55,8 @@ public:
 
     /// `root` is the stream at the top of the link's tree.
     PAGEWALK_DECL claim take(const stream_link& wanted, const stream_id& root, bool all_listed);
+    /// Until this is called, each run finds a stream `renamed` again.
+    PAGEWALK_DECL void note_reconciled(const stream_link& link);
     /// Returns false if it has had its turn.
     bool take_root(const stream_id& stream) { return taken_.insert(stream).second; }
 

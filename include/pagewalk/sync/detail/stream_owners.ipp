@@ -15,6 +15,19 @@ std::optional<stream_link> stream_owners::stored_link(const stream_link& like) c
     return std::nullopt;
 }
 
+/// A link to an empty stream, which stands from a rename until the reconcile after it has ended.
+inline stream_link reminder_for(stream_link renamed) {
+    renamed.list += "#renamed";
+    renamed.stream.filter +=
+        cat({"#renamed-", to_hex(hash_bytes(cat({renamed.parent_key, " ", renamed.list})))});
+    return renamed;
+}
+
+void stream_owners::note_reconciled(const stream_link& link) {
+    if (const auto reminder = stored_link(reminder_for(link)))
+        release(*reminder);
+}
+
 claim stream_owners::take(const stream_link& wanted, const stream_id& root, bool all_listed) {
     const stream_id& name = wanted.stream;
     const bool is_taken = taken_.contains(name);
@@ -27,7 +40,7 @@ claim stream_owners::take(const stream_link& wanted, const stream_id& root, bool
         return granted(claim::granted);
     const std::optional<stream_link> own = stored_link(wanted);
     if (own && own->stream == name)
-        return granted(claim::granted);
+        return granted(stored_link(reminder_for(wanted)) ? claim::renamed : claim::granted);
 
     std::vector<stream_link> others = store_->links_to(name);
     const auto is_rival = [&](const stream_link& other) {
@@ -45,8 +58,13 @@ claim stream_owners::take(const stream_link& wanted, const stream_id& root, bool
     // A checkpoint may be another parent's wherever one comes or goes.
     if (own) {
         store_->forget_checkpoint(own->stream);
-        if (!shares_own && !is_taken && others.empty() && store_->rename(own->stream, name))
-            return granted(claim::renamed);
+        if (!shares_own && !is_taken && others.empty()) {
+            if (!stored_link(reminder_for(wanted)))
+                store_->link(reminder_for(wanted));
+            if (store_->rename(own->stream, name))
+                return granted(claim::renamed);
+        }
+        note_reconciled(wanted);
         release(*own);
     }
     if (own || !others.empty())

@@ -109,6 +109,7 @@ private:
         std::shared_ptr<const ancestor<Row>> above;
         std::optional<reconcile_settings> wanted;
         bool is_granted = false;
+        bool is_renamed = false;
     };
 
     struct under_way {
@@ -252,6 +253,8 @@ private:
         reconcile_report found = stream.work.result();
         found.walk.absent = std::min<std::uint64_t>(found.walk.absent, 1);
         note_run(stream, found.walk.absent > 0 ? "absent" : "done", found.walk.reason);
+        if (stream.what.is_renamed && found.walk.absent == 0)
+            owners_.note_reconciled(stream.what.link);
         unreachable_ = 0;
         ++tally.found;
         tally.held += stream.work.held_before();
@@ -298,6 +301,8 @@ private:
 
     void enlist(under_way& stream, const batch<Row>& page) {
         const tree_list<Row>& list = plan_->lists[stream.what.list];
+        if (stream.work.feed().plan->keyless)
+            detail::fail(error_kind::bad_setting, {"a parent needs a `key`, by which its lists follow it"});
         stream.gave_parents = true;
         for (const Row& parent : detail::all_rows(page)) {
             const std::string key = detail::parent_key(parent);
@@ -337,7 +342,8 @@ private:
         try {
             detail::require_name(made.link.stream);
             const claim answer = owners_.take(made.link, *made.root, all_listed);
-            if (answer == claim::renamed)
+            made.is_renamed = answer == claim::renamed;
+            if (made.is_renamed)
                 made.wanted = reconcile_settings{.removable_share = 1};
             if (answer == claim::contested)
                 level_of(made).contested.push_back(made);
