@@ -201,7 +201,7 @@ TEST_CASE("description: a parent must exist, lead to a top, and set its children
              error_kind::bad_setting, "circle");
     is_error(refusal(replaced(family, R"("parent": "users",)", "")), error_kind::bad_setting, "no `parent`");
     is_error(refusal(replaced(family, "users/{/name}/notes\"", R"(notes", "filter": "")")),
-             error_kind::bad_setting, "such as {/id}");
+             error_kind::bad_setting, "takes {users:/name}, so this must too");
 }
 
 TEST_CASE("a description that is not JSON is refused with the line") {

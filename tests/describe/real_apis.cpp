@@ -129,7 +129,6 @@ TEST_CASE("a mistake in a new setting is refused with its line and the nearest n
     refuses(R"("rows": ["/a", "b"])", "", "not a JSON Pointer");
     refuses(R"("today": {"parm": "d"})", "", R"(nearest is "param")");
     refuses(R"("query": {"a": "{/a}", "b": "{/b}"}, "filter": "of {/a}")", child, "takes {repos:/b}");
-    refuses(R"("query": {"a": "{$org}"}, "filter": "mine")", "", "takes {$org}");
     refuses(R"("since": {"query": "q", "spelled": "org:{$org} after:{}"})", "", "can stand only in");
     refuses(R"("today": {"param": "to", "days": -1})",
             R"(, "version": {"timestamp": {"at": "/v"}}, "policy": {"newest_seen": {}})", "before `today`");
@@ -194,10 +193,10 @@ TEST_CASE("an apostrophe that is never closed quotes nothing") {
 
 TEST_CASE("what a sign-in is sent reaches no message, wherever it stands") {
     const auto echo = [](const pw::request& question) {
-        const std::string_view header = question.headers.find("Authorization").value_or("");
-        return pw::response{
-            .status = 400,
-            .body = cat({R"({"message":")", question.body, " ", header.substr(header.find(' ') + 1), "\"}"})};
+        const std::string header = question.headers.find("Authorization").value_or("");
+        return pw::response{.status = 400,
+                            .body = cat({R"({"message":")", question.url, " ", question.body, " ",
+                                         header.substr(header.find(' ') + 1), "\"}"})};
     };
     for (
         const char* auth :
@@ -206,6 +205,7 @@ TEST_CASE("what a sign-in is sent reaches no message, wherever it stands") {
          R"({"login": {"path": "in", "headers": {"Authorization": "Basic open-sesame"}, "token": "/t"}})"}) {
         const std::string said =
             walk_failure(source(R"("path": "a")", echo, "", cat({R"(, "auth": )", auth}))).what();
+        CAPTURE(said);
         CHECK(contains(said, "***"));
         CHECK_FALSE(contains(said, "open-sesame"));
     }

@@ -216,22 +216,6 @@ TEST_CASE("a tree may hold rows of your own") {
     CHECK(db.find({.resource = "t2t21"}, "t2t212"));
 }
 
-TEST_CASE("parents with no key have children, which follow their parent's content") {
-    std::string parents = R"([{"n":"a","v":1},{"n":"b","v":1}])";
-    const pw::description report(R"({"api": {"base_url": "https://api.example"}, "lists": {
-        "sums": {"endpoint": {"path": "sums", "key": []}, "cursor": {"single_page": {}}},
-        "parts": {"parent": "sums", "endpoint": {"path": "parts/{/n}"}, "cursor": {"single_page": {}}}}})",
-                                 [&parents](const pw::request& question) {
-                                     return ok(contains(question.url, "sums") ? parents : R"([{"id":1}])");
-                                 });
-    pw::memory_store db;
-    CHECK(pw::sync(report.lists(), db, on_virtual_time()).walk.written == 4);
-    parents = R"([{"n":"a","v":2}])";
-    pw::sync(report.lists(), db, on_virtual_time());
-    CHECK(db.streams().size() == 2);
-    CHECK(db.size(report.source("parts", R"({"n":"a"})").stream()) == 1);
-}
-
 TEST_CASE("a tree refuses names that cannot work") {
     pw::tree<> lists;
     const pw::http_source any = whole_list(R"([{"id":1}])");

@@ -97,13 +97,12 @@ private:
         });
     }
 
-    /// Adds the placeholders to `found`, each in one spelling.
+    /// Adds the ancestors' values that it takes to `found`, each in one spelling.
     void check_placeholders(const node& place, name_set& found, bool is_path = false) {
         each_placeholder(place, [&](const placeholder& wanted) {
             if (!wanted.variable.empty()) {
                 value_of(wanted.variable, all_->variables, list_->for_each.front());
                 list_->variables.emplace(wanted.variable);
-                found.insert(cat({"{$", wanted.variable, "}"}));
             } else if (is_path || !ancestors_.empty()) {
                 const std::string_view owner = wanted.list.empty() ? list_->parent : wanted.list;
                 require_ancestor(owner, ancestors_);
@@ -112,7 +111,8 @@ private:
         });
     }
 
-    /// A `filter` names the stream in place of the query, headers and body, so it must take all their values.
+    /// A `filter` names the stream in place of the query, headers and body, so it must take each ancestor's
+    /// value that they do. Variables name the stream in any case.
     void check_endpoint(const node& where) {
         name_set naming;
         name_set asking;
