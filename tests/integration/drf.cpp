@@ -53,7 +53,7 @@ struct site {
     }
 
     /// What the framework's replies invite: follow `next` to the end, and next time ask for what is newer.
-    std::size_t lost_by_links(const std::string& view, const pagewalk::trust_settings& trust) {
+    std::ptrdiff_t lost_by_links(const std::string& view, const pagewalk::trust_settings& trust) {
         const auto follow_next = [&](pagewalk::any_transport http) {
             const pagewalk::api django(std::move(http), {.base_url = live::url()});
             const pagewalk::endpoint where{

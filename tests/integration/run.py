@@ -1,7 +1,7 @@
 """Starts one real server on loopback in a temporary folder, runs its tests, and stops it.
 
-Usage: run.py SERVER TESTS MIRROR, where the last two are programs. All servers but Django come from the
-prefix in PAGEWALK_SERVERS.
+Usage: run.py SERVER TESTS MIRROR TUTORIAL..., where all but the first are programs. All servers but Django
+come from the prefix in PAGEWALK_SERVERS.
 """
 
 import os
@@ -23,6 +23,7 @@ from typing import Any
 import described
 import organisation
 import signing_in
+import tutorial
 import worlds
 
 USER, PASSWORD = "tester", "only-for-this-run"
@@ -32,6 +33,7 @@ USER, PASSWORD = "tester", "only-for-this-run"
 class Stage:
     program: str
     mirror: str
+    lessons: list[str]
     folder: Path
     port: int
 
@@ -172,6 +174,7 @@ def gitea(stage: Stage) -> None:
         stage.test("gitea")
         stage.test_descriptions(world := worlds.Gitea(stage.url, USER, PASSWORD))
         organisation.Organisation(stage.mirror, stage.folder, world).run()
+        tutorial.follow(stage.lessons, stage.folder, world)
 
 
 def datasette(stage: Stage) -> None:
@@ -229,5 +232,5 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))  # So that the server is stopped too.
     with tempfile.TemporaryDirectory(prefix="pagewalk-") as scratch:
         servers = {each.__name__: each for each in SERVERS}
-        tests, mirror = (os.path.abspath(program) for program in sys.argv[2:])
-        servers[sys.argv[1]](Stage(tests, mirror, Path(scratch), free_port()))
+        tests, mirror, *lessons = (os.path.abspath(program) for program in sys.argv[2:])
+        servers[sys.argv[1]](Stage(tests, mirror, lessons, Path(scratch), free_port()))

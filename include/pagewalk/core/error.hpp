@@ -38,6 +38,12 @@ enum class error_kind : std::uint8_t {
     token_expired,   ///< A judge's word for a token that a new one may replace, as after a 401.
 };
 
+/// `text` made safe for a terminal or a line of a log. Control characters, those that reorder a line, and
+/// bytes that are not UTF-8 become escapes such as `\x1b`.
+[[nodiscard]] inline std::string printable(std::string_view text) {
+    return detail::escape_controls(text);
+}
+
 /// What is known of a failure. A member that does not apply is empty or zero. None holds a secret.
 struct error_details {
     error_kind kind{};

@@ -80,7 +80,7 @@ public:
             pagewalk::options settings = options();
             settings.concurrency = 1;
             // A position holds only so many rows, so a page that never stays the same must be read in one go.
-            for (std::uint64_t stops = 1;; pause *= ++stops % 100 == 0 ? 4 : 1) {
+            for (std::uint64_t stops = 1;; pause *= ++stops % 100 == 0 ? 4U : 1U) {
                 const auto walked = pagewalk::rows(sources_->listing, settings);
                 std::uint64_t left = pause;
                 for (auto row = walked.begin(); left > 0 && row != walked.end(); ++row, --left)

@@ -126,18 +126,13 @@ constexpr std::string_view whole_characters(std::string_view text, std::size_t m
     return text.substr(0, length);
 }
 
+/// As `pagewalk::printable`.
+PAGEWALK_DECL std::string escape_controls(std::string_view text);
+
 /// Outside text made fit for a message: one `printable` line, cut between characters.
 PAGEWALK_DECL std::string excerpt(std::string_view text, std::size_t most = 80);
 
 } // namespace pagewalk::detail
-
-namespace pagewalk {
-
-/// `text` made safe for a terminal or a line of a log. Control characters, those that reorder a line, and
-/// bytes that are not UTF-8 become escapes such as `\x1b`.
-[[nodiscard]] PAGEWALK_DECL std::string printable(std::string_view text);
-
-} // namespace pagewalk
 
 #if PAGEWALK_DEFINITIONS
 #include <pagewalk/core/detail/text.ipp>

@@ -66,7 +66,7 @@ std::string excerpt(std::string_view text, std::size_t most) {
     std::string out(text.substr(0, length));
     for (char& c : out)
         c = is_space(c) ? ' ' : c;
-    return printable(out) + (length < text.size() ? "..." : "");
+    return escape_controls(out) + (length < text.size() ? "..." : "");
 }
 
 /// The length of the character that `text` begins with, or 0 if it is none that may be shown.
@@ -90,21 +90,17 @@ inline std::size_t printable_length(std::string_view text) {
     return is_character && !moves_text ? length : 0;
 }
 
-} // namespace pagewalk::detail
-
-namespace pagewalk {
-
-std::string printable(std::string_view text) {
+std::string escape_controls(std::string_view text) {
     std::string out;
     while (!text.empty()) {
-        const std::size_t length = detail::printable_length(text);
+        const std::size_t length = printable_length(text);
         if (length > 0)
             out += text.substr(0, length);
         else
-            out.append("\\x").append(detail::to_hex(static_cast<unsigned char>(text.front())), 14);
+            out.append("\\x").append(to_hex(static_cast<unsigned char>(text.front())), 14);
         text.remove_prefix(length > 0 ? length : 1);
     }
     return out;
 }
 
-} // namespace pagewalk
+} // namespace pagewalk::detail
