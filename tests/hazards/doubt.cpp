@@ -34,6 +34,46 @@ TEST_CASE("a deletion and an insert that cancel out at a bridged edge are mended
     CHECK(copy.sync(source).requests == 1);
 }
 
+TEST_CASE("a walk that a cache answers from the one just before it settles no doubt") {
+    bent_list list{bent_list::numbered(450)};
+    const char* age = nullptr;
+    const auto cached = [&](const pagewalk::request& question) {
+        pagewalk::response answer = list(question);
+        if (age != nullptr)
+            answer.headers.add("Age", age);
+        return answer;
+    };
+    const auto source = changes(api_of(cached).list({.rows = "/rows"}, by_page(), stamped()), newest_seen());
+    timed_mirror copy;
+    CHECK(copy.sync(source).completeness == completeness::unproven);
+    age = "1";
+    copy.sync(source);
+    CHECK(copy.store.load(source.stream()).value().mark().empty());
+    age = nullptr;
+    copy.sync(source);
+    CHECK_FALSE(copy.store.load(source.stream()).value().mark().empty());
+}
+
+TEST_CASE("a cap of 100 is found, though the total is capped too") {
+    bent_list list{.rows = bent_list::numbered(185, at(1), 60s), .most_results = 100};
+    list.total_for = [](std::uint64_t, std::uint64_t total) { return std::min<std::uint64_t>(total, 100); };
+    const auto source = api_of(list).list(counted, by_offset({.size_param = "size"}), stamped());
+    is_error(failure([&] { return walk(source); }), pagewalk::error_kind::incomplete, "`cap`");
+}
+
+TEST_CASE("rows of a last page that was bridged are not taken for those that a cap hid") {
+    bent_list list{bent_list::numbered(1000, at(1), 60s)};
+    std::reverse(list.rows.begin(), list.rows.end());
+    list.size_for = [](std::uint64_t) { return 300; };
+    const auto source = api_of(list).list({.rows = "/rows", .total = "/total", .until = "until"}, by_page(),
+                                          newest_first(stamped()));
+    pagewalk::options forgetful = on_virtual_time();
+    forgetful.remember = 16;
+    pagewalk::memory_store copy;
+    pagewalk::sync(source, copy, forgetful);
+    CHECK(copy.size(source.stream()) == 1000);
+}
+
 TEST_CASE("a count that falls short at the end takes back the checkpoints that were saved on the way") {
     bent_list list{bent_list::numbered(900)};
     list.before = [&list](std::size_t n) {

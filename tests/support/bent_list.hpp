@@ -165,7 +165,7 @@ struct timed_mirror {
     }
 
     /// How many of the server's rows it lacks, or holds in another revision.
-    std::size_t lost(const pagewalk::http_source& source, const bent_list& list) {
+    std::size_t lost(const pagewalk::http_source& source, const bent_list& list) const {
         const auto held = store.snapshot(source.stream());
         return static_cast<std::size_t>(
             std::count_if(list.rows.begin(), list.rows.end(), [&held](const bent_row& row) {

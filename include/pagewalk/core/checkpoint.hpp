@@ -58,7 +58,8 @@ public:
     [[nodiscard]] std::string to_string() const {
         const bool is_latest =
             mark_.empty() || !state_.doubted.empty() || state_.shortfall != 0 || !state_.access.empty();
-        detail::record_writer out("checkpoint", is_latest ? format : (state_.bounds.empty() ? 1 : 2));
+        const unsigned older = state_.bounds.empty() ? 1 : 2;
+        detail::record_writer out("checkpoint", is_latest ? format : older);
         out.add("api", stream_.api).add("scope", stream_.scope).add("resource", stream_.resource);
         out.add("filter", stream_.filter).add("policy", policy_).add("mark", mark_);
         if (!state_.bounds.empty())

@@ -52,7 +52,7 @@ template <class T>
 concept key_value = simple_key<T> || is_joint_key<T>;
 
 template <class T>
-concept tuple_like = requires { std::tuple_size<std::remove_cvref_t<T>>::value; };
+concept tuple_like = requires { typename std::tuple_size<std::remove_cvref_t<T>>::type; };
 
 /// The hash of a pointer is that of an address, which says nothing of the row.
 template <class T>
@@ -74,14 +74,15 @@ decltype(auto) key_part(const Row& row) {
             return std::tuple<std::invoke_result_t<decltype(each), const Row&>...>(std::invoke(each, row)...);
         };
         return std::apply(parts, row_traits<Row>::key);
-    } else if constexpr (requires { row_traits<Row>::key; })
+    } else if constexpr (requires { row_traits<Row>::key; }) {
         return std::invoke(row_traits<Row>::key, row);
-    else if constexpr (requires { std::invoke(&Row::key, row); })
+    } else if constexpr (requires { std::invoke(&Row::key, row); }) {
         return std::invoke(&Row::key, row);
-    else if constexpr (simple_key<Row>)
+    } else if constexpr (simple_key<Row>) {
         return row;
-    else
+    } else {
         return absent{};
+    }
 }
 
 template <class Row>

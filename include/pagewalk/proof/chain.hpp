@@ -46,7 +46,7 @@ public:
         next_seen_ = next_seen_ || page.next;
         token_always_ = page.notes.token_always;
         const auto more = says_more(page);
-        const bool stated = more ? !*more : (page.notes.token_always ? rows == 0 : !page.next);
+        const bool stated = !more.value_or(page.notes.token_always ? rows > 0 : page.next.has_value());
         const bool is_page = rows > 0 || !page.notes.token_always || pages_ == 0;
         uneven_ = uneven_ || (pages_ > 0 && is_page && (last_rows_ < longest_ || rows > longest_));
         signs_ = {.stated = stated,

@@ -23,7 +23,7 @@ public:
         const auto& total = page.total;
         if (!total && !page.pages)
             return;
-        const std::uint64_t least = total ? *total : (*page.pages > 1 ? ((*page.pages - 1) * size) + 1 : 0);
+        const std::uint64_t least = total.value_or(page.pages > 1U ? ((*page.pages - 1) * size) + 1 : 0);
         lowest_ = std::min(lowest_, least);
         highest_ = std::max(highest_, least);
         moved_ = moved_ || (total && total_ && total != total_);
@@ -81,8 +81,7 @@ public:
         found.rows = exact() && rows() > 0 ? rows() : whole.places;
         found.total = lowest_ == UINT64_MAX ? 0 : lowest_;
         const bool confirmed = found.total == whole.end;
-        found.may_be_cut =
-            found.total > whole.end || looks_like_cap(whole.end, confirmed ? 200 : 100, confirmed ? 10 : 100);
+        found.may_be_cut = found.total > whole.end || looks_like_cap(whole.end, 100, confirmed ? 10 : 100);
         const bool is_cut = stops_short(whole);
         if (found.missing != nullptr)
             return;

@@ -89,7 +89,7 @@ inline void judge_end(const end_signs& seen, findings& found) {
             "the server refuses to go past a full page, so that may be a cap on results; declare the "
             "`cap`, or if the list ends there, its `total` or `more`";
     } else if (!seen.total_met &&
-               !(seen.no_entry && !seen.owed && (seen.is_short || seen.beyond == beyond::empty))) {
+               (!seen.no_entry || seen.owed || (!seen.is_short && seen.beyond != beyond::empty))) {
         found.suspect("no window overlaps the end, so it was checked only by reading the page before again",
                       true);
     }

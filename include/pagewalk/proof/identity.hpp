@@ -23,10 +23,10 @@ PAGEWALK_NOINLINE inline void require_unique_keys(const page_bytes& page) {
         while (ids[before].key != id.key)
             --before;
         if (ids[before].change == change::upsert) {
-            fail(error_kind::bad_row, {"rows ", before, " and ", later,
-                                       " of one reply differ, and share the key \"", excerpt(id.key),
-                                       "\", so a mirror would keep only one; choose a `key` that is unique, "
-                                       "of several fields if need be"});
+            fail(error_kind::bad_row,
+                 {"rows ", before, " and ", later, " of one reply differ, and share the key \"",
+                  excerpt(id.key), "\", so a mirror would keep only one; choose a `key` that is unique, ",
+                  "of several fields if need be"});
         }
     }
 }

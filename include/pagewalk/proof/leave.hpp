@@ -44,9 +44,10 @@ public:
     /// `rows_stay`: no edit can move a row behind the reader. `replica_lag` bounds the age of a reply.
     listing_proof(const walk_proof& shown, bool rows_stay, duration replica_lag)
         : weak_(shown.in_doubt()), unproven_(!shown.closed() || (weak_ && !shown.only_bridges())) {
+        objection_.clear();
         if (!applies(rule::complete_listing))
-            objection_.clear();
-        else if (unproven_)
+            return;
+        if (unproven_)
             objection_ = cat({"the listing is unproven: ", shown.reason()});
         else if (!shown.caught_up())
             objection_ = "the listing stopped before the end of the list, or was pinned by `until`";
@@ -55,8 +56,6 @@ public:
         else if (!rows_stay)
             objection_ = "an edit can move a row behind the reader in this list's order; see `stable_order` "
                          "and `with_listing`";
-        else
-            objection_.clear();
     }
 
     /// The changes since the listing began were read after it. A doubt of that walk is one of the listing.

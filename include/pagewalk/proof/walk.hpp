@@ -65,10 +65,10 @@ public:
         query.gap_ = made.discard ? query.gap_ && !made.closes_gap : !(made.gap_free && shown.covered);
         query.lacking_ = shown.lacking ? std::optional(shown) : std::nullopt;
         on_trust_ = on_trust_ || shown.on_trust;
-        if (made.missing)
-            query.missing_ =
-                !*made.missing ? ""
-                               : (made.reason.empty() ? "the cursor passed over rows" : made.reason.c_str());
+        if (made.missing == true)
+            query.missing_ = made.reason.empty() ? "the cursor passed over rows" : made.reason.c_str();
+        else if (made.missing == false)
+            query.missing_.clear();
         if (made.known <= completeness::unproven)
             doubt(made.reason.empty() ? "the cursor could not tell whether it passed over rows"
                                       : made.reason.c_str());

@@ -83,7 +83,8 @@ public:
         const bool blind =
             !now.rows.empty() && (std::exchange(q.placed_blind, false) || !applies(rule::shared_row));
         const bool joins = begins || blind || shared.strength >= needed();
-        now.start = shared.strength >= needed() ? shared.start : (begins ? 0 : q.frontier.end());
+        now.start = begins ? 0 : q.frontier.end();
+        now.start = shared.strength >= needed() ? shared.start : now.start;
         if (blind && applies(rule::shared_row))
             q.found.suspect("the walk began at a position that no earlier walk had led to");
 
@@ -100,7 +101,7 @@ public:
                              now.first() != q.frontier.first();
         if (is_next && !(joins && now.signs.stated) && (now.rows.empty() || repeats(now)))
             return take_nothing(now.rows.empty() || is_rest ? refusal : beyond::repeated);
-        if (!joins && !(is_next && !now.rows.empty()))
+        if (!joins && (!is_next || now.rows.empty()))
             return sight::lost;
         const std::uint64_t counted = q.count.rows();
         count(now, page, shared);
@@ -199,8 +200,8 @@ private:
             numbered_ && page.total > 0U ? 1 : at.size; // No page has had a row yet.
         std::uint64_t size = longest_ == 0 ? unknown : std::max(rows, std::min(at.size, longest_));
         overfills_ = overfills_ || rows > at.size;
-        size = echo > 0 ? echo
-                        : (longest_ > 0 && (page.fixed_size || overfills_) && usual_ > 0 ? longest_ : size);
+        size = longest_ > 0 && (page.fixed_size || overfills_) && usual_ > 0 ? longest_ : size;
+        size = echo > 0 ? echo : size;
         usual_ = at.offset == 0 ? at.size : std::max(usual_, at.size);
         reading now{
             window::of(page),

@@ -17,6 +17,14 @@ concept erased_source =
     std::derived_from<std::remove_cvref_t<T>, any_source<typename std::remove_cvref_t<T>::row_type>>;
 
 template <class Source>
+constexpr order declared_order() {
+    if constexpr (requires { requires std::convertible_to<decltype(Source::order), order>; })
+        return Source::order;
+    else
+        return order::other;
+}
+
+template <class Source>
 auto cursor_for(Source& given) {
     if constexpr (requires { given.cursor(); })
         return given.cursor();
@@ -63,17 +71,11 @@ auto listed(Source&& given) {
     static_assert(
         !requires { &plain::cursor; } || requires { it.cursor(); },
         "pagewalk: a source's `cursor` must be a function with no parameters");
-    constexpr order sorted = [] {
-        if constexpr (requires { requires std::convertible_to<decltype(plain::order), order>; })
-            return plain::order;
-        else
-            return order::other;
-    }();
     source_settings settings;
     if constexpr (requires { settings = it.settings(); })
         settings = it.settings();
     auto steer = detail::cursor_for(it);
-    return pagewalk::source<sorted>(std::move(held), std::move(steer), settings);
+    return pagewalk::source<detail::declared_order<plain>()>(std::move(held), std::move(steer), settings);
 }
 
 template <class Source>

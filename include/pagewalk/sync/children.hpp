@@ -35,7 +35,7 @@ reconcile_report mirror_family(Source&& parents, Function& list, Store& target,
         detail::attach_report(caught, done.walk);
         throw;
     }
-    return reconcile_report(done);
+    return static_cast<const reconcile_report&>(done);
 }
 
 } // namespace detail

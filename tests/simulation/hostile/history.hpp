@@ -118,11 +118,17 @@ public:
         return done;
     }
 
-    /// Ends the writes, lets every change show, and syncs until that is over with doubts.
+    /// Ends the writes, lets every change show, and syncs until one run is free of doubt, or three running
+    /// have ended alike, in doubt or in an error.
     void settle() {
         stop_writers();
-        for (int run = 0; run < 3 && sync().completeness <= pagewalk::completeness::unproven; ++run)
+        for (int run = 0, alike = 0; run < 30 && alike < 3; ++run) {
+            const bool had_failed = !last_error_.empty();
+            if (sync().completeness > pagewalk::completeness::unproven)
+                break;
+            alike = run > 0 && had_failed == last_error_.empty() ? 1 : alike + 1;
             clock.advance(cache_time + 1min);
+        }
         if (!has_settled())
             return;
         for (const item& row : rows.rows) {

@@ -233,7 +233,7 @@ private:
             if (const auto value = text(name))
                 link += cat({name, "=", pagewalk::detail::percent_encoded(*value), "&"});
         }
-        const std::string key = cat({std::get<0>(last.key), "_", std::get<1>(last.key)});
+        std::string key = cat({std::get<0>(last.key), "_", std::get<1>(last.key)});
         const std::uint64_t next_page = (cut.end / cut.size) + 1;
         switch (bent_->paging) {
         case paging::link: return cat({link, "size=", cut.asked, "&token=", key});

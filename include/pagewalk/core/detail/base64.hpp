@@ -28,11 +28,13 @@ inline std::optional<std::string> from_base64(std::string_view text) {
     unsigned bits = 0;
     unsigned count = 0;
     for (const char c : text.substr(0, text.find_last_not_of('=') + 1)) {
-        const std::size_t value = base64_alphabet.find(c == '-' ? '+' : (c == '_' ? '/' : c));
+        const std::size_t for_urls = std::string_view("-_").find(c);
+        const std::size_t value = for_urls < 2 ? 62 + for_urls : base64_alphabet.find(c);
         if (value == std::string_view::npos)
             return std::nullopt;
         bits = (bits << 6U) | static_cast<unsigned>(value);
-        if ((count += 6) >= 8)
+        count += 6;
+        if (count >= 8)
             out += static_cast<char>((bits >> (count -= 8)) & 255U);
     }
     return out;

@@ -93,7 +93,7 @@ public:
         const bool is_idle = proof_.total_met() && !says_more(page) && page.next &&
                              (repeats || (page.rows.empty() && !page.notes.token_always));
         walk_.idle_pages = is_idle ? walk_.idle_pages + 1 : 0;
-        if (walk_.idle_pages >= (repeats ? 4 : 10)) {
+        if (walk_.idle_pages >= (repeats ? 4U : 10U)) {
             proof_.take_nothing(beyond::repeated);
             if (proof_.ended())
                 return {.last = true, .discard = true, .evidence = proof_.shown()};
@@ -116,9 +116,9 @@ public:
         if (proof_.ended() && !is_idle)
             walk_.repeats.require_no_repeats();
         const bool total_holds = page.total > at.offset && !page.remaining;
-        return {.last = proof_.ended(),
-                .remaining = proof_.ended() ? 0 : (total_holds ? *page.total - at.offset : page.remaining),
-                .evidence = proof_.shown()};
+        const auto remaining = total_holds ? *page.total - at.offset : page.remaining;
+        return {
+            .last = proof_.ended(), .remaining = proof_.ended() ? 0 : remaining, .evidence = proof_.shown()};
     }
 
     PAGEWALK_COLD std::optional<step> recover(position& at, const error_details& fault,

@@ -74,8 +74,8 @@ std::vector<token_number> numbers_in(std::string_view token) {
             each.encoded = true;
             each.encoded_before = std::exchange(each.before, token.substr(0, begin));
             each.encoded_after = std::exchange(each.after, token.substr(end));
-            each.padding =
-                unpadded ? "" : (value.ends_with('=') || query == std::string_view::npos ? "=" : "%3D");
+            if (!unpadded)
+                each.padding = value.ends_with('=') || query == std::string_view::npos ? "=" : "%3D";
             found.push_back(std::move(each));
         }
         begin = end + 1;

@@ -27,10 +27,11 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
     restarts_ += restarted && !shrank ? 1U : 0U; // A queue that is being emptied begins anew too.
     if (seen == sight::covered && proof.got_further())
         note_progress();
-    else if (!(seen == sight::nothing && proof.latest().signs.denied) &&
+    else if ((seen != sight::nothing || !proof.latest().signs.denied) &&
              (seen != sight::covered || !proof.frontier_moved() || why_ == purpose::rejoin ||
               proof.counted().reordered()))
         ++tries_.stalls;
+    tries_.skips = seen == sight::waiting ? 0 : tries_.skips; // Rows lie beyond the empty pages.
     const bool counts_more = std::exchange(counted_, proof.counted().rows()) != proof.counted().rows();
     idle_ = counts_more || !proof.counted().exact() ? 0 : idle_ + (seen == sight::nothing ? 0U : 1U);
     if (tries_.stalls > patience_ || idle_ / 10 > patience_ || restarts_ > patience_) {

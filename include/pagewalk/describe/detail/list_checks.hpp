@@ -81,7 +81,7 @@ private:
                 take(wanted);
                 return std::nullopt;
             };
-            place.placed([&] { filled_in(place.text(), leave, as_it_is); });
+            place.placed([&] { describing::filled_in(place.text(), leave, as_it_is); });
         } else if (place.is_object() || place.is_array()) {
             for (const node& each : place.is_object() ? place.members() : place.elements())
                 each_placeholder(each, take);

@@ -26,7 +26,8 @@ public:
                 last_four_ = (last_four_ >> 8U) | (std::uint32_t{static_cast<unsigned char>(c)} << 24U);
             count_ += data.size();
             bytes.remove_prefix(data.size());
-            if (chunked && (left_ -= data.size()) == 0)
+            left_ -= chunked ? data.size() : 0;
+            if (chunked && left_ == 0)
                 state_ = state::after_data;
         }
     }

@@ -38,7 +38,7 @@ struct access_sample {
     /// `now` is by the server's clock. Without that, the rows tell how far it had come.
     void take_top(const position& at, const page_info& page, std::optional<instant> now) {
         const version newest = check_order(page.rows, order::other, {}).newest;
-        taken = now ? *now : (newest.kind() == version_kind::time ? newest.time() : instant());
+        taken = now.value_or(newest.kind() == version_kind::time ? newest.time() : instant());
         since = at.since;
         whole = page.rows.size() <= most_top && page.rows.size() < at.size &&
                 page.total <= page.rows.size() && !page.next && page.more != true;

@@ -40,7 +40,8 @@ public:
         const version& passed = seen_.passed;
         if (sorted == order::oldest_first) {
             version cut = earlier(passed, possible_rounding(passed), 1);
-            cut = cut > part.from || !looks_whole ? cut : (passed > part.from ? passed : seen_.newest);
+            if (cut <= part.from && looks_whole)
+                cut = passed > part.from ? passed : seen_.newest;
             return std::vector<slice>(cut > part.from && varied() ? 1 : 0, {.from = cut, .to = part.to});
         }
         if (sorted == order::newest_first) {

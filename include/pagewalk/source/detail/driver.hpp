@@ -29,6 +29,7 @@ enum class landing : std::uint8_t {
     hold_all, ///< ...in which no other is to be sent either.
 };
 
+// NOLINTBEGIN(portability-template-virtual-member-function): they compile for every `Wire`
 /// It points into itself, so it stays where it is made.
 template <class Wire>
 class driver final : public walker<typename Wire::row_type> {
@@ -295,5 +296,6 @@ private:
     std::uint64_t moments_ = 0;
     std::exception_ptr failure_;
 };
+// NOLINTEND(portability-template-virtual-member-function)
 
 } // namespace pagewalk::detail

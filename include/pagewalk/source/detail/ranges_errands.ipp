@@ -181,7 +181,7 @@ void ranges::plan_cap_test(const lane_type& lane) {
     const bool is_tie = !lane.read.varied();
     const version from = std::max(lane.read.oldest(), lane.at.since);
     const auto test = [&](const version& since, const version& until) {
-        cap_tests_.push_back({{since, until}, lane.range, {lane.read.oldest(), lane.read.newest()}});
+        cap_tests_.push_back({{since, until}, lane.range, lane.seen});
     };
     if (plan.filters_since && (!falls || is_tie))
         test(middle > from ? middle : later(middle, std::chrono::seconds(1), 1), lane.at.until);

@@ -128,6 +128,9 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
             test_filter({.may_hide_rows = true});
         return;
     }
+    if (!made.discard && versions.newest)
+        lane.seen = {lane.seen.from ? std::min(lane.seen.from, versions.oldest) : versions.oldest,
+                     std::max(lane.seen.to, versions.newest)};
     if (made.gap_free && !made.discard && versions.newest) {
         lane.read.note(rows, versions,
                        rows.size() < page.before.size && !made.last &&
@@ -274,7 +277,7 @@ void ranges::fit_span(lane_place which) {
 std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_state& page,
                                            const step& made) const {
     const std::uint64_t cap = state_->plan.cap.rows;
-    if (cap == 0 || !(made.last || (made.gap_free && !made.discard)))
+    if (cap == 0 || (!made.last && (!made.gap_free || made.discard)))
         return {};
     const order sorted = state_->plan.traits.order;
     const std::uint64_t read =

@@ -22,6 +22,7 @@ public:
         : clock_(&clock), local_(clock.now()), steady_(steady_now(clock)) {}
 
     void note_reply(const std::optional<instant>& date, duration age) {
+        began_cached_ = began_cached_ || (!replied_ && age > duration::zero() && applies(rule::heed_age));
         const duration passed =
             std::exchange(replied_, true) && (age > duration::zero() || (date && !server_)) ? elapsed()
                                                                                             : duration();
@@ -37,8 +38,8 @@ public:
     }
 
     [[nodiscard]] const std::optional<instant>& date() const { return server_; }
-    /// Whether a cache has given a reply from before the walk.
-    [[nodiscard]] bool is_stale() const { return stale_by_ > std::chrono::seconds(2); } // Both are rounded.
+    /// Whether a cache has given a reply from before the walk. A later one's age and time are both rounded.
+    [[nodiscard]] bool is_stale() const { return began_cached_ || stale_by_ > std::chrono::seconds(2); }
     [[nodiscard]] instant local() const { return local_; }
     /// The best guess, for choices that cannot lose a row.
     [[nodiscard]] instant about() const { return server_.value_or(local_); }
@@ -61,6 +62,7 @@ private:
     instant shown_ = instant::min();
     duration stale_by_{};
     bool replied_ = false;
+    bool began_cached_ = false;
 };
 
 } // namespace pagewalk::detail

@@ -63,7 +63,7 @@ void walk_state::annotate(lane_state& lane, batch_state& page, const read_span& 
 
 version_range walk_state::inspect(const page_info& page, bool needs_versions) {
     if (plan.traits.order == order::other &&
-        (plan.traits.versions == version_kind::none || !(needs_versions || (keeper && !clock.date()))))
+        (plan.traits.versions == version_kind::none || (!needs_versions && (!keeper || clock.date()))))
         return {};
     const version_range versions = check_order(page.rows, plan.traits.order, clock.about());
     clock.note_newest(versions.newest);

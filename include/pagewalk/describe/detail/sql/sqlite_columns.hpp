@@ -161,9 +161,8 @@ private:
                   "ELSE substr(t, 11, 6) END) AS clock"}),
              "substr(t, 11 + length(clock)) AS tail",
              "CASE WHEN tail GLOB '.[0-9]*' THEN ltrim(substr(tail, 2), '0123456789') ELSE tail END AS rest",
-             "substr(substr(tail, 2, max(length(tail) - length(rest) - 1, 0)) || '000000', 1, 6) AS "
-             "fraction, "
-             "upper(substr(rest, 1 + (rest GLOB ' *'))) AS zone",
+             cat({"substr(substr(tail, 2, max(length(tail) - length(rest) - 1, 0)) || '000000', 1, 6) ",
+                  "AS fraction, upper(substr(rest, 1 + (rest GLOB ' *'))) AS zone"}),
              "datetime(day || ' ' || substr(clock, 2) || CASE WHEN zone IN ('', 'Z', 'UTC') THEN 'Z' "
              "WHEN zone GLOB '[-+][01][0-9]' THEN zone || ':00' "
              "WHEN zone GLOB '[-+][01][0-9][0-5][0-9]' OR zone GLOB '[-+][01][0-9]:[0-5][0-9]' "
