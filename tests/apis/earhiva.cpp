@@ -93,7 +93,7 @@ TEST_CASE("eArhiva's page size is learned from EARH-3005") {
     server remote({.vendor = vendor::earhiva, .rows = 100, .max_page_size = 60});
     pagewalk::memory_store db;
     CHECK(pagewalk::sync(earhiva_at(remote).changes("inbound"), db, remote.options()).written == 100);
-    CHECK(remote.requests() == 4); // The refusal, two pages, and one that confirms the end.
+    CHECK(remote.requests() == 5); // The refusal, two pages, the end, and whether 100 is a cap.
 }
 
 TEST_CASE("eArhiva's closed doors are not retried") {

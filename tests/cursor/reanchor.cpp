@@ -74,9 +74,9 @@ TEST_CASE("a coarse filter costs a bounded number of requests") {
 
 TEST_CASE_TEMPLATE("a server that ignores the since filter is paged through by position", Cursor, by_offset,
                    by_page) {
-    paged_list list{paged_list::numbered(100), {.order = order::oldest_first, .since_step = 1'000'000}};
+    paged_list list{paged_list::numbered(101), {.order = order::oldest_first, .since_step = 1'000'000}};
     const auto seen = walk(feed<Cursor>(list, 20));
-    CHECK(seen.keys == run_of(1, 100));
+    CHECK(seen.keys == run_of(1, 101));
     CHECK(seen.proven());
     CHECK(seen.report.requests < 25);
 }

@@ -61,6 +61,21 @@ TEST_CASE("a cap of 100 is found, though the total is capped too") {
     is_error(failure([&] { return walk(source); }), pagewalk::error_kind::incomplete, "`cap`");
 }
 
+TEST_CASE("a resumed walk does not take a silent cap for the end") {
+    bent_list list{.rows = bent_list::numbered(185, at(1), 60s), .most_results = 100};
+    const auto resumed = [&list](const auto& versions) {
+        const auto source = api_of(list).list(bare, by_offset({.size_param = "size", .size = 30}), versions);
+        const auto first = pagewalk::rows(source);
+        keys(first | pagewalk::limit(50));
+        const auto rest = pagewalk::rows(source, {.from = first.position()});
+        keys(rest);
+        return rest.report().completeness;
+    };
+    CHECK(resumed(stamped()) == completeness::unproven);
+    is_error(failure([&] { return resumed(oldest_first(stamped())); }), pagewalk::error_kind::incomplete,
+             "`cap`");
+}
+
 TEST_CASE("rows of a last page that was bridged are not taken for those that a cap hid") {
     bent_list list{bent_list::numbered(1000, at(1), 60s)};
     std::reverse(list.rows.begin(), list.rows.end());

@@ -113,9 +113,9 @@ public:
         }
         totals_page_ = totals_page_ || (!begins && page.total == now.at.rows &&
                                         q.count.rows() > std::max(counted, now.at.rows));
-        if (!joins)
+        if (!joins && applies(rule::bridge))
             return wait();
-        if (!begins && !blind)
+        if (joins && !begins && !blind)
             weigh_join(shared, page);
         cover(page, begins);
         return sight::covered;
@@ -234,7 +234,7 @@ private:
                      .total_met = by_pages ? at.page == std::max<std::uint64_t>(*page.pages, 1)
                                            : now.at.end() == count.total() && !totals_page_ &&
                                                  (count.steady() || rows < size),
-                     .is_poll = !page.notes.first_load && size_is_sure,
+                     .is_poll = !page.notes.first_load && size_is_sure && !may_hide_rows_,
                      .length = now.at.reach()};
         return now;
     }
@@ -359,8 +359,7 @@ private:
         reading& now = q.latest;
         const reading& edge = q.frontier;
         const bool again = same_request(now.at, edge.at);
-        const bool unmoved =
-            page.notes.in_turn && again && (now.last() == edge.last() || !applies(rule::bridge));
+        const bool unmoved = page.notes.in_turn && again && now.last() == edge.last();
         const bool nothing_entered =
             begins && std::all_of(now.rows.begin(),
                                   now.rows.begin() + std::min(std::ssize(now.rows), std::ssize(edge.rows)),
@@ -476,6 +475,8 @@ private:
         const reading& end =
             last.last() == q.frontier.last() && last.first() == q.frontier.first() ? q.frontier : last;
         const place& at = end.at;
+        if (end.first() == q.first_row && at.offset >= at.asked && !end.rows.empty())
+            found.suspect("the last page begins with the first row, as if the server had started again");
         const bool hides = hides_rows_ || (end.signs.denied && q.last_empty);
         const std::uint64_t by_asked = numbered_ ? at.page * at.asked : at.offset + at.asked;
         const bool fits_size = q.count.total() <= by_asked && q.count.total() > by_asked - at.asked;

@@ -107,13 +107,15 @@ TEST_CASE("with a planner that asks at random, no walk is wrongly proven") {
 TEST_CASE("without any one rule of evidence, the oracle finds a fault") {
     for (int i = 0; i < static_cast<int>(rule::none); ++i) {
         tally seen;
-        pagewalk::detail::waived_rule = static_cast<rule>(i);
+        searched_rule = pagewalk::detail::waived_rule = static_cast<rule>(i);
         const auto found = run_large(1, 20'000, seen, true);
         pagewalk::detail::waived_rule = rule::none;
         MESSAGE("rule ", i, ": ", found.value_or("no fault"));
         CHECK(found.has_value());
-        CHECK(!run_large(seen.histories, 1, seen, true)); // With the rule, it holds.
+        CHECK(run_large(seen.histories, 1, seen, true).value_or("no fault") ==
+              "no fault"); // With the rule, it holds.
     }
+    searched_rule = rule::none;
 }
 
 } // namespace

@@ -79,6 +79,28 @@ inline habits any_habits(choices& choose) {
     return bent;
 }
 
+inline auto searched_rule = pagewalk::detail::rule::none;
+
+/// Some rules matter only to a rare server, which a search for their faults had better meet every time.
+inline void favour_searched_rule(habits& bent) {
+    using pagewalk::detail::rule;
+    const auto number = [](auto habit) { return static_cast<std::uint64_t>(habit); };
+    switch (searched_rule) {
+    case rule::unmoved_row: bent.quirks[6] = number(stamping::none); break;
+    case rule::settled_row:
+        bent.paging = paging::anchor_page;
+        bent.sorting = sorting::oldest_first;
+        break;
+    case rule::settled_mark: bent.quirks[6] = number(stamping::stale_index); break;
+    case rule::complete_listing: bent.quirks[9] = number(replicas::cached); break;
+    case rule::test_cap:
+        bent.quirks[4] = number(capping::silent);
+        bent.cap = 100;
+        break;
+    default: break;
+    }
+}
+
 /// A longer list with writers, crashes, resumes, requests in flight and a credential that changes.
 inline void large_world(std::uint64_t seed, tally& counts, std::string& about, const tracer& trace,
                         bool plans_at_random = false) {
@@ -91,6 +113,7 @@ inline void large_world(std::uint64_t seed, tally& counts, std::string& about, c
         bent.paging = choose.one_in(2) ? paging::offset : paging::page;
         bent.quirks[4] = bent.declares_cap() ? 0 : bent.quirks[4];
     }
+    favour_searched_rule(bent);
     bent.settle();
 
     history world(bent, network, counts, seed);

@@ -16,7 +16,7 @@ namespace pagewalk::detail {
 template <class Planner = window_planner>
 class window_walk {
 public:
-    window_walk(bool numbered, Planner planner) : proof_(numbered), planner_(std::move(planner)) {}
+    window_walk(bool by_number, Planner planner) : proof_(by_number), planner_(std::move(planner)) {}
 
     // The order of the saved numbers is fixed by the format of positions.
     void start(position& at) {

@@ -171,8 +171,14 @@ errand ranges::after_filter_reply(const page_bytes* page) {
 void ranges::plan_cap_test(const lane_type& lane) {
     const walk_plan& plan = state_->plan;
     const version& middle = lane.last_median;
-    if (!middle || plan.cap.rows > 0 || plan.misses_no_change || plan.trust.uncapped || state_->resumed ||
-        !applies(rule::test_cap))
+    if (plan.cap.rows > 0 || plan.misses_no_change || plan.trust.uncapped || !applies(rule::test_cap))
+        return;
+    // A resumed walk knows the rows before its start only by their place in a declared order.
+    const bool is_blind = state_->resumed && (!middle || plan.traits.order == order::other);
+    if (is_blind && needs_versions())
+        state_->shown.doubt("the list ends at a length that may be a cap, which a resumed walk cannot test; "
+                            "if there is none, set `trust.uncapped`");
+    if (is_blind || !middle)
         return;
     const bool rises =
         plan.traits.order == order::oldest_first || (plan.traits.order == order::other && lane.read.rises());
@@ -210,10 +216,13 @@ bool ranges::shows_cut(std::span<const row_id> rows) {
         const bool is_wanted = id.version && id.version >= state.first.since &&
                                (!state.first.until || id.version <= state.first.until);
         const auto& [narrower, range, seen] = cap_test_;
-        const bool unread = state.picker.remembers_all()
-                                ? !state.picker.memory()->contains(id.key)
-                                : (id.version > seen.to && (!range.to || id.version < range.to)) ||
-                                      (id.version < seen.from && id.version > range.from);
+        const order sorted = state.resumed ? state.plan.traits.order : order::other;
+        const bool above = id.version > seen.to && (!range.to || id.version < range.to);
+        const bool below = id.version < seen.from && id.version > range.from;
+        const bool unread =
+            state.picker.remembers_all() && !state.resumed
+                ? !state.picker.memory()->contains(id.key)
+                : (above && sorted != order::newest_first) || (below && sorted != order::oldest_first);
         if (!is_wanted || !unread || id.key.empty() || is_recent(id.version, state.clock.about()))
             continue;
         if (id.version.kind() == version_kind::time ? id.version < surely_old : id.version <= newest_) {
