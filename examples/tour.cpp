@@ -1,13 +1,11 @@
-// The README's example and the tutorial, against a stand-in on loopback.
+// The ways to read a list, against a stand-in on loopback.
 
 #include "support/loopback.hpp"
 
-// [includes]
 #include <pagewalk/apis/locco.hpp>
 #include <pagewalk/http/curl.hpp>
 #include <pagewalk/pagewalk.hpp>
 #include <pagewalk/store/sqlite.hpp>
-// [/includes]
 #include <pagewalk/testing/server.hpp>
 
 #include <cstdint>
@@ -24,7 +22,6 @@ namespace {
 constexpr std::size_t employees_on_server = 250;
 
 bool first_steps(const std::string& url, const std::string& token, const std::string& company) {
-    // [readme]
     pagewalk::curl_transport http;
     pagewalk::apis::locco locco(http, {.token = token, .company_id = company, .base_url = url});
 
@@ -32,23 +29,36 @@ bool first_steps(const std::string& url, const std::string& token, const std::st
     for (const pagewalk::row& row : pagewalk::rows(locco.list("employees")) | pagewalk::limit(10))
         std::cout << row.key() << ' ' << row.get<std::string_view>("/name") << '\n';
 
-    // Mirror: rows and checkpoint commit together, and the next run fetches only what changed.
+    // [mirror]
     pagewalk::sqlite_store db("mirror.db");
-    pagewalk::report done = pagewalk::sync(locco.changes("employees"), db);
-    // [/readme]
+    pagewalk::report done = pagewalk::sync(locco.changes("employees"), db); // Only what has changed.
+    // [/mirror]
     return done.written == employees_on_server && pagewalk::sync(locco.changes("employees"), db).written == 0;
 }
 
 pagewalk::http_source describe(const std::string& url, const std::string& token) {
-    // [describe]
     pagewalk::api hr(pagewalk::curl_transport(),
                      {.base_url = url, .auth = pagewalk::bearer(token), .scope = "acme"});
     auto employees =
         hr.list({.path = "employees", .rows = "/items", .total = "/total", .since = "modifiedSince"},
                 pagewalk::by_page({.size_param = "pageSize"}), pagewalk::timestamp("/updatedAt"));
     auto changed = pagewalk::changes(employees, pagewalk::newest_seen());
-    // [/describe]
     return changed;
+}
+
+bool read_orders(const std::string& token) {
+    const auto http = [](const pagewalk::request& /*question*/) {
+        return pagewalk::response{.body = R"({"data": [{"id": 7, "updated_at": "2031-03-01T10:00:00Z"}]})"};
+    };
+    // [orders]
+    const pagewalk::api shop(http, {.base_url = "https://shop.example", .auth = pagewalk::bearer(token)});
+    const auto orders =
+        shop.list({.path = "orders", .rows = "/data", .since = "updated_since"},
+                  pagewalk::by_token({.next = "/next_cursor", .param = "cursor", .size_param = "limit"}),
+                  pagewalk::timestamp("/updated_at"));
+    const auto changed = pagewalk::changes(orders, pagewalk::newest_seen());
+    // [/orders]
+    return pagewalk::sync(changed, pagewalk::memory_store()).written == 1;
 }
 
 // [struct]
@@ -115,7 +125,7 @@ int main() {
     std::filesystem::current_path(folder);
     const pagewalk::http_source employees = describe(http.url(), "secret");
     const bool worked = first_steps(http.url(), "secret", "acme") && read_structs(employees) &&
-                        stop_and_resume(employees) && own_the_storage(employees);
+                        stop_and_resume(employees) && own_the_storage(employees) && read_orders("secret");
     std::filesystem::remove_all(folder);
     return worked ? 0 : 1;
 }

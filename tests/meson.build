@@ -41,3 +41,4 @@ foreach name, extra : {'network': [curl, loopback, dependency('libcrypto')], 'pa
 endforeach
 
 test('doc-snippets', python, args: [files('../scripts/doc_snippets.py'), '--check'], suite: 'docs')
+test('doc-reference', python, args: [files('../scripts/doc_reference.py'), '--check'], suite: 'docs')

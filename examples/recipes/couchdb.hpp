@@ -9,8 +9,8 @@ namespace recipes {
 
 using namespace pagewalk;
 
-// [recipe]
-/// A database's change feed. Each row holds its document at `/doc`.
+/// A database's change feed. Each row holds its document at `/doc`. Deletions come in the feed, so the mirror
+/// needs no reconcile.
 inline http_source couchdb_changes(any_transport http, std::string base_url, auth user,
                                    std::string_view database) {
     const api couch(std::move(http), {.base_url = std::move(base_url), .auth = std::move(user)});
@@ -22,6 +22,5 @@ inline http_source couchdb_changes(any_transport http, std::string base_url, aut
     const by_durable_token sequences({.next = "/last_seq", .param = "since", .size_param = "limit"});
     return changes(couch.list(feed, sequences), durable_cursor());
 }
-// [/recipe]
 
 } // namespace recipes

@@ -10,7 +10,6 @@ namespace recipes {
 
 using namespace pagewalk;
 
-// [recipe]
 /// A table whose primary key is `id`.
 inline http_source datasette_table(any_transport http, std::string base_url, std::string_view database,
                                    std::string_view table) {
@@ -19,9 +18,7 @@ inline http_source datasette_table(any_transport http, std::string base_url, std
         {.path = path(database, table) + ".json", .query = {{"_shape", "objects"}}, .rows = "/rows"},
         by_token({.next = "/next", .param = "_next", .size_param = "_size"}));
 }
-// [/recipe]
 
-// [changes]
 /// Its changes, by a column `updated` that SQLite's `CURRENT_TIMESTAMP` fills, in UTC and with no zone.
 inline http_source datasette_changes(any_transport http, std::string base_url, std::string_view database,
                                      std::string_view table) {
@@ -35,6 +32,5 @@ inline http_source datasette_changes(any_transport http, std::string base_url, s
     return changes(datasette.list(where, tokens, timestamp("/updated", {.zone = std::chrono::minutes(0)})),
                    newest_seen());
 }
-// [/changes]
 
 } // namespace recipes

@@ -10,7 +10,6 @@ namespace recipes {
 
 using namespace pagewalk;
 
-// [pages]
 /// `PageNumberPagination` with a `page_size_query_param`, sorted by change.
 inline http_source drf_pages(any_transport http, std::string base_url, std::string view) {
     const api django(std::move(http), {.base_url = std::move(base_url)});
@@ -22,9 +21,7 @@ inline http_source drf_pages(any_transport http, std::string base_url, std::stri
     const reanchor cursor(by_page({.size_param = "page_size"}));
     return changes(django.list(where, cursor, oldest_first(timestamp("/updated_at"))), newest_seen());
 }
-// [/pages]
 
-// [offsets]
 /// `LimitOffsetPagination`, sorted by id.
 inline http_source drf_offsets(any_transport http, std::string base_url, std::string view) {
     const api django(std::move(http), {.base_url = std::move(base_url)});
@@ -37,16 +34,14 @@ inline http_source drf_offsets(any_transport http, std::string base_url, std::st
     return changes(django.list(where, by_offset({.size_param = "limit"}), timestamp("/updated_at")),
                    newest_seen());
 }
-// [/offsets]
 
-// [cursor]
-/// `CursorPagination` with `ordering = "updated_at"`.
+/// `CursorPagination` with `ordering = "updated_at"`. It steps through tied timestamps by offset, and after
+/// 1,100 of them links to itself. That is an `error_kind::no_progress`; for such a table use `drf_pages`.
 inline http_source drf_cursor(any_transport http, std::string base_url, std::string view) {
     const api django(std::move(http), {.base_url = std::move(base_url)});
     const endpoint where{.path = std::move(view), .rows = "/results", .since = "updated_at__gte"};
     return changes(django.list(where, by_link({.next = "/next"}), oldest_first(timestamp("/updated_at"))),
                    newest_seen());
 }
-// [/cursor]
 
 } // namespace recipes

@@ -9,8 +9,8 @@ namespace recipes {
 
 using namespace pagewalk;
 
-// [recipe]
-/// The changes to a repository's issues. Its `Link` holds page numbers, so `by_page` is the safer cursor.
+/// The changes to a repository's issues. The base URL ends in `/api/v1`. The server cuts a page to 50 rows
+/// without saying so, which the cursor learns.
 inline http_source gitea_issues(any_transport http, std::string base_url, auth user, std::string_view owner,
                                 std::string_view repository, newest_seen policy = newest_seen()) {
     const api gitea(std::move(http), {.base_url = std::move(base_url), .auth = std::move(user)});
@@ -21,6 +21,5 @@ inline http_source gitea_issues(any_transport http, std::string base_url, auth u
                           .stable_order = true};
     return changes(gitea.list(issues, by_page({.size_param = "limit"}), timestamp("/updated_at")), policy);
 }
-// [/recipe]
 
 } // namespace recipes

@@ -9,7 +9,6 @@ namespace recipes {
 
 using namespace pagewalk;
 
-// [recipe]
 /// Any list of GitHub's REST API, such as `repos/octocat/hello-world/issues`.
 inline http_source github_list(any_transport http, std::string base_url, std::string_view token,
                                std::string list) {
@@ -22,6 +21,5 @@ inline http_source github_list(any_transport http, std::string base_url, std::st
                          .key = field("/id").or_else("/filename").or_else("/path").or_else("/sha")};
     return github.list(where, by_link({.size_param = "per_page"}));
 }
-// [/recipe]
 
 } // namespace recipes

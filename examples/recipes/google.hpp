@@ -9,8 +9,7 @@ namespace recipes {
 
 using namespace pagewalk;
 
-// [recipe]
-/// The changes to a calendar's events. Sync it with `restart_when_expired`.
+/// The changes to a calendar's events. Sync it with `restart_when_expired`. Other Google APIs page alike.
 inline http_source google_events(any_transport http, std::string base_url, auth user,
                                  std::string_view calendar) {
     const auto judge = [](const reply& answer, error_details& fault) {
@@ -29,6 +28,5 @@ inline http_source google_events(any_transport http, std::string base_url, auth 
     const by_token tokens({.next = "/nextPageToken", .param = "pageToken", .size_param = "maxResults"});
     return changes(google.list(events, tokens), sync_token({.at = "/nextSyncToken", .param = "syncToken"}));
 }
-// [/recipe]
 
 } // namespace recipes

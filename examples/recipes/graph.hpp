@@ -9,8 +9,11 @@ namespace recipes {
 
 using namespace pagewalk;
 
-// [recipe]
 /// A delta query such as `users/delta`. Sync it with `restart_when_expired`.
+///
+/// An update may hold only the fields that changed, and is merged. A drive gives each item's latest state
+/// instead, and marks a deletion with `deleted`. An array is replaced, so a stored `members@delta` holds only
+/// a group's latest changes: leave it out with `$select`, and mirror `groups/{id}/members` as a child list.
 inline http_source graph_delta(any_transport http, std::string base_url, auth user, std::string list) {
     const auto judge = [](const reply& /*answer*/, error_details& fault) {
         if (fault.code == "syncStateNotFound" || fault.code == "SyncStateNotFound")
@@ -26,6 +29,5 @@ inline http_source graph_delta(any_transport http, std::string base_url, auth us
     return changes(graph.list(delta, by_link({.next = "/@odata.nextLink"})),
                    sync_token({.at = "/@odata.deltaLink"}));
 }
-// [/recipe]
 
 } // namespace recipes

@@ -9,7 +9,6 @@ namespace recipes {
 
 using namespace pagewalk;
 
-// [recipe]
 /// A collection. An id is unique only within its type, so the key has both.
 inline http_source json_api_list(any_transport http, std::string base_url, std::string list) {
     const api server(std::move(http),
@@ -17,6 +16,5 @@ inline http_source json_api_list(any_transport http, std::string base_url, std::
     return server.list({.path = std::move(list), .rows = "/data", .key = {"/type", "/id"}},
                        by_link({.next = "/links/next"}));
 }
-// [/recipe]
 
 } // namespace recipes

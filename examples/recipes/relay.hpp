@@ -11,6 +11,7 @@ using namespace pagewalk;
 
 // [recipe]
 /// A connection, here `products`. The cursor and the size go into the query's variables.
+/// A reply with `errors` fails the page, even if it also holds rows.
 inline http_source relay_products(any_transport http, std::string base_url, std::string_view token) {
     const api shop(std::move(http), {.base_url = std::move(base_url), .auth = bearer(token)});
     return shop.list({.path = "graphql",

@@ -11,6 +11,7 @@ using namespace pagewalk;
 
 // [recipe]
 /// A workspace's channels, the private ones too. Errors come as a 200, and only a few are worth another try.
+/// Private channels need the scope `groups:read`.
 inline http_source slack_channels(any_transport http, std::string base_url, std::string_view token) {
     const auto judge = [](const reply& answer, error_details& fault) {
         if (answer.status() == 200)

@@ -9,8 +9,7 @@ namespace recipes {
 
 using namespace pagewalk;
 
-// [recipe]
-/// A list such as `v1/customers`, newest first.
+/// A list such as `v1/customers`, newest first. Its header overrides what a status says about another try.
 inline http_source stripe_list(any_transport http, std::string base_url, std::string_view key,
                                std::string list) {
     const auto judge = [](const reply& answer, error_details& fault) {
@@ -21,6 +20,5 @@ inline http_source stripe_list(any_transport http, std::string base_url, std::st
     return stripe.list({.path = std::move(list), .rows = "/data", .more = "/has_more"},
                        by_last_key({.param = "starting_after", .size_param = "limit"}));
 }
-// [/recipe]
 
 } // namespace recipes

@@ -20,6 +20,7 @@ endforeach
 test('includes', python, args: files('check_includes.py'), suite: 'compile')
 test('words', python, args: files('check_words.py'), suite: 'compile')
 test('reference', python, args: files('check_reference.py'), suite: 'docs')
+test('links', python, args: files('check_links.py'), suite: 'docs')
 
 # Two files in the default mode, headers alone, and with different flags.
 plain = static_library('plain', 'link/plain.cpp', dependencies: pagewalk_headers, override_options: 'optimization=0')
