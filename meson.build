@@ -33,6 +33,16 @@ if development or install_mirror
 endif
 if development
   python = find_program('python3')
+  fmt = dependency('fmt', version: '>=9', include_type: 'system')
+  # Boost.PFR 1.84 or later: the system's, or the one that scripts/configure fetched.
+  pfr = declare_dependency()
+  if import('fs').is_dir('.cache/boost/include')
+    pfr = declare_dependency(include_directories: include_directories('.cache/boost/include', is_system: true))
+  endif
+  if not cpp.has_header('boost/pfr/core_name.hpp', dependencies: pfr)
+    warning('Without Boost 1.84 or later, the tests of <pagewalk/json/pfr.hpp> are left out.')
+    pfr = dependency('', required: false)
+  endif
   subdir('examples')
   subdir('tests')
   subdir('benchmarks')

@@ -12,11 +12,13 @@ foreach name : [
   'asio',
   'crash_proof_sink',
   'described',
+  'errors_as_values',
   'event_loop',
   'keyset',
   'oauth2',
   'own_parts',
   'own_source',
+  'test_your_sink',
   'tour',
   'tree',
   'vendors',
@@ -26,3 +28,9 @@ foreach name : [
                         override_options: 'optimization=0'),
        suite: 'examples', env: {'no_proxy': '127.0.0.1'}, timeout: 120)
 endforeach
+
+if pfr.found()
+  test('your_structs', executable('your_structs', 'your_structs.cpp', dependencies: [pagewalk_dep, sqlite, pfr],
+                                  override_options: 'optimization=0'),
+       suite: 'examples')
+endif

@@ -4,7 +4,7 @@ doctest = declare_dependency(
   compile_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
   link_with: static_library('doctest_main', 'support/main.cpp', override_options: 'optimization=0'))
 test_env = {'no_proxy': '127.0.0.1,localhost'}
-test_deps = [pagewalk_dep, doctest, curl, sqlite, pugixml, libarchive, loopback]
+test_deps = [pagewalk_dep, doctest, curl, sqlite, pugixml, libarchive, fmt, loopback]
 
 # Each folder adds its files to a group. A group is one program, compiled as one unit, because the headers
 # cost more than the tests; so each file keeps its names in a namespace of its own.
@@ -28,6 +28,12 @@ foreach name, sources : groups
   test(name, executable(name, sources, dependencies: test_deps, override_options: unit_options),
        suite: 'unit', env: test_env, workdir: meson.current_source_dir(), timeout: 300)
 endforeach
+
+# Its header makes every aggregate a `json_struct`, which other tests must do without.
+if pfr.found()
+  test('pfr', executable('pfr', 'json/pfr.cpp', dependencies: [pagewalk_dep, doctest, pfr],
+                         override_options: 'optimization=0'), suite: 'unit')
+endif
 
 # These define their own programs. `scripts/test` leaves out the suites 'servers', 'slow', 'link' and 'benchmarks'.
 foreach folder : ['simulation', 'compile', 'mirror', 'postgres', 'integration']

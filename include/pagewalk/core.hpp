@@ -15,6 +15,7 @@
 #include <pagewalk/views/dedupe.hpp>
 #include <pagewalk/views/limit.hpp>
 #include <pagewalk/views/pages.hpp>
+#include <pagewalk/views/results.hpp>
 #include <pagewalk/views/rows.hpp>
 #include <pagewalk/watermark/durable_cursor.hpp>
 #include <pagewalk/watermark/highest_seen.hpp>

@@ -1,7 +1,8 @@
 #pragma once
 
 // Everything that needs only simdjson. Opt into the rest by its own header: http/curl.hpp, store/sqlite.hpp,
-// store/postgres.hpp, send/send.hpp, the presets in apis/, and the kit in testing/.
+// store/postgres.hpp, json/pfr.hpp, core/fmt.hpp, send/send.hpp, the presets in apis/, and the kit in
+// testing/.
 
 #include <pagewalk/core.hpp>
 #include <pagewalk/detail/compiled_parts.hpp>
@@ -19,6 +20,7 @@
 #include <pagewalk/sync/refresh.hpp>
 #include <pagewalk/sync/sync.hpp>
 #include <pagewalk/sync/tree.hpp>
+#include <pagewalk/sync/try.hpp>
 #include <pagewalk/views/as.hpp>
 #include <pagewalk/views/children.hpp>
 #include <pagewalk/views/prefetch.hpp>

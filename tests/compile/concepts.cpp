@@ -9,11 +9,23 @@
 #endif
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <optional>
 #include <ranges>
 #include <string>
 #include <vector>
+
+namespace concepts_test {
+struct described {
+    int key;
+};
+} // namespace concepts_test
+
+template <>
+struct pagewalk::json_traits<concepts_test::described> {
+    static mapping<concepts_test::described> members();
+};
 
 namespace concepts_test {
 
@@ -49,6 +61,9 @@ static_assert(!keyed_row<real_key> && !keyed_row<double>);
 static_assert(json_readable<int> && json_readable<std::optional<std::string>> && json_readable<instant>);
 static_assert(json_readable<std::chrono::sys_seconds>);
 static_assert(!json_readable<dated> && !json_readable<int*>);
+static_assert(json_readable<std::map<std::string, std::variant<int, std::vector<epoch_time<>>>>>);
+static_assert(!json_readable<std::map<double, int>> && !json_readable<std::variant<int, order>>);
+static_assert(json_struct<described> && !json_struct<dated> && !json_struct<std::array<int, 2>>);
 static_assert(std::movable<row> && !std::copy_constructible<row> && std::copyable<owned_row>);
 
 // Cursors and policies
@@ -205,6 +220,8 @@ static_assert(is_lazy_view<piped<decltype(dedupe)>, const row&>);
 static_assert(is_lazy_view<piped<decltype(limit(1))>, const row&>);
 static_assert(is_lazy_view<piped<decltype(prefetch())>, const row&>);
 static_assert(is_lazy_view<piped<decltype(as(mapping{member("/id", &only_key::key)}))>, only_key>);
+static_assert(is_lazy_view<mapped_view<only_key>, only_key>);
+static_assert(is_lazy_view<piped<decltype(as_results)>, result<const row&>&>);
 static_assert(is_lazy_view<piped<decltype(std::views::filter(declval<bool (*)(const row&)>()))>, const row&>);
 static_assert(is_lazy_view<decltype(children(declval<row_view<>>(), declval<http_source (*)(const row&)>())),
                            const row&>);

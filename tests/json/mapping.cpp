@@ -100,7 +100,7 @@ TEST_CASE("a mapping converts values, and maps the objects inside a row") {
 
 TEST_CASE("a mapping names the place of a bad value inside a row, and refuses a time that does not fit") {
     is_error(failure([] { return to_order()(order_row("2026-01-01T00:00:00Z", "[{}]")); }),
-             error_kind::bad_row, "at /lines/count");
+             error_kind::bad_row, "at /lines/0/count");
     is_error(failure([] { return to_order()(order_row("2026-01-01T00:00:00Z", "[1]")); }),
              error_kind::bad_row, "expected an object");
     is_error(failure([] { return to_order()(order_row("9999-01-01T00:00:00Z", "[]")); }), error_kind::bad_row,

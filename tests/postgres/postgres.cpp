@@ -1,6 +1,7 @@
 #include "database.hpp"
 #include "support/group_suite.hpp"
 #include "support/store_suite.hpp"
+#include "support/struct_suite.hpp"
 
 #include <fstream>
 #include <future>
@@ -21,6 +22,11 @@ struct in_postgres {
     feed api;
     auto& store() { return db; }
 };
+
+TEST_CASE_FIXTURE(database, "PostgreSQL keeps a source of structs") {
+    pagewalk::postgres_store store(url);
+    keeps_structs(store);
+}
 
 TEST_CASE_FIXTURE(in_postgres, "bodies can be queried as JSON") {
     pagewalk::sync(api.last(R"({"id":"a","in":{"n":1e400}},{"id":"b","in":{"n":2}})").list(), db);

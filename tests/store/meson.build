@@ -1,2 +1,2 @@
 keeping_tests += files('checkpoint_file.cpp', 'formats.cpp', 'memory.cpp', 'sqlite.cpp', 'sqlite_formats.cpp',
-                       'sqlite_race.cpp')
+                       'sqlite_race.cpp', 'sqlite_structs.cpp')

@@ -1,1 +1,2 @@
 parsing_tests += files('make.cpp')
+describing_tests += files('serve.cpp')

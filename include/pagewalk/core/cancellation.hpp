@@ -3,10 +3,17 @@
 #include <pagewalk/core/error.hpp>
 
 #include <chrono>
+#include <concepts>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
+#include <version>
+
+#ifdef __cpp_lib_jthread
+#include <stop_token>
+#endif
 
 namespace pagewalk {
 
@@ -15,6 +22,17 @@ namespace pagewalk {
 class cancellation {
 public:
     PAGEWALK_DECL cancellation();
+#ifdef __cpp_lib_jthread
+    /// One that a stop request triggers too: `{.cancel = token}`. `cancel()` makes no stop request.
+    template <std::same_as<std::stop_token> Token>
+    cancellation(Token token) : cancellation() {
+        auto stop = [target = std::weak_ptr<state>(state_)] {
+            if (const auto alive = target.lock())
+                trigger(*alive);
+        };
+        keep(std::make_shared<std::stop_callback<decltype(stop)>>(std::move(token), std::move(stop)));
+    }
+#endif
     // No move operations, so that no copy is ever empty.
     cancellation(const cancellation&) = default;
     cancellation& operator=(const cancellation&) = default;
@@ -34,6 +52,7 @@ private:
     struct state;
 
     PAGEWALK_DECL static void trigger(state& which);
+    PAGEWALK_DECL void keep(std::shared_ptr<void> cause) const;
 
     std::shared_ptr<state> state_;
 };

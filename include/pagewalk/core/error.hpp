@@ -50,6 +50,7 @@ struct error_details {
     std::string path{};           ///< The place in the body, as a JSON Pointer.
     std::optional<duration> retry_after{};
     pagewalk::report report{}; ///< What the walk had done before it failed.
+    std::string row_key{};     ///< Of the row in which the value at `path` does not fit its type.
 };
 
 /// The base of everything that pagewalk throws.

@@ -2,12 +2,19 @@
 
 #include <pagewalk/core/checkpoint.hpp>
 #include <pagewalk/core/error.hpp>
+#include <pagewalk/core/options.hpp>
+#include <pagewalk/core/page.hpp>
 #include <pagewalk/core/version.hpp>
 
 #include <concepts>
 #include <iosfwd>
 #include <string>
 #include <string_view>
+#include <version>
+
+#ifdef __cpp_lib_format
+#include <format>
+#endif
 
 namespace pagewalk {
 
@@ -44,21 +51,97 @@ PAGEWALK_DECL std::string to_string(const report& done);
 
 namespace detail {
 
+PAGEWALK_DECL std::string event_line(const event& what);
+
+/// `text(value)` gives the text of a type that prints. Each module specialises it for its own.
 template <class T>
-concept printable = std::same_as<T, report> || std::same_as<T, completeness> || std::same_as<T, error_kind> ||
-                    std::same_as<T, instant> || std::same_as<T, version> || std::same_as<T, stream_id>;
+struct printer {};
+
+template <class T>
+concept has_text = requires(const T& value) { printer<T>::text(value); };
+
+template <class T, class... Types>
+concept one_of = (std::same_as<T, Types> || ...);
+
+/// The names of an enum's values from 0 on, with a space between each two.
+template <class Enum>
+inline constexpr std::string_view enumerators{};
+template <>
+inline constexpr std::string_view enumerators<event_kind> =
+    "request retry wait page set_aside checkpoint written removed trace";
+template <>
+inline constexpr std::string_view enumerators<change> = "upsert patch removal";
+template <>
+inline constexpr std::string_view enumerators<order> = "other oldest_first newest_first";
+template <>
+inline constexpr std::string_view enumerators<version_kind> = "none time integer";
+template <>
+inline constexpr std::string_view enumerators<time_unit> =
+    "rfc3339 epoch_seconds epoch_millis epoch_micros epoch_nanos";
+
+template <class Enum>
+    requires(!enumerators<Enum>.empty())
+struct printer<Enum> {
+    static constexpr std::string_view text(Enum value) {
+        std::string_view rest = enumerators<Enum>;
+        for (auto before = static_cast<unsigned>(value); before > 0; --before)
+            detail::take_until(rest, ' ');
+        return rest.empty() ? "unknown" : detail::take_until(rest, ' ');
+    }
+};
+
+template <one_of<report, completeness, error_kind> T>
+struct printer<T> {
+    static auto text(const T& value) { return pagewalk::to_string(value); }
+};
+
+template <class T>
+    requires one_of<T, version, stream_id> || std::derived_from<T, instant>
+struct printer<T> {
+    static std::string text(const T& value) { return value.to_string(); }
+};
+
+template <std::derived_from<error> Error>
+struct printer<Error> {
+    static std::string text(const error& problem) {
+        return cat({pagewalk::to_string(problem.kind()), ": ", problem.what()});
+    }
+};
+
+template <>
+struct printer<event> {
+    static std::string text(const event& what) { return event_line(what); }
+};
 
 } // namespace detail
 
-template <detail::printable T, std::same_as<char> Char>
+/// Text for a log, of any of pagewalk's reports, errors, events and enums, or of an `instant`, `version` or
+/// `stream_id`. The wording may change, but for an enumerator's name. They give the same text to a stream, to
+/// `std::format` where there is one, and to {fmt} through <pagewalk/core/fmt.hpp>.
+template <detail::has_text T>
+constexpr auto to_string(const T& value) {
+    return detail::printer<T>::text(value);
+}
+
+template <detail::has_text T, std::same_as<char> Char>
 std::basic_ostream<Char>& operator<<(std::basic_ostream<Char>& out, const T& value) {
-    if constexpr (requires { value.to_string(); })
-        return out << value.to_string();
-    else
-        return out << pagewalk::to_string(value);
+    return out << detail::printer<T>::text(value);
 }
 
 } // namespace pagewalk
+
+#ifdef __cpp_lib_format
+/// It takes the format of a string, such as `{:>12}`.
+template <pagewalk::detail::has_text T>
+struct std::formatter<T, char>
+    : std::formatter<std::string_view, char> { // NOLINT(*-std-namespace-modification)
+    template <class Context>
+    auto format(const T& value, Context& context) const {
+        return std::formatter<std::string_view, char>::format(pagewalk::detail::printer<T>::text(value),
+                                                              context);
+    }
+};
+#endif
 
 #if PAGEWALK_DEFINITIONS
 #include <pagewalk/core/detail/print.ipp>

@@ -196,6 +196,8 @@ public:
     PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
 private:
+    friend detail::access;
+
     keyset_settings settings_;
     detail::token_chain chain_;
 };

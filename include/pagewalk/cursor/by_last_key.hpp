@@ -54,6 +54,7 @@ public:
     }
 
 private:
+    friend detail::access;
     friend detail::shipped_cursor<by_last_key>;
 
     last_key_settings settings_;

@@ -32,6 +32,7 @@ public:
     PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
 private:
+    friend detail::access;
     friend detail::shipped_cursor<by_link>;
 
     link_settings settings_;

@@ -36,6 +36,8 @@ public:
     PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
 protected:
+    friend access;
+
     position_settings settings_;
     bool numbered_;
     bool is_plain_;

@@ -54,6 +54,8 @@ public:
     PAGEWALK_DECL void read(const reply& answer, page_facts& facts) const;
 
 protected:
+    friend access;
+
     token_settings settings_;
     token_walk walk_;
 

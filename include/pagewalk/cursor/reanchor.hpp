@@ -58,9 +58,16 @@ public:
     }
 
 private:
+    friend detail::shipped_cursor<reanchor>;
+
     Inner inner_;
     detail::anchor_proof proof_;
     detail::anchor_planner planner_;
+};
+
+template <class Inner>
+struct detail::shipped_cursor<reanchor<Inner>> {
+    static const Inner& inner(const reanchor<Inner>& it) { return it.inner_; }
 };
 
 } // namespace pagewalk

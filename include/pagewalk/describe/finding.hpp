@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pagewalk/core/print.hpp>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -31,6 +33,18 @@ struct finding {
     pagewalk::verdict verdict = pagewalk::verdict::note;
     std::string text{};    ///< What was seen. It holds no secret.
     std::string setting{}; ///< The one to change if the claim fails, such as `endpoint.since`.
+};
+
+template <>
+struct detail::printer<verdict> {
+    static constexpr std::string_view text(verdict found) { return to_string(found); }
+};
+
+template <>
+struct detail::printer<finding> {
+    static std::string text(const finding& found) {
+        return cat({found.claim, found.claim.empty() ? "" : " ", to_string(found.verdict), ": ", found.text});
+    }
 };
 
 } // namespace pagewalk

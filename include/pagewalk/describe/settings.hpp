@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/core/print.hpp>
 #include <pagewalk/http/settings.hpp>
 #include <pagewalk/json/decoder.hpp>
 
@@ -30,5 +31,8 @@ struct description_settings {
 };
 
 enum class sql_dialect : std::uint8_t { sqlite, postgres };
+
+template <>
+inline constexpr std::string_view detail::enumerators<sql_dialect> = "sqlite postgres";
 
 } // namespace pagewalk

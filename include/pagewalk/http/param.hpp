@@ -23,6 +23,8 @@ struct param_access {
     static void write(const param& where, request& into, std::uint64_t number, const page_extent& page) {
         where.put(into, cat({number}), page);
     }
+    static const spelling& spelling_of(const param& where) { return where.spelling_; }
+    static bool is_members(const param& where) { return where.place_ == param::place::members; }
     static bool carries_size(const param& where) { return names_extent(where.spelling_); }
     /// Whether writing `later` would wipe out what `earlier` wrote.
     static bool overwrites(const param& later, const param& earlier) {

@@ -1,10 +1,13 @@
 #pragma once
 
+// Reads a value of a checked page as a `json_readable` type.
+
 #include <pagewalk/core/detail/floats.hpp>
 #include <pagewalk/core/detail/page_bytes.hpp>
-#include <pagewalk/core/timestamp.hpp>
 #include <pagewalk/json/detail/scan.hpp>
 #include <pagewalk/json/detail/truth.hpp>
+#include <pagewalk/json/detail/value_place.hpp>
+#include <pagewalk/json/traits.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -15,38 +18,9 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
+#include <variant>
 
-namespace pagewalk {
-
-/// A value's JSON text, as the server sent it. It lives as long as its row.
-struct raw_json {
-    std::string_view text{};
-};
-
-namespace detail {
-
-template <class T>
-inline constexpr bool is_readable =
-    std::integral<T> || std::floating_point<T> || std::same_as<T, std::string_view> ||
-    std::same_as<T, std::string> || std::same_as<T, instant> || std::same_as<T, raw_json> ||
-    std::same_as<T, std::chrono::year_month_day>;
-template <whole_duration Duration>
-inline constexpr bool is_readable<std::chrono::sys_time<Duration>> = true;
-template <class T>
-inline constexpr bool is_readable<std::optional<T>> = is_readable<T>;
-template <class T>
-inline constexpr bool is_readable<std::vector<T>> = is_readable<T>;
-
-} // namespace detail
-
-/// What a JSON value can be read as: `bool`, a number, `std::string`, `std::string_view`, `instant`,
-/// `sys_time`, `year_month_day`, `raw_json`, or a `std::vector` or `std::optional` of these. An optional one
-/// may be null or missing. A number or a `bool` may stand in quotes.
-template <class T>
-concept json_readable = detail::is_readable<T>;
-
-namespace detail {
+namespace pagewalk::detail {
 
 /// Decodes the inside of a string that has escapes to its place in `page`.
 PAGEWALK_NOINLINE inline std::optional<std::string_view> decode_string(std::string_view inside,
@@ -68,27 +42,38 @@ PAGEWALK_ALWAYS_INLINE inline std::optional<std::string_view> text_of(std::strin
     return decode_string(inside, page);
 }
 
+/// The row that a value is read from.
+struct value_origin {
+    const page_bytes& page;
+    std::size_t index;
+    bool lends = true; ///< The page outlives the reading, so a struct may point into it.
+};
+
 /// A value that stands in a page, and how to name it if it is not what was asked for.
 struct located_value {
     std::string_view text; ///< Empty if it is missing.
-    const page_bytes& page;
-    std::string_view pointer;
-    std::string_view row_key; ///< Empty if the rows have none.
+    const value_origin& origin;
+    value_place place;
 
-    [[nodiscard]] PAGEWALK_COLD error fault(std::string_view problem) const {
-        const std::string row = row_key.empty() ? "" : cat({"row \"", excerpt(row_key), "\": "});
-        return error(
-            {.kind = error_kind::bad_row, .cause = cat({row, problem}), .path = std::string(pointer)});
-    }
-    [[noreturn]] PAGEWALK_COLD void refuse(std::string_view problem) const { throw fault(problem); }
-    [[noreturn]] PAGEWALK_COLD void expected(std::string_view what) const {
-        refuse(cat({"expected ", what, ", found ", is_number(text) ? excerpt(text) : type_name(text)}));
-    }
+    [[nodiscard]] bool is_null() const { return text.empty() || text.front() == 'n'; }
+
+    /// How a message begins.
+    [[nodiscard]] PAGEWALK_DECL std::string row_name() const;
+    [[nodiscard]] PAGEWALK_DECL error fault(std::string_view problem) const;
+    [[noreturn]] PAGEWALK_DECL void refuse(std::string_view problem) const;
+    [[noreturn]] PAGEWALK_DECL void expected(std::string_view what) const;
+    /// Rethrows what a converter threw as a fault of this value, unless it says nothing about the row.
+    [[noreturn]] PAGEWALK_DECL void rethrow_as_bad_row() const;
 
     void read(raw_json& out) const {
         if (text.empty())
             expected("a value");
         out.text = text;
+    }
+
+    void read(std::monostate& /*out*/) const {
+        if (!is_null())
+            expected("null");
     }
 
     void read(bool& out) const {
@@ -102,48 +87,31 @@ struct located_value {
     void read(std::string_view& out) const {
         if (!text.starts_with('"'))
             expected("a string");
-        const auto decoded = text_of(text, page);
+        const auto decoded = text_of(text, origin.page);
         if (!decoded)
             refuse("the string holds half a surrogate pair");
         out = *decoded;
     }
 
-    void read(std::string& out) const {
-        std::string_view view;
-        read(view);
-        out = view;
-    }
+    void read(std::string& out) const { out = string(); }
 
     void read(instant& out) const {
-        std::string_view view;
-        read(view);
-        if (read_rfc3339(view, std::nullopt, out) != time_fault::none &&
-            read_time(view, {}, out) != time_fault::none)
-            refuse(cat({describe_time(view, {}), " (read it as text for parse_instant)"}));
+        if (!text.starts_with('"') || read_rfc3339(string(), std::nullopt, out) != time_fault::none)
+            out = time({});
     }
 
-    void read(std::chrono::year_month_day& out) const {
-        const auto midnight = try_instant(cat({as<std::string_view>(), "T00:00:00Z"}));
-        if (!midnight)
-            expected("a date such as 2031-02-28");
-        out = std::chrono::floor<std::chrono::days>(midnight->whole_seconds());
-    }
+    PAGEWALK_DECL void read(std::chrono::year_month_day& out) const;
 
-    /// A number's digits, without the quotes that many servers put round a long or exact one.
-    [[nodiscard]] std::string_view digits() const {
-        return text.starts_with('"') ? inside_quotes(text) : text;
+    template <json_epoch Time>
+    void read(Time& out) const {
+        out = time({epoch_unit_of<Time>});
     }
 
     template <class Duration>
     void read(std::chrono::sys_time<Duration>& out) const {
-        const auto time = as<instant>();
-        using real_seconds = std::chrono::duration<double>;
-        const real_seconds whole = time.whole_seconds().time_since_epoch();
-        if (whole - real_seconds(1) < Duration::min() || whole + real_seconds(1) > Duration::max())
-            refuse(cat({time.to_string(), " does not fit its type; read it as an instant"}));
-        const std::chrono::nanoseconds fraction(
-            std::min<std::uint64_t>(time.attoseconds() / 1'000'000'000, 999'999'999));
-        out = std::chrono::floor<Duration>(time.whole_seconds()) + std::chrono::floor<Duration>(fraction);
+        instant exact;
+        read(exact);
+        narrow(exact, out);
     }
 
     template <std::floating_point Number>
@@ -164,39 +132,210 @@ struct located_value {
             expected("an integer that fits its type");
     }
 
-    /// An object, which `fill(*this, out)` reads.
-    template <class T, std::invocable<const located_value&, T&> Fill>
-    void read(T& out, const Fill& fill) const {
-        fill(*this, out);
+    [[nodiscard]] std::string_view string() const {
+        std::string_view view;
+        read(view);
+        return view;
     }
 
-    template <class T, class... Fill>
-    void read(std::optional<T>& out, const Fill&... fill) const {
-        if (text.empty() || text.front() == 'n')
-            out.reset();
-        else
-            read(out.emplace(), fill...);
+    /// A number's digits, without the quotes that many servers put round a long or exact one.
+    [[nodiscard]] std::string_view digits() const {
+        return text.starts_with('"') ? inside_quotes(text) : text;
     }
 
-    template <class T, class... Fill>
-    void read(std::vector<T>& out, const Fill&... fill) const {
-        if (!text.starts_with('['))
-            expected("an array");
-        out.clear();
-        for (json_children element(text); element.next();) {
-            T each{};
-            located_value{element.value, page, pointer, row_key}.read(each, fill...);
-            out.push_back(std::move(each));
-        }
-    }
+    /// The time as `format` spells it, or else in RFC 3339, in which a store keeps what `format` would round.
+    [[nodiscard]] PAGEWALK_DECL instant time(const time_format& format) const;
 
-    template <class T>
-    [[nodiscard]] T as() const {
-        T out{};
-        read(out);
-        return out;
+    template <class Duration>
+    void narrow(instant exact, std::chrono::sys_time<Duration>& out) const {
+        using real_seconds = std::chrono::duration<double>;
+        const real_seconds whole = exact.whole_seconds().time_since_epoch();
+        if (whole - real_seconds(1) < Duration::min() || whole + real_seconds(1) > Duration::max())
+            refuse(cat({exact.to_string(), " does not fit its type; read it as an instant"}));
+        const std::chrono::nanoseconds fraction(
+            std::min<std::uint64_t>(exact.attoseconds() / 1'000'000'000, 999'999'999));
+        out = std::chrono::floor<Duration>(exact.whole_seconds()) + std::chrono::floor<Duration>(fraction);
     }
 };
 
-} // namespace detail
-} // namespace pagewalk
+/// A codec reads and writes the types that it `takes`, however deep in containers. This one leaves all to
+/// their types.
+struct by_type {
+    template <class T>
+    static constexpr bool takes = false;
+};
+
+/// Defined in mapping.hpp, without which there is no `json_struct`.
+template <class Struct>
+struct mapping_state;
+template <class Struct>
+const mapping_state<Struct>& members_of();
+
+template <class T, class Codec = by_type>
+void read_value(const located_value& value, T& out, const Codec& codec = {});
+
+template <class T>
+T value_as(const located_value& value) {
+    T out{};
+    detail::read_value(value, out);
+    return out;
+}
+
+template <class Value, class Convert>
+void read_converted(const located_value& value, Value& out, const Convert& convert) {
+    using argument = converted_from<Convert>;
+    if constexpr (json_optional<Value> && !json_optional<argument>) {
+        if (value.text.empty() || (value.text == "null" && !std::same_as<argument, raw_json>))
+            return out.reset();
+    }
+    auto given = detail::value_as<argument>(value);
+    try {
+        out = convert(std::move(given));
+    } catch (...) {
+        value.rethrow_as_bad_row();
+    }
+}
+
+template <class Enum>
+Enum read_enum(const located_value& value) {
+    if (!value.text.starts_with('"') && !is_number(value.text))
+        value.expected("a string or a number");
+    const std::string_view given = is_number(value.text) ? value.text : value.string();
+    for (const auto& [name, named] : json_traits<Enum>::names) {
+        if (given == name)
+            return named;
+    }
+    if constexpr (requires { json_traits<Enum>::unknown; }) {
+        return json_traits<Enum>::unknown;
+    } else {
+        std::string known;
+        for (const auto& [name, named] : json_traits<Enum>::names)
+            known += cat({known.empty() ? "" : ", ", name});
+        value.refuse(cat({"expected one of ", excerpt(known, 200), "; found \"", excerpt(given), "\""}));
+    }
+}
+
+template <class Sequence, class Codec>
+void read_elements(const located_value& value, Sequence& out, const Codec& codec) {
+    if (!value.text.starts_with('['))
+        value.expected("an array");
+    out = Sequence();
+    std::size_t count = 0;
+    for (json_children element(value.text); element.next(); ++count) {
+        typename Sequence::value_type each{};
+        detail::read_value({element.value, value.origin, value.place.at(count)}, each, codec);
+        if constexpr (!json_array<Sequence>)
+            out.insert(out.end(), std::move(each));
+        else if (count < out.size())
+            out[count] = std::move(each);
+    }
+    if (json_array<Sequence> && count != out.size())
+        value.refuse(cat({"expected ", out.size(), " elements, found ", count}));
+}
+
+/// Of two members with one name the first counts, as for a pointer.
+template <class Map, class Codec>
+void read_entries(const located_value& value, Map& out, const Codec& codec) {
+    if (!value.text.starts_with('{'))
+        value.expected("an object");
+    out.clear();
+    for (json_children entry(value.text); entry.next();) {
+        const std::string pointer = pointer_to(decoded_name(entry.name));
+        const value_place place = value.place.at(pointer);
+        const auto [at, is_new] =
+            out.try_emplace(detail::value_as<typename Map::key_type>({entry.name, value.origin, place}));
+        if (is_new)
+            detail::read_value({entry.value, value.origin, place}, at->second, codec);
+    }
+}
+
+/// How well `text` suits a `T` that can be read from it: 0 if it is of another JSON type, 1 if it is of its
+/// own, and more for a struct, by the members that it finds.
+template <class T>
+std::size_t suitability(std::string_view text) {
+    if constexpr (has_read<T>)
+        return detail::suitability<converted_from<decltype(&json_traits<T>::read)>>(text);
+    else if constexpr (json_struct<T>)
+        return 2 + detail::members_of<T>().count_found(text);
+    else if constexpr (json_optional<T>)
+        return text.empty() || text == "null" ? 1 : detail::suitability<typename T::value_type>(text);
+    else if constexpr (std::same_as<T, bool>)
+        return text == "true" || text == "false" ? 1 : 0;
+    else if constexpr (std::integral<T>)
+        return is_number(text) && text.find('.') == std::string_view::npos ? 1 : 0;
+    else
+        return !(std::floating_point<T> || json_epoch<T>) || is_number(text) ? 1 : 0;
+}
+
+/// Tries each alternative of a variant, and keeps track of the one that suits best.
+class variant_choice {
+public:
+    /// `value` must outlive it.
+    explicit variant_choice(const located_value& value) : value_(&value) {}
+
+    template <std::size_t Index, class Variant>
+    void consider(Variant& out) {
+        using alternative = std::variant_alternative_t<Index, Variant>;
+        const std::size_t suits = detail::suitability<alternative>(value_->text);
+        if (best_ && (suits < *best_ || (suits == *best_ && suits < 2)))
+            return;
+        try {
+            out.template emplace<Index>(detail::value_as<alternative>(*value_));
+            tied_ = std::exchange(best_, suits) == suits;
+        } catch (const error& problem) {
+            if (problem.kind() != error_kind::bad_row)
+                throw;
+            note(problem.details());
+        }
+    }
+
+    /// Throws unless there is one best.
+    PAGEWALK_DECL void finish() const;
+
+private:
+    PAGEWALK_DECL void note(const error_details& misfit);
+
+    const located_value* value_;
+    std::optional<std::size_t> best_;
+    bool tied_ = false;
+    std::string misfits_;
+};
+
+template <class Variant, std::size_t... Index>
+void read_variant(const located_value& value, Variant& out, std::index_sequence<Index...> /*all*/) {
+    variant_choice choice(value);
+    (choice.consider<Index>(out), ...);
+    choice.finish();
+}
+
+template <class T, class Codec>
+void read_value(const located_value& value, T& out, const Codec& codec) {
+    if constexpr (Codec::template takes<T>) {
+        codec.read(value, out);
+    } else if constexpr (has_read<T>) {
+        detail::read_converted(value, out, &json_traits<T>::read);
+    } else if constexpr (json_scalar<T>) {
+        value.read(out);
+    } else if constexpr (named_enum<T>) {
+        out = detail::read_enum<T>(value);
+    } else if constexpr (is_variant<T>) {
+        detail::read_variant(value, out, std::make_index_sequence<std::variant_size_v<T>>());
+    } else if constexpr (!json_container<T>) {
+        detail::members_of<T>().read(value, out);
+    } else if constexpr (json_optional<T>) {
+        if (value.is_null())
+            out.reset();
+        else
+            detail::read_value(value, out.emplace(), codec);
+    } else if constexpr (json_map<T>) {
+        detail::read_entries(value, out, codec);
+    } else {
+        detail::read_elements(value, out, codec);
+    }
+}
+
+} // namespace pagewalk::detail
+
+#if PAGEWALK_DEFINITIONS
+#include <pagewalk/json/detail/convert.ipp>
+#endif

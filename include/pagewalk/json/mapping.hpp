@@ -1,18 +1,11 @@
 #pragma once
 
+#include <pagewalk/json/detail/members.hpp>
 #include <pagewalk/json/row.hpp>
 
 #include <concepts>
-#include <cstddef>
-#include <exception>
-#include <functional>
 #include <initializer_list>
-#include <memory>
-#include <new>
-#include <optional>
-#include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -20,87 +13,33 @@ namespace pagewalk {
 
 namespace detail {
 
-template <class T>
-concept mappable = std::is_class_v<T> && std::default_initializable<T> && std::movable<T>;
+template <class Codec, class T>
+inline constexpr bool reaches = Codec::template takes<T>;
+template <class Codec, json_container T>
+inline constexpr bool reaches<Codec, T> =
+    Codec::template takes<T> || reaches<Codec, typename contents<T>::type>;
 
-template <class Result, class Argument>
-std::remove_cvref_t<Argument> argument_of(const std::function<Result(Argument)>&);
-
-template <class Function>
-using converted_from = decltype(detail::argument_of(std::function(std::declval<Function>())));
-
-/// Takes one `json_readable` argument, whose type it names, and gives a `Value`.
+/// Takes one `json_readable` argument, whose type it names, and gives a `Value` or one of its elements.
 template <class Function, class Value>
-concept converter = json_readable<converted_from<Function>> &&
-                    std::is_invocable_r_v<Value, const Function&, converted_from<Function>>;
+concept converter = json_readable<converted_from<Function>> && reaches<by_converter<Function>, Value>;
 
+/// `Inner`, or optionals, sequences and maps of it.
 template <class Value, class Inner>
-inline constexpr bool holds_only = std::same_as<Value, Inner>;
-template <class Value, class Inner>
-inline constexpr bool holds_only<std::optional<Value>, Inner> = holds_only<Value, Inner>;
-template <class Value, class Inner>
-inline constexpr bool holds_only<std::vector<Value>, Inner> = holds_only<Value, Inner>;
+concept made_of = reaches<mapping_state<Inner>, Value>;
 
-/// `Inner`, or a `std::optional` or `std::vector` of it.
-template <class Value, class Inner>
-concept made_of = holds_only<Value, Inner>;
-
-template <class T>
-inline constexpr bool borrows = made_of<T, std::string_view> || made_of<T, raw_json>;
-
-template <class T>
-inline constexpr bool is_optional = false;
-template <class T>
-inline constexpr bool is_optional<std::optional<T>> = true;
-
-/// Rethrows what a converter threw as a fault of `value`, unless it says nothing about the row.
-[[noreturn]] PAGEWALK_COLD inline void rethrow_as_bad_row(const located_value& value) {
-    std::string problem;
-    try {
-        throw;
-    } catch (const std::bad_alloc&) {
-        throw;
-    } catch (const error& caught) {
-        if (caught.kind() != error_kind::bad_row)
-            throw;
-        problem = caught.what();
-    } catch (const std::exception& caught) {
-        problem = caught.what();
-    }
-    std::throw_with_nested(value.fault(cat({"the converter refused the value: ", excerpt(problem, 200)})));
-}
-
-template <class Value, class Convert>
-void read_converted(const located_value& value, Value& out, const Convert& convert) {
-    using argument = converted_from<Convert>;
-    if constexpr (is_optional<Value> && !is_optional<argument>) {
-        if (value.text.empty() || (value.text == "null" && !std::same_as<argument, raw_json>))
-            return out.reset();
-    }
-    auto given = value.as<argument>();
-    try {
-        out = convert(std::move(given));
-    } catch (...) {
-        rethrow_as_bad_row(value);
-    }
-}
-
-template <class Struct>
-struct member_state {
-    std::string pointer;
-    std::function<void(const located_value&, Struct&)> read;
-};
+template <class Value>
+concept made_of_times = json_time<leaf_of<Value>>;
 
 template <class Struct, class Value>
 member_state<Struct> plain_member(std::string_view from, Value Struct::* into) {
     static_assert(
         json_readable<Value>,
-        "pagewalk: JSON is read as bool, a number, std::string, instant, sys_time, or an optional or "
-        "vector of these. For another type, give `member` a converter or a mapping");
-    return {std::string(from), [into](const located_value& value, Struct& out) {
-                if constexpr (json_readable<Value>)
-                    value.read(out.*into);
-            }};
+        "pagewalk: this type is not json_readable, so give `member` a converter or a mapping, or give "
+        "the type json_traits. An aggregate needs <pagewalk/json/pfr.hpp>");
+    if constexpr (json_readable<Value>)
+        return detail::make_member<Struct>(from, by_pointer<Struct, Value>{into}, by_type());
+    else
+        return {};
 }
 
 } // namespace detail
@@ -108,12 +47,13 @@ member_state<Struct> plain_member(std::string_view from, Value Struct::* into) {
 template <detail::mappable Struct>
 class mapping;
 
-/// Pairs a JSON Pointer with the member that takes its value.
+/// Pairs a JSON Pointer with the member that takes its value. A third argument applies to the member, or else
+/// to each element of its optionals, sequences and maps.
 template <detail::mappable Struct>
 class member {
 public:
     template <std::movable Value>
-    member(std::string_view from, Value Struct::* into) : member(detail::plain_member(from, into)) {
+    member(std::string_view from, Value Struct::* into) : state_(detail::plain_member(from, into)) {
         static_assert(!detail::borrows<Value>,
                       "pagewalk: this member would point into a page that the next one overwrites. Make it a "
                       "std::string, or use borrowed_member");
@@ -124,22 +64,28 @@ public:
     /// `convert` throws becomes a `bad_row` that names the row and the pointer, with the original nested.
     template <std::movable Value, detail::converter<Value> Convert>
     member(std::string_view from, Value Struct::* into, Convert convert)
-        : member({std::string(from), [into, convert](const detail::located_value& value, Struct& out) {
-                      detail::read_converted(value, out.*into, convert);
-                  }}) {}
+        : state_(coded(from, into, detail::by_converter<Convert>{std::move(convert)})) {}
 
-    /// The value is an object that `inner` maps, or null or an array where the member allows.
+    /// The value is an object that `inner` maps.
     template <detail::mappable Inner, detail::made_of<Inner> Value>
     member(std::string_view from, Value Struct::* into, const mapping<Inner>& inner)
-        : member({std::string(from), [into, inner](const detail::located_value& value, Struct& out) {
-                      value.read(out.*into, detail::access::state(inner));
-                  }}) {}
+        : state_(coded(from, into, detail::access::state(inner))) {}
+
+    /// The value is an `instant` or a `sys_time`, spelled as `format` says: `{time_unit::epoch_millis}`.
+    template <detail::made_of_times Value>
+    member(std::string_view from, Value Struct::* into, const time_format& format)
+        : state_(coded(from, into, detail::by_time_format{format})) {
+        detail::require_format(format);
+    }
 
 private:
     friend detail::access;
 
-    explicit member(detail::member_state<Struct> state) : state_(std::move(state)) {
-        detail::require_pointer(state_.pointer);
+    explicit member(detail::member_state<Struct> state) : state_(std::move(state)) {}
+
+    template <class Value, class Codec>
+    static detail::member_state<Struct> coded(std::string_view from, Value Struct::* into, Codec codec) {
+        return detail::make_member<Struct>(from, detail::by_pointer<Struct, Value>{into}, std::move(codec));
     }
 
     detail::member_state<Struct> state_;
@@ -151,27 +97,6 @@ member<Struct> borrowed_member(std::string_view from, Value Struct::* into) {
     return detail::access::make<member<Struct>>(detail::plain_member(from, into));
 }
 
-namespace detail {
-
-template <class Struct>
-struct mapping_state {
-    std::shared_ptr<const std::vector<std::string>> pointers;
-    std::vector<member_state<Struct>> members;
-
-    /// Fills `out` from an object inside a row.
-    void operator()(const located_value& object, Struct& out) const {
-        if (!object.text.starts_with('{'))
-            object.expected("an object");
-        for (const member_state<Struct>& each : members) {
-            const std::string path = cat({object.pointer, each.pointer});
-            each.read({detail::find_value(object.text, each.pointer), object.page, path, object.row_key},
-                      out);
-        }
-    }
-};
-
-} // namespace detail
-
 /// Turns rows into your struct.
 ///
 ///     const pagewalk::mapping to_employee{pagewalk::member("/id", &employee::id),
@@ -179,34 +104,53 @@ struct mapping_state {
 template <detail::mappable Struct>
 class mapping {
 public:
-    mapping(std::initializer_list<member<Struct>> members) {
-        std::vector<std::string> pointers;
-        for (const member<Struct>& each : members)
-            pointers.push_back(state_.members.emplace_back(detail::access::state(each)).pointer);
-        state_.pointers = std::make_shared<const std::vector<std::string>>(std::move(pointers));
-    }
+    mapping(std::initializer_list<member<Struct>> members) : state_(states_of(members)) {}
 
     /// Throws `error_kind::bad_row`, as `row::get` does.
     Struct operator()(const row& from) const {
-        const auto& [page, place] = detail::access::state<const detail::row_accessors>(from);
-        // The `as` adaptor has the parser note the values in its one pass.
-        const std::string_view* noted = page->declared == state_.pointers
-                                            ? page->noted.data() + (place * state_.members.size())
-                                            : nullptr;
-        const std::string_view key = from.key();
-        Struct out{};
-        for (const detail::member_state<Struct>& each : state_.members) {
-            const std::string_view text =
-                noted != nullptr ? *noted++ : detail::find_value(from.json(), each.pointer);
-            each.read({text, *page, each.pointer, key}, out);
-        }
-        return out;
+        const auto& [page, index] = detail::access::state<const detail::row_accessors>(from);
+        return state_.read_row({*page, index});
     }
 
 private:
     friend detail::access;
 
+    explicit mapping(detail::mapping_state<Struct> state) : state_(std::move(state)) {}
+
+    static std::vector<detail::member_state<Struct>>
+    states_of(std::initializer_list<member<Struct>> members) {
+        std::vector<detail::member_state<Struct>> states;
+        for (const member<Struct>& each : members)
+            states.push_back(detail::access::state(each));
+        return states;
+    }
+
     detail::mapping_state<Struct> state_;
 };
 
+namespace detail {
+
+/// The mapping of a `json_struct`. It is made at its first use, so a struct may hold others of its own type.
+template <class Struct>
+const mapping<Struct>& mapping_of() {
+    static_assert(json_struct<Struct>,
+                  "pagewalk: this type has no mapping. For an aggregate, include <pagewalk/json/pfr.hpp>; or "
+                  "give it `members()` in json_traits, or pass a mapping");
+    static const mapping<Struct> made = []() -> mapping<Struct> {
+        if constexpr (!json_struct<Struct>)
+            return {};
+        else if constexpr (has_members<Struct>)
+            return json_traits<Struct>::members();
+        else
+            return reflection<Struct>::members();
+    }();
+    return made;
+}
+
+template <class Struct>
+const mapping_state<Struct>& members_of() {
+    return access::state(detail::mapping_of<Struct>());
+}
+
+} // namespace detail
 } // namespace pagewalk

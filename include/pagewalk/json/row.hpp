@@ -36,7 +36,8 @@ public:
     /// borrowed `row` at once. They may share an `owned_row`.
     template <json_readable T>
     [[nodiscard]] T get(std::string_view pointer) const {
-        return located_value{find_value(json(), pointer), *state_.page, pointer, key()}.as<T>();
+        return detail::value_as<T>(
+            {find_value(json(), pointer), {*state_.page, state_.index}, {.pointer = pointer}});
     }
 
 protected:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pagewalk/core/print.hpp>
+
 #include <cstdint>
 
 namespace pagewalk {
@@ -12,5 +14,8 @@ enum class need : std::uint8_t {
     nothing,
     reply, ///< Only with `options::concurrency` above 1.
 };
+
+template <>
+inline constexpr std::string_view detail::enumerators<need> = "request wait batch nothing reply";
 
 } // namespace pagewalk

@@ -84,7 +84,7 @@ auto erased(Source&& given) {
         return detail::erased(detail::listed(std::forward<Source>(given)));
 }
 
-template <class Source>
+template <page_source Source>
 using row_of = typename decltype(detail::erased(std::declval<Source>()))::row_type;
 
 } // namespace detail

@@ -5,6 +5,7 @@
 #include <pagewalk/store/detail/local_leases.hpp>
 #include <pagewalk/store/detail/stored_body.hpp>
 #include <pagewalk/store/detail/stream_admin.hpp>
+#include <pagewalk/store/detail/struct_rows.hpp>
 #include <pagewalk/store/store.hpp>
 
 #include <concepts>
@@ -45,6 +46,23 @@ public:
         const table& held = peek(stream).rows;
         const auto found = held.find(key);
         return found != held.end() ? std::optional(found->second) : std::nullopt;
+    }
+
+    /// The same two as your structs: `find<issue>(stream, key)`. A row that does not fit throws
+    /// `error_kind::bad_row`.
+    template <detail::mappable Struct>
+    [[nodiscard]] std::map<std::string, Struct, std::less<>>
+    snapshot(const stream_id& stream, const mapping<Struct>& map = detail::mapping_of<Struct>()) const
+        requires is_json
+    {
+        return detail::stored_structs(snapshot(stream), map);
+    }
+    template <detail::mappable Struct>
+    [[nodiscard]] std::optional<Struct> find(const stream_id& stream, std::string_view key,
+                                             const mapping<Struct>& map = detail::mapping_of<Struct>()) const
+        requires is_json
+    {
+        return detail::stored_struct(key, find(stream, key), map);
     }
 
     [[nodiscard]] std::size_t size(const stream_id& stream) const {

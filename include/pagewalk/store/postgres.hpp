@@ -7,6 +7,7 @@
 #include <pagewalk/store/detail/postgres/rows.hpp>
 #include <pagewalk/store/detail/postgres/session.hpp>
 #include <pagewalk/store/detail/postgres/views.hpp>
+#include <pagewalk/store/detail/struct_rows.hpp>
 
 #include <cstdint>
 #include <map>
@@ -53,6 +54,19 @@ public:
         });
     }
 
+    /// The same two as your structs: `find<issue>(stream, key)`. A row that does not fit throws
+    /// `error_kind::bad_row`.
+    template <detail::mappable Struct>
+    [[nodiscard]] std::map<std::string, Struct, std::less<>>
+    snapshot(const stream_id& stream, const mapping<Struct>& map = detail::mapping_of<Struct>()) {
+        return detail::stored_structs(snapshot(stream), map);
+    }
+    template <detail::mappable Struct>
+    [[nodiscard]] std::optional<Struct> find(const stream_id& stream, std::string_view key,
+                                             const mapping<Struct>& map = detail::mapping_of<Struct>()) {
+        return detail::stored_struct(key, find(stream, key), map);
+    }
+
     [[nodiscard]] std::size_t size(const stream_id& stream) {
         return session_->use([&](connection& db) {
             return static_cast<std::size_t>(detail::count_rows(db, detail::find_stream(db, stream).id));
@@ -66,6 +80,12 @@ public:
     /// Also throws `error_kind::conflict` while this store holds a lease on the stream that it has lost.
     applied commit(const batch<row>& changes, const std::optional<checkpoint>& expected) {
         return commit_all({&changes, 1}, expected).front();
+    }
+
+    /// A source of your structs is kept as the JSON that their mapping reads.
+    template <detail::storable_struct Struct>
+    applied commit(const batch<Struct>& changes, const std::optional<checkpoint>& expected) {
+        return commit(detail::json_batch(changes), expected);
     }
 
     /// Makes the next run start from the beginning. The rows stay.
@@ -189,6 +209,12 @@ private:
             leases_.require_kept(stream);
             return db.transaction([&] { return work(db); });
         });
+    }
+
+    template <class Struct>
+    std::vector<applied> commit_all(std::span<const batch<Struct>> batches,
+                                    const std::optional<checkpoint>& expected) {
+        return commit_all(detail::json_batches(batches), expected);
     }
 
     std::vector<applied> commit_all(std::span<const batch<row>> batches,

@@ -9,6 +9,7 @@
 #include <pagewalk/store/detail/sqlite/schema.hpp>
 #include <pagewalk/store/detail/sqlite/views.hpp>
 #include <pagewalk/store/detail/stream_admin.hpp>
+#include <pagewalk/store/detail/struct_rows.hpp>
 #include <pagewalk/store/store.hpp>
 
 #include <atomic>
@@ -67,6 +68,19 @@ public:
         return detail::stored_body(db_, entry_of(stream).id, key);
     }
 
+    /// The same two as your structs: `find<issue>(stream, key)`. A row that does not fit throws
+    /// `error_kind::bad_row`.
+    template <detail::mappable Struct>
+    [[nodiscard]] std::map<std::string, Struct, std::less<>>
+    snapshot(const stream_id& stream, const mapping<Struct>& map = detail::mapping_of<Struct>()) {
+        return detail::stored_structs(snapshot(stream), map);
+    }
+    template <detail::mappable Struct>
+    [[nodiscard]] std::optional<Struct> find(const stream_id& stream, std::string_view key,
+                                             const mapping<Struct>& map = detail::mapping_of<Struct>()) {
+        return detail::stored_struct(key, find(stream, key), map);
+    }
+
     [[nodiscard]] std::size_t size(const stream_id& stream) {
         const std::scoped_lock lock(mutex_);
         auto found = db_.select("SELECT count(*) FROM pagewalk_rows WHERE stream = ?", entry_of(stream).id);
@@ -80,6 +94,12 @@ public:
 
     applied commit(const batch<row>& changes, const std::optional<checkpoint>& expected) {
         return commit_all({&changes, 1}, expected).front();
+    }
+
+    /// A source of your structs is kept as the JSON that their mapping reads.
+    template <detail::storable_struct Struct>
+    applied commit(const batch<Struct>& changes, const std::optional<checkpoint>& expected) {
+        return commit(detail::json_batch(changes), expected);
     }
 
     /// Makes the next run start from the beginning. The rows stay.
@@ -194,6 +214,12 @@ public:
 
 private:
     friend detail::group_access;
+
+    template <class Struct>
+    std::vector<applied> commit_all(std::span<const batch<Struct>> batches,
+                                    const std::optional<checkpoint>& expected) {
+        return commit_all(detail::json_batches(batches), expected);
+    }
 
     std::vector<applied> commit_all(std::span<const batch<row>> batches,
                                     const std::optional<checkpoint>& expected) {

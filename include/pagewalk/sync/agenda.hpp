@@ -18,4 +18,7 @@ struct schedule {
 
 enum class poll_kind : std::uint8_t { sync, reconcile, refresh };
 
+template <>
+inline constexpr std::string_view detail::enumerators<poll_kind> = "sync reconcile refresh";
+
 } // namespace pagewalk

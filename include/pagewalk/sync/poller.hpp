@@ -37,6 +37,11 @@ struct poll_result {
     std::vector<list_report> lists{}; ///< Of a `tree`: the stream's own list, and then those below it.
 };
 
+template <>
+struct detail::printer<poll_result> {
+    PAGEWALK_DECL static std::string text(const poll_result& turn);
+};
+
 /// A store that workers share, which lets one of them poll a stream in each interval. `claim_turn(stream,
 /// gap)` is true for one caller once `gap` has passed since it was last true.
 template <class T>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/core/print.hpp>
 #include <pagewalk/core/report.hpp>
 
 #include <cstdint>
@@ -25,6 +26,11 @@ struct reconcile_report {
 
     /// Adds another stream's counts. The completeness becomes the weaker, and the first reasons stay.
     PAGEWALK_DECL reconcile_report& operator+=(const reconcile_report& other);
+};
+
+template <>
+struct detail::printer<reconcile_report> {
+    PAGEWALK_DECL static std::string text(const reconcile_report& done);
 };
 
 } // namespace pagewalk

@@ -45,4 +45,33 @@ private:
     std::shared_ptr<const tree_report> done_;
 };
 
+namespace detail {
+
+template <>
+struct printer<stream_failure> {
+    static std::string text(const stream_failure& failed) {
+        return cat({failed.stream.to_string(), ": ", to_string(failed.problem)});
+    }
+};
+
+template <>
+struct printer<list_report> {
+    static std::string text(const list_report& list) {
+        return cat({list.name, ": streams ", list.streams, ", failed ", list.failures.size(), ", ",
+                    printer<reconcile_report>::text(list)});
+    }
+};
+
+/// The sums, and then a line for each list.
+template <>
+struct printer<tree_report> {
+    static std::string text(const tree_report& done) {
+        std::string lines = printer<reconcile_report>::text(done);
+        for (const list_report& each : done.lists)
+            lines += cat({"\n  ", to_string(each)});
+        return lines;
+    }
+};
+
+} // namespace detail
 } // namespace pagewalk

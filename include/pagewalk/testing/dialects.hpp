@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pagewalk/core/print.hpp>
 #include <pagewalk/http/request.hpp>
 #include <pagewalk/http/url.hpp>
 #include <pagewalk/json/detail/edit.hpp>
@@ -21,6 +22,9 @@ namespace pagewalk::testing {
 /// Whose published contract a simulated server follows.
 enum class vendor : std::uint8_t { locco, earhiva, afflux };
 
+using pagewalk::operator<<;
+using pagewalk::to_string;
+
 /// The decoded value of a query parameter.
 inline std::optional<std::string> query_value(const request& question, std::string_view name) {
     for (std::string_view rest = detail::url_parts(question.url).query.value_or(""); !rest.empty();) {
@@ -37,6 +41,9 @@ inline std::optional<std::string> query_value(const request& question, std::stri
 } // namespace pagewalk::testing
 
 namespace pagewalk::detail {
+
+template <>
+inline constexpr std::string_view enumerators<testing::vendor> = "locco earhiva afflux";
 
 inline response error_reply(int status, std::string_view code, std::string_view message) {
     return {.status = status,

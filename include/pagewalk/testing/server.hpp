@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pagewalk/store/detail/struct_rows.hpp>
+#include <pagewalk/testing/detail/described_list.hpp>
 #include <pagewalk/testing/detail/gate.hpp>
 #include <pagewalk/testing/detail/outbox.hpp>
 #include <pagewalk/testing/dialects.hpp>
@@ -11,22 +13,39 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace pagewalk::detail {
 
-/// Finds a row's JSON by its key, as a store's `snapshot` does.
+template <class T>
+concept json_or_struct = std::convertible_to<T, std::string_view> || json_struct<std::remove_cvref_t<T>>;
+
+/// Finds a row's JSON or struct by its key, as a store's `snapshot` does.
 template <class T>
 concept mirror_table = requires(const T& mirror, const std::string& key) {
-    { mirror.find(key)->second } -> std::convertible_to<std::string_view>;
+    { mirror.find(key)->second } -> json_or_struct;
     mirror.find(key) == mirror.end();
 };
+
+/// Whether `held` is the row that has this key and JSON, as far as a struct's members show.
+template <class Held>
+bool holds_row(const Held& held, std::string_view key, const std::string& json) {
+    if constexpr (json_struct<Held>) {
+        const mapping_state<Held>& members = detail::members_of<Held>();
+        return members.write(held, {}) ==
+               members.write(*detail::stored_struct(key, json, detail::mapping_of<Held>()), {});
+    } else {
+        return std::string_view(held) == json;
+    }
+}
 
 } // namespace pagewalk::detail
 
@@ -62,9 +81,10 @@ struct server_settings {
     std::size_t document_megabytes = 2;
 };
 
-/// A stand-in for a vendor, as an in-process transport on virtual time. It serves one table under any base
-/// URL and resource name. The same seed gives the same run. Requests may come from any thread; use the other
-/// members from a hook, or while none is under way.
+/// A stand-in for an API, as an in-process transport on virtual time. It serves one table under any base
+/// URL and resource name, in a vendor's way or as the list given to `serve` describes. The same seed gives
+/// the same run. Requests may come from any thread; use the other members from a hook, or while none is under
+/// way.
 class server {
 public:
     explicit server(server_settings settings = {})
@@ -84,7 +104,7 @@ public:
         table_.commit_due();
         table_.work(settings_.writers);
         auto scripted = hook_ ? hook_(question) : std::nullopt;
-        response answer = scripted ? std::move(*scripted) : serve(question);
+        response answer = scripted ? std::move(*scripted) : answer_to(question);
         answer.headers.set("Date", date());
         clock_.advance(settings_.latency / 2);
         if (happens(settings_.faults.lost_reply))
@@ -93,6 +113,34 @@ public:
         if (answer.status / 100 == 2 && !answer.body.empty() && happens(settings_.faults.cut_body))
             answer.body.resize(clock_.below(answer.body.size()));
         return answer;
+    }
+
+    /// From now on it answers as `list` expects: its endpoint, cursor, version and policy say how. `fields`
+    /// gives a row's other members as a JSON object. Where that has a number at the key, keys are numbers.
+    /// Throws `error_kind::bad_setting` for a `decoder`, or a cursor of your own.
+    void serve(const http_source& list, std::function<std::string(const record&)> fields = {}) {
+        described_ = std::make_unique<const detail::described_list>(list, std::move(fields));
+    }
+
+    /// Calls `run`, which is one run of your sync, so many times, a minute apart, through crashes and
+    /// transient errors. Then it settles, and calls it once more. Returns how many runs were cut short.
+    template <std::invocable Run>
+    unsigned exercise(Run run, unsigned times = 30) {
+        unsigned cut_short = 0;
+        for (unsigned i = 0; i < times; ++i, clock_.advance(std::chrono::minutes(1))) {
+            try {
+                static_cast<void>(run());
+            } catch (const crash&) {
+                ++cut_short;
+            } catch (const error& problem) {
+                if (!problem.details().transient && problem.kind() != error_kind::transport)
+                    throw;
+                ++cut_short;
+            }
+        }
+        settle();
+        static_cast<void>(run());
+        return cut_short;
     }
 
     /// Called before each request is served. It may change the table, and may answer in the server's place.
@@ -128,15 +176,28 @@ public:
     [[nodiscard]] std::size_t lost(const Mirror& mirror) const {
         std::size_t count = 0;
         for (const std::uint64_t id : table_.by_change()) {
-            const auto found = mirror.find(table_.at(id).key());
-            count +=
-                found == mirror.end() || std::string_view(found->second) != json(table_.at(id)) ? 1U : 0U;
+            const record& row = table_.at(id);
+            const auto found = mirror.find(key(row));
+            count += found != mirror.end() && detail::holds_row(found->second, key(row), json(row)) ? 0U : 1U;
         }
         return count;
     }
 
+    /// How many rows the mirror still holds that the server has removed.
+    template <pagewalk::detail::mirror_table Mirror>
+    [[nodiscard]] std::size_t surplus(const Mirror& mirror) const {
+        std::size_t count = 0;
+        for (const auto& [id, row] : table_.removed())
+            count += mirror.find(key(row)) == mirror.end() ? 0U : 1U;
+        return count;
+    }
+
+    /// The row's key and JSON, as a walk gives them.
+    [[nodiscard]] std::string key(const record& row) const {
+        return described_ ? described_->key(row) : row.key();
+    }
     [[nodiscard]] std::string json(const record& row) const {
-        return detail::record_json(settings_.vendor, row);
+        return described_ ? described_->json(row) : detail::record_json(settings_.vendor, row);
     }
     [[nodiscard]] testing::table& table() { return table_; }
     [[nodiscard]] const virtual_clock& clock() const { return clock_; }
@@ -160,7 +221,7 @@ private:
                             " ", iso.substr(0, 4), " ", iso.substr(11, 8), " GMT"});
     }
 
-    response serve(const request& question) {
+    response answer_to(const request& question) {
         if (happens(settings_.faults.gateway))
             return {.status = 502, .body = "<html>Bad Gateway</html>"};
         if (!settings_.token.empty() && question.headers.find("Authorization") != "Bearer " + settings_.token)
@@ -184,6 +245,10 @@ private:
     }
 
     response route(const request& question) {
+        if (described_) {
+            return described_->answer(
+                question, {table_, clock_.now(), settings_.writers.slowest_commit, settings_.max_page_size});
+        }
         const std::string_view path = detail::url_parts(question.url).path;
         const std::string_view last = path.substr(path.rfind('/') + 1);
         if (question.method == "POST")
@@ -214,6 +279,7 @@ private:
     testing::table table_;
     detail::simulated_gate gate_;
     detail::simulated_outbox outbox_;
+    std::unique_ptr<const detail::described_list> described_;
     std::function<std::optional<response>(const request&)> hook_;
     std::set<std::string, std::less<>> taken_;
     std::uint64_t requests_ = 0;

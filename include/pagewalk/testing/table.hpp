@@ -22,6 +22,8 @@ struct record {
     instant created{};
     instant updated{};
     std::uint64_t revision = 0; ///< Counts its edits.
+    std::uint64_t sequence = 0; ///< Counts the table's writes, in the order that they were stamped.
+    std::uint64_t commit = 0;   ///< The same, in the order that readers saw them.
 
     /// Shaped like a UUID, and in no order.
     [[nodiscard]] std::string key() const {
@@ -65,31 +67,33 @@ public:
         by_creation_ = by_change_;
         std::sort(by_change_.begin(), by_change_.end(), in_order(&record::updated));
         std::sort(by_creation_.begin(), by_creation_.end(), in_order(&record::created));
+        for (const std::uint64_t id : by_change_) {
+            if (record& row = *rows_[id]; row.sequence == 0) {
+                row.sequence = ++stamps_;
+                row.commit = ++commits_;
+            }
+        }
     }
 
     /// Returns the new row's id.
     std::uint64_t insert(duration commit_after = {}) {
         const instant time = stamp(clock_.now());
         rows_.emplace_back();
-        write({rows_.size() - 1, time, time}, commit_after);
+        write({rows_.size() - 1, time, time, 0, ++stamps_}, commit_after);
         return rows_.size() - 1;
     }
 
     /// Stamps the row with `at`, or with the present. Does nothing to a row that is gone.
     void edit(std::uint64_t id, duration commit_after = {}, std::optional<instant> at = {}) {
         if (const record* old = find(id))
-            write({id, old->created, stamp(at.value_or(clock_.now())), old->revision + 1}, commit_after);
+            write({id, old->created, stamp(at.value_or(clock_.now())), old->revision + 1, ++stamps_},
+                  commit_after);
     }
 
     void remove(std::uint64_t id) {
-        pending_.erase(id);
-        if (find(id) == nullptr)
-            return;
-        by_change_.erase(
-            std::lower_bound(by_change_.begin(), by_change_.end(), id, in_order(&record::updated)));
-        by_creation_.erase(
-            std::lower_bound(by_creation_.begin(), by_creation_.end(), id, in_order(&record::created)));
-        rows_[id].reset();
+        if (const record* old = find(id))
+            removed_[id] = {id, old->created, stamp(clock_.now()), old->revision + 1, ++stamps_, ++commits_};
+        take_out(id);
     }
 
     /// One round of writes to random rows. As in a database, a row with a write under way is left alone.
@@ -137,6 +141,12 @@ public:
     [[nodiscard]] const std::vector<std::uint64_t>& by_creation() const { return by_creation_; }
     static std::uint64_t tiebreak(std::uint64_t id) { return id * detail::root5; }
 
+    /// The rows that were removed, by id, each stamped with its removal.
+    [[nodiscard]] const std::map<std::uint64_t, record>& removed() const { return removed_; }
+    /// The latest `record::commit`.
+    [[nodiscard]] std::uint64_t commits() const { return commits_; }
+    [[nodiscard]] duration tick() const { return tick_; }
+
 private:
     struct ordering {
         const table* owner;
@@ -151,13 +161,24 @@ private:
         return time.to_sys_time() - ((time - instant()) % tick_);
     }
 
+    void take_out(std::uint64_t id) {
+        pending_.erase(id);
+        if (find(id) == nullptr)
+            return;
+        by_change_.erase(
+            std::lower_bound(by_change_.begin(), by_change_.end(), id, in_order(&record::updated)));
+        by_creation_.erase(
+            std::lower_bound(by_creation_.begin(), by_creation_.end(), id, in_order(&record::created)));
+        rows_[id].reset();
+    }
+
     void write(const record& row, duration commit_after) {
         if (commit_after > duration::zero()) {
             pending_[row.id] = {clock_.now() + commit_after, row};
             return;
         }
-        remove(row.id);
-        rows_[row.id] = row;
+        take_out(row.id);
+        rows_[row.id].emplace(row).commit = ++commits_;
         by_change_.insert(
             std::lower_bound(by_change_.begin(), by_change_.end(), row.id, in_order(&record::updated)),
             row.id);
@@ -172,6 +193,9 @@ private:
     std::vector<std::uint64_t> by_change_;
     std::vector<std::uint64_t> by_creation_;
     std::map<std::uint64_t, std::pair<instant, record>> pending_;
+    std::map<std::uint64_t, record> removed_;
+    std::uint64_t stamps_ = 0;
+    std::uint64_t commits_ = 0;
 };
 
 } // namespace pagewalk::testing

@@ -2,7 +2,7 @@
 
 #include <pagewalk/json/mapping.hpp>
 #include <pagewalk/views/detail/adaptor.hpp>
-#include <pagewalk/views/detail/walk_view.hpp>
+#include <pagewalk/views/rows.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -18,23 +18,41 @@ namespace pagewalk {
 
 namespace detail {
 
-template <std::ranges::view Base, class Mapping>
-class mapped_view : public adapted_view<mapped_view<Base, Mapping>, Base> {
-    using mapped = std::invoke_result_t<const Mapping&, const row&>;
+/// Asks the walk below our own adaptors to note these fields, if it has not begun.
+template <class View>
+void declare_fields(const View& view, const std::shared_ptr<const std::vector<std::string>>& pointers) {
+    if constexpr (requires { detail::unstarted(view); }) {
+        if (auto* walk = detail::unstarted(view))
+            walk->wanted.declared = pointers;
+    } else if constexpr (requires {
+                             {
+                                 view.base()
+                             } -> std::same_as<const std::remove_cvref_t<decltype(view.base())>&>;
+                         }) {
+        detail::declare_fields(view.base(), pointers);
+    }
+}
 
+} // namespace detail
+
+/// JSON rows as your structs: the range that `rows<Struct>` and `as` return. It has the `position()` and
+/// `report()` of the range below. Each `*` maps the row anew, and gives a value that you may keep.
+template <detail::mappable Struct, std::ranges::view Base = row_view<>>
+class mapped_view : public detail::adapted_view<mapped_view<Struct, Base>, Base> {
     /// Under `options::set_aside_bad_rows`, a row has to be mapped before it is known to count.
     struct sieve {
         explicit sieve(const options* of_walk) : settings(of_walk) {}
 
         const options* settings;
         bool accepted = false;       ///< The row in hand.
-        std::optional<mapped> value; ///< Its value, until that is read.
+        std::optional<Struct> value; ///< Its value, until that is read.
         std::uint64_t refused = 0;
     };
 
 public:
-    mapped_view(Base below, Mapping map)
-        : adapted_view<mapped_view, Base>(std::move(below)), map_(std::move(map)) {
+    mapped_view(Base below, mapping<Struct> how)
+        : detail::adapted_view<mapped_view, Base>(std::move(below)), map_(std::move(how)) {
+        detail::declare_fields(this->base_, detail::access::state(map_).pointers);
         if (const options* settings = detail::options_below(this->base_);
             settings != nullptr && settings->set_aside_bad_rows)
             sieve_ = std::make_shared<sieve>(settings);
@@ -44,7 +62,7 @@ public:
     public:
         using iterator_concept = std::input_iterator_tag;
         using difference_type = std::ptrdiff_t;
-        using value_type = mapped;
+        using value_type = Struct;
 
         value_type operator*() const {
             if (sieve* passed = settle(); passed != nullptr && passed->value) {
@@ -52,7 +70,7 @@ public:
                 passed->value.reset();
                 return value;
             }
-            return view_->map_(*at_);
+            return view_->map(*at_);
         }
 
         iterator& operator++() {
@@ -107,6 +125,16 @@ private:
         return counts;
     }
 
+    [[nodiscard]] Struct map(const row& read) const {
+        try {
+            return map_(read);
+        } catch (error& caught) {
+            if constexpr (requires { this->base_.report(); })
+                detail::attach_report(caught, report());
+            throw;
+        }
+    }
+
     PAGEWALK_NOINLINE bool accept(const row& read) {
         try {
             sieve_->value.emplace(map_(read));
@@ -126,38 +154,24 @@ private:
         return sieve_->accepted;
     }
 
-    Mapping map_;
+    mapping<Struct> map_;
     std::shared_ptr<sieve> sieve_;
 };
 
-/// Asks the walk below our own adaptors to note these fields, if it has not begun.
-template <class View>
-void declare_fields(const View& view, const std::shared_ptr<const std::vector<std::string>>& pointers) {
-    if constexpr (requires { detail::unstarted(view); }) {
-        if (auto* walk = detail::unstarted(view))
-            walk->wanted.declared = pointers;
-    } else if constexpr (requires {
-                             {
-                                 view.base()
-                             } -> std::same_as<const std::remove_cvref_t<decltype(view.base())>&>;
-                         }) {
-        detail::declare_fields(view.base(), pointers);
-    }
-}
+namespace detail {
 
 template <class Range>
 concept json_rows = std::ranges::viewable_range<Range> &&
                     std::convertible_to<std::ranges::range_reference_t<Range>, const row&>;
 
-template <class Mapping>
+template <class Struct>
 struct apply_mapping {
-    Mapping map;
+    mapping<Struct> map;
 
     template <json_rows Range>
     auto operator()(Range&& range) const {
-        auto below = std::views::all(std::forward<Range>(range));
-        detail::declare_fields(below, access::state(map).pointers);
-        return mapped_view<decltype(below), Mapping>(std::move(below), map);
+        return mapped_view<Struct, std::views::all_t<Range>>(std::views::all(std::forward<Range>(range)),
+                                                             map);
     }
 };
 
@@ -168,7 +182,26 @@ struct apply_mapping {
 /// `options::set_aside_bad_rows`, a row that the mapping refuses is left out and counted.
 template <detail::mappable Struct>
 [[nodiscard]] auto as(mapping<Struct> map) {
-    return detail::closure<detail::apply_mapping<mapping<Struct>>>{{std::move(map)}};
+    return detail::closure<detail::apply_mapping<Struct>>{{std::move(map)}};
+}
+
+/// `range | as<issue>()`: the same for a `json_struct`, by its own mapping.
+template <detail::mappable Struct>
+[[nodiscard]] auto as() {
+    return pagewalk::as(detail::mapping_of<Struct>());
+}
+
+/// `rows(source, mapping)`: the source's JSON rows as your structs.
+template <detail::mappable Struct>
+[[nodiscard]] mapped_view<Struct> rows(any_source<row> source, mapping<Struct> map,
+                                       const options& settings = {}) {
+    return {row_view<>(std::move(source), settings), std::move(map)};
+}
+
+/// `rows<issue>(source)`: the same for a `json_struct`, by its own mapping.
+template <detail::mappable Struct>
+[[nodiscard]] mapped_view<Struct> rows(any_source<row> source, const options& settings = {}) {
+    return pagewalk::rows(std::move(source), detail::mapping_of<Struct>(), settings);
 }
 
 } // namespace pagewalk

@@ -57,6 +57,8 @@ public:
     }
 
 private:
+    friend detail::access;
+
     static constexpr std::string_view text_tag = ";text=";
 
     version first_value(const page_info& page, const progress& now) {

@@ -42,6 +42,8 @@ public:
     }
 
 private:
+    friend detail::access;
+
     sync_token_settings settings_;
     std::optional<std::string> given_;
 };

@@ -14,6 +14,10 @@ struct access {
     static auto& rows(T& object) {
         return object.rows_;
     }
+    template <class T>
+    static const auto& settings(const T& object) {
+        return object.settings_;
+    }
     template <class T, class... Arguments>
     static T make(Arguments&&... arguments) {
         return T(std::forward<Arguments>(arguments)...);

@@ -7,6 +7,8 @@ struct cancellation::state {
     std::condition_variable changed;
     bool cancelled = false;
     std::vector<std::weak_ptr<state>> children;
+    std::shared_ptr<void>
+        cause; ///< The parent or stop callback that triggers it. Last, so that it ends first.
 };
 
 cancellation::cancellation() : state_(std::make_shared<state>()) {}
@@ -25,11 +27,16 @@ bool cancellation::wait_for(duration time) const {
 
 cancellation cancellation::child() const {
     const cancellation made;
+    made.keep(state_);
     const std::scoped_lock lock(state_->mutex);
     made.state_->cancelled = state_->cancelled;
     std::erase_if(state_->children, [](const std::weak_ptr<state>& each) { return each.expired(); });
     state_->children.push_back(made.state_);
     return made;
+}
+
+void cancellation::keep(std::shared_ptr<void> cause) const {
+    state_->cause = std::move(cause);
 }
 
 void cancellation::trigger(state& which) {

@@ -25,4 +25,16 @@ std::string to_string(const report& done) {
                         done.reason});
 }
 
+std::string detail::event_line(const event& what) {
+    std::string line(to_string(what.kind));
+    if (!what.text.empty()) // A trace has several lines, which are printable already.
+        line += cat(
+            {": ", what.kind == event_kind::trace ? std::string(what.text) : pagewalk::printable(what.text)});
+    if (what.delay > duration::zero())
+        line += cat({" (", what.delay.count() / 1000, " ms)"});
+    if (what.kind == event_kind::page)
+        line += cat({" (", what.report.rows, " rows so far)"});
+    return line;
+}
+
 } // namespace pagewalk

@@ -3,6 +3,7 @@
 // Over HTTP a cursor's type is erased, once `api::list` has checked it. That leaves one walk to compile,
 // however many APIs a program reads.
 
+#include <pagewalk/core/detail/type_tag.hpp>
 #include <pagewalk/source/detail/walk_plan.hpp>
 
 #include <memory>
@@ -21,6 +22,8 @@ struct erased_cursor {
     virtual fate consider(position&, const position&) = 0;
     virtual void write(const position&, request&) = 0;
     virtual void read(const reply&, page_facts&) = 0;
+    /// As `target_in`, of the cursor that writes the requests.
+    [[nodiscard]] virtual const void* target(const char* tag) const = 0;
 };
 
 template <class Cursor>
@@ -49,6 +52,12 @@ struct cursor_of final : erased_cursor {
     void read(const reply& answer, page_facts& facts) override {
         if constexpr (requires { model.read(answer, facts); })
             model.read(answer, facts);
+    }
+    [[nodiscard]] const void* target(const char* tag) const override {
+        if constexpr (requires { shipped_cursor<Cursor>::inner(model); })
+            return detail::target_in(shipped_cursor<Cursor>::inner(model), tag);
+        else
+            return detail::target_in(model, tag);
     }
 
     Cursor model;

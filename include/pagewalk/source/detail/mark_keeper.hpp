@@ -3,6 +3,7 @@
 // Shows a walk's pages to its watermark policy, and makes the checkpoints that the proof allows. Only
 // `changes` brings it in, so a plain listing compiles none of it.
 
+#include <pagewalk/core/detail/type_tag.hpp>
 #include <pagewalk/proof/leave.hpp>
 #include <pagewalk/source/detail/walk_plan.hpp>
 #include <pagewalk/watermark/policy.hpp>
@@ -22,6 +23,7 @@ struct erased_policy {
     virtual std::optional<std::string> advance(const page_info&, const progress&) = 0;
     virtual void write(const position&, request&) = 0;
     virtual void read(const reply&, page_facts&) = 0;
+    [[nodiscard]] virtual const void* target(const char* tag) const = 0;
 };
 
 template <class Policy, bool OverHttp>
@@ -43,6 +45,7 @@ struct policy_of final : erased_policy {
         if constexpr (OverHttp && requires { model.read(answer, facts); })
             model.read(answer, facts);
     }
+    [[nodiscard]] const void* target(const char* tag) const override { return detail::target_in(model, tag); }
 
     Policy model;
 };

@@ -49,7 +49,7 @@ constexpr void require_store() {
     static_assert(
         only_const || !loads || commits,
         "pagewalk: a store needs `commit(const batch<Row>&, const std::optional<checkpoint>& expected)` "
-        "for this source's Row. sqlite_store and postgres_store take only JSON rows");
+        "for this source's Row. sqlite_store and postgres_store take JSON rows, or a json_struct with a key");
     static_assert(
         !loads || !commits || store<Store, Row>,
         "pagewalk: a store's `commit` must return void or pagewalk::applied, and throw if it fails");

@@ -126,4 +126,11 @@ void poller::finish(const work& turn, bool took_place, poll_result& result) {
     enqueue(*turn.stream);
 }
 
+std::string detail::printer<poll_result>::text(const poll_result& turn) {
+    std::string outcome = turn.reconciled ? to_string(*turn.reconciled) : to_string(turn.report);
+    if (turn.failure)
+        outcome = cat({turn.stopped ? "stopped by " : "", to_string(*turn.failure)});
+    return cat({to_string(turn.kind), " of ", turn.stream.to_string(), ": ", outcome});
+}
+
 } // namespace pagewalk

@@ -20,4 +20,10 @@ reconcile_report& reconcile_report::operator+=(const reconcile_report& other) {
     return *this;
 }
 
+std::string detail::printer<reconcile_report>::text(const reconcile_report& done) {
+    return cat({"missing ", done.missing, ", differing ", done.differing, ", surplus ", done.surplus,
+                done.kept_because.empty() ? "" : cat({" (kept: ", done.kept_because, ")"}), ", ",
+                to_string(done.walk)});
+}
+
 } // namespace pagewalk

@@ -2,6 +2,7 @@
 
 #include <pagewalk/store/detail/postgres/rows.hpp>
 #include <pagewalk/store/detail/postgres/session.hpp>
+#include <pagewalk/store/detail/struct_rows.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -52,6 +53,11 @@ public:
     ~postgres_audit() {
         const call_scope scope(cancel_);
         session_->give_up(connection_, cat({"TRUNCATE ", *table_}));
+    }
+
+    template <storable_struct Struct>
+    differences see(const batch<Struct>& listed) {
+        return see(detail::json_batch(listed));
     }
 
     differences see(const batch<row>& listed) {

@@ -2,6 +2,7 @@
 
 #include <pagewalk/store/detail/connection_mutex.hpp>
 #include <pagewalk/store/detail/sqlite/rows.hpp>
+#include <pagewalk/store/detail/struct_rows.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -33,6 +34,11 @@ public:
         const std::scoped_lock lock(std::adopt_lock, *mutex_);
         sqlite3_exec(db_->handle(), cat({"DELETE FROM pagewalk_seen WHERE audit = ", number_}).c_str(),
                      nullptr, nullptr, nullptr);
+    }
+
+    template <storable_struct Struct>
+    differences see(const batch<Struct>& listed) {
+        return see(detail::json_batch(listed));
     }
 
     differences see(const batch<row>& listed) {
