@@ -33,4 +33,4 @@ foreach name : ['pagewalk-config.cmake', 'pagewalk-config-version.cmake']
                  configuration: {'version': meson.project_version(), 'cmake_dir': cmake_dir,
                                  'include_dir': get_option('prefix') / get_option('includedir')})
 endforeach
-install_data(compiled_source, install_dir: cmake_dir)
+install_data(compiled_source, 'pagewalk-targets.cmake', install_dir: cmake_dir)

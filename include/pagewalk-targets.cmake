@@ -1,0 +1,73 @@
+# The targets, which are the same for an installed pagewalk and for one that is part of your build. They are
+# imported, so a library of yours that links them can be exported, and global if `_pagewalk_scope` says so.
+
+function(_pagewalk_add_targets include_dir compiled_source)
+  if(NOT TARGET pagewalk::pagewalk)
+    set(json simdjson::simdjson)
+    if(NOT TARGET ${json})
+      set(json simdjson)
+    endif()
+    add_library(pagewalk::pagewalk INTERFACE IMPORTED ${_pagewalk_scope})
+    target_include_directories(pagewalk::pagewalk INTERFACE "${include_dir}")
+    target_compile_features(pagewalk::pagewalk INTERFACE cxx_std_20)
+    target_link_libraries(pagewalk::pagewalk INTERFACE ${json} Threads::Threads)
+  endif()
+
+  # The compiled mode. It is built in your project, with your flags, and only if something links it.
+  if(NOT TARGET pagewalk::compiled)
+    add_library(pagewalk_compiled STATIC EXCLUDE_FROM_ALL "${compiled_source}")
+    set_target_properties(pagewalk_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_definitions(pagewalk_compiled PUBLIC PAGEWALK_SEPARATE_COMPILATION)
+    target_link_libraries(pagewalk_compiled PUBLIC pagewalk::pagewalk)
+    add_library(pagewalk::compiled ALIAS pagewalk_compiled)
+  endif()
+endfunction()
+
+# Adds `pagewalk::<name>`, which is pagewalk::pagewalk and one optional library: your own target of it, or else the
+# one that is installed. Sets the variable `problem` to why it cannot, or to nothing.
+function(_pagewalk_add_component name problem)
+  # The library's usual target, and then its package and version, or a header that is all there is to find.
+  set(needs_curl CURL::libcurl CURL 7.85)
+  set(needs_sqlite SQLite::SQLite3 SQLite3 3.24)
+  set(needs_postgres PostgreSQL::PostgreSQL PostgreSQL)
+  set(needs_xml pugixml::pugixml pugixml)
+  set(needs_unpack LibArchive::LibArchive LibArchive)
+  set(needs_fmt fmt::fmt fmt 9)
+  set(needs_pfr Boost::pfr boost/pfr/core_name.hpp)
+  set(needs_asio asio::asio asio.hpp)
+
+  set(pagewalk_${name}_FOUND FALSE PARENT_SCOPE)
+  if(NOT needs_${name})
+    set(${problem} "pagewalk has no component ${name}. It has curl, sqlite, postgres, xml, unpack, fmt, pfr and asio."
+        PARENT_SCOPE)
+    return()
+  endif()
+  set(package ${needs_${name}})
+  list(POP_FRONT package library)
+  set(headers "")
+  if(TARGET ${library})
+  elseif(package MATCHES "hpp$")
+    find_path(PAGEWALK_${name}_INCLUDE_DIR ${package} HINTS ${Boost_INCLUDE_DIRS})
+    set(headers ${PAGEWALK_${name}_INCLUDE_DIR})
+  else()
+    find_package(${package} QUIET)
+  endif()
+  if(NOT TARGET ${library} AND NOT headers)
+    list(JOIN package " " package)
+    set(${problem} "pagewalk::${name} needs ${package}, which was not found. Install it, or set CMAKE_PREFIX_PATH."
+        PARENT_SCOPE)
+    return()
+  endif()
+
+  if(NOT TARGET pagewalk::${name})
+    add_library(pagewalk::${name} INTERFACE IMPORTED ${_pagewalk_scope})
+    target_link_libraries(pagewalk::${name} INTERFACE pagewalk::pagewalk)
+    if(headers)
+      target_include_directories(pagewalk::${name} INTERFACE "${headers}")
+    else()
+      target_link_libraries(pagewalk::${name} INTERFACE ${library})
+    endif()
+  endif()
+  set(pagewalk_${name}_FOUND TRUE PARENT_SCOPE)
+  set(${problem} "" PARENT_SCOPE)
+endfunction()
