@@ -23,6 +23,8 @@ USERS = {
     "curl": ["http/curl*", "http/detail/curl*"],
     "asio": ["sync/asio.hpp", "sync/detail/asio*"],
     "sqlite3": ["store/*sqlite*"],
+    "boost": ["json/pfr.hpp"],
+    "fmt": ["core/fmt.hpp"],
     "libpq": ["store/*postgres*"],
 }
 

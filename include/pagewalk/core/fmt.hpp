@@ -6,12 +6,41 @@
 
 #include <fmt/format.h>
 
+#include <concepts>
+
+namespace pagewalk {
+
+class key_reused;
+class outcome_unknown;
+class too_large;
+class tree_error;
+
+namespace detail {
+
 /// It takes the format of a string, such as `{:>12}`.
-template <pagewalk::detail::has_text T>
-struct fmt::formatter<T, char> : fmt::formatter<fmt::string_view, char> {
-    template <class Context>
+struct text_formatter : fmt::formatter<fmt::string_view> {
+    template <class T, class Context>
     auto format(const T& value, Context& context) const {
-        const auto text = pagewalk::detail::printer<T>::text(value);
-        return fmt::formatter<fmt::string_view, char>::format({text.data(), text.size()}, context);
+        const auto text = printer<T>::text(value);
+        return fmt::formatter<fmt::string_view>::format({text.data(), text.size()}, context);
     }
 };
+
+} // namespace detail
+} // namespace pagewalk
+
+template <pagewalk::detail::has_text T>
+    requires(!std::derived_from<T, pagewalk::error>)
+struct fmt::formatter<T, char> : pagewalk::detail::text_formatter {};
+
+// Each by name, since a partial specialisation would be ambiguous beside <fmt/std.h>'s for all exceptions.
+template <>
+struct fmt::formatter<pagewalk::error> : pagewalk::detail::text_formatter {};
+template <>
+struct fmt::formatter<pagewalk::key_reused> : pagewalk::detail::text_formatter {};
+template <>
+struct fmt::formatter<pagewalk::outcome_unknown> : pagewalk::detail::text_formatter {};
+template <>
+struct fmt::formatter<pagewalk::too_large> : pagewalk::detail::text_formatter {};
+template <>
+struct fmt::formatter<pagewalk::tree_error> : pagewalk::detail::text_formatter {};
