@@ -116,4 +116,10 @@ void attempts([[maybe_unused]] const row& borrowed) {
 #elif MISTAKE == 14 // memory_store holds rows by key
     memory_store<double>();
 #endif
+
+#ifndef MISTAKE
+    static_cast<void>(memory_store<>().find({}, "7", mapping<dated>{}));
+#elif MISTAKE == 15 // include <pagewalk/json/pfr.hpp>
+    memory_store<>().find<dated>({}, "7");
+#endif
 }

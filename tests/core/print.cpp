@@ -61,7 +61,7 @@ TEST_CASE("errors, events and reports print") {
     using enum pagewalk::event_kind;
     CHECK(streamed(pagewalk::event{.kind = wait, .report = counts, .delay = std::chrono::seconds(2)}) ==
           "wait (2000 ms)");
-    CHECK(streamed(pagewalk::event{page, counts}) == "page (3 rows so far)");
+    CHECK(streamed(pagewalk::event{page, counts}) == "page (rows so far: 3)");
     CHECK(streamed(pagewalk::event{written, counts, "a\x1b", "{}"}) == "written: a\\x1b");
 
     const pagewalk::reconcile_report audit{.surplus = 2, .kept_because = "why", .walk = counts};

@@ -46,7 +46,16 @@ struct holder {
     std::vector<renamed> all;
 };
 
+struct misspelt {
+    int id;
+};
+
 } // namespace pfr_test
+
+template <>
+struct pagewalk::json_traits<pfr_test::misspelt> {
+    static mapping<pfr_test::misspelt> member_list();
+};
 
 template <>
 struct pagewalk::json_traits<pfr_test::renamed> {
@@ -61,6 +70,7 @@ using pagewalk::member;
 using pagewalk::testing::make_row;
 
 static_assert(pagewalk::json_struct<issue> && pagewalk::json_readable<std::vector<issue>>);
+static_assert(!pagewalk::json_readable<misspelt>);
 static_assert(!pagewalk::json_struct<pagewalk::raw_json> && !pagewalk::json_struct<std::array<int, 2>> &&
               !pagewalk::json_struct<std::filesystem::path>);
 

@@ -61,6 +61,17 @@ void keeps_structs(Store& store) {
         stored.push_back(each);
     CHECK(stored == all);
 
+    pagewalk::tree<invoice> lists;
+    lists.add("invoices", list);
+    lists.add_under("invoices", "copies", [](const pagewalk::lineage<invoice>& above) {
+        const invoice& parent = above.parent();
+        return pagewalk::source(
+            [parent](const pagewalk::position& /*any*/) { return std::vector{parent}; },
+            pagewalk::single_page(),
+            {.stream = {.api = "erp", .resource = "copy of " + std::to_string(parent.key)}});
+    });
+    CHECK(pagewalk::sync(lists, store).walk.written == all.size());
+
     all.back().total = std::nan("");
     is_error(failure([&] { return pagewalk::sync(list, store); }), error_kind::bad_row,
              R"(row "5": a struct cannot be stored: JSON has no number for nan at /sums/total)");

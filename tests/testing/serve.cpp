@@ -1,7 +1,11 @@
 #include "support/check.hpp"
 
+#include <pagewalk/describe/description.hpp>
+
+#include <fstream>
 #include <functional>
 #include <map>
+#include <sstream>
 
 namespace serve_test {
 
@@ -176,6 +180,33 @@ TEST_CASE(
         const report last = pagewalk::sync(list, mirror, server.options());
         CHECK(last.written == 1);
         CHECK(last.rows < 30);
+    }
+}
+
+TEST_CASE("the simulated server serves the lists of the shipped descriptions") {
+    for (const std::string api : {"couchdb", "datasette", "drf", "elasticsearch", "etcd", "gitea", "github",
+                                  "google", "graph", "json_api", "json_server", "relay", "slack", "stripe"}) {
+        std::ostringstream text;
+        text << std::ifstream("../examples/descriptions/" + api + ".json").rdbuf();
+        testing::server server({.rows = 25, .max_page_size = 10});
+        const description lists(text.str(), server, {.environment = [](const std::string& name) {
+                                    return name.ends_with("_URL") ? base_url : "secret";
+                                }});
+        for (const std::string& name : lists.names()) {
+            if (!lists.parent(name).empty())
+                continue;
+            INFO(api, " ", name);
+            const http_source list = lists.source(name);
+            server.serve(list);
+            memory_store mirror;
+            server.exercise(
+                [&] {
+                    pagewalk::sync(list, mirror, server.options());
+                    CHECK(server.lost(mirror.snapshot(list.stream())) == 0);
+                    server.table().edit(server.table().by_change().front());
+                },
+                1);
+        }
     }
 }
 

@@ -29,6 +29,8 @@ template <class T>
 concept epoch_unit = std::same_as<T, std::chrono::seconds> || std::same_as<T, std::chrono::milliseconds> ||
                      std::same_as<T, std::chrono::microseconds> || std::same_as<T, std::chrono::nanoseconds>;
 
+struct no_traits {};
+
 } // namespace detail
 
 /// An instant that JSON gives as a count of `Unit` since 1970: seconds, milli-, micro- or nanoseconds.
@@ -51,7 +53,7 @@ struct epoch_time : instant {
 ///         static constexpr std::array names{std::pair{"open", state::open}, std::pair{"done", state::done}};
 ///     };
 template <std::movable T>
-struct json_traits {};
+struct json_traits : detail::no_traits {};
 
 namespace detail {
 
@@ -76,6 +78,10 @@ concept named_enum = std::is_enum_v<T> && requires { json_traits<T>::names; };
 /// json/pfr.hpp gives it `members()` for aggregates.
 template <class T>
 struct reflection {};
+
+/// A type whose traits do not fit must not be taken for one that has none.
+template <class T>
+concept reflected = std::derived_from<json_traits<T>, no_traits> && requires { reflection<T>::members(); };
 
 template <class T>
 inline constexpr time_unit epoch_unit_of = time_unit::rfc3339;
@@ -156,9 +162,8 @@ inline constexpr bool is_variant<std::variant<Alternatives...>> = true;
 /// A struct with a mapping of its own: it has `json_traits::members`, or it is an aggregate and
 /// <pagewalk/json/pfr.hpp> is included.
 template <class T>
-concept json_struct =
-    detail::mappable<T> && !detail::json_scalar<T> && !detail::json_container<T> && !detail::has_read<T> &&
-    (detail::has_members<T> || requires { detail::reflection<T>::members(); });
+concept json_struct = detail::mappable<T> && !detail::json_scalar<T> && !detail::json_container<T> &&
+                      !detail::has_read<T> && (detail::has_members<T> || detail::reflected<T>);
 
 namespace detail {
 

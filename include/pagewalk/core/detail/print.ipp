@@ -33,7 +33,7 @@ std::string detail::event_line(const event& what) {
     if (what.delay > duration::zero())
         line += cat({" (", what.delay.count() / 1000, " ms)"});
     if (what.kind == event_kind::page)
-        line += cat({" (", what.report.rows, " rows so far)"});
+        line += cat({" (rows so far: ", what.report.rows, ")"});
     return line;
 }
 

@@ -4,6 +4,7 @@
 
 #include <pagewalk/json/row.hpp>
 #include <pagewalk/store/detail/link_table.hpp>
+#include <pagewalk/store/detail/struct_rows.hpp>
 #include <pagewalk/sync/detail/erased_store.hpp>
 #include <pagewalk/sync/detail/stream_owners.hpp>
 
@@ -139,13 +140,12 @@ private:
                      const std::function<bool(const Row&)>& visit) {
         if constexpr (std::same_as<Row, row>) {
             page_bytes bytes;
-            bytes.body = stored;
-            bytes.texts = {bytes.body};
-            bytes.ids = {row_id{.key = key}};
-            bytes.make_room_to_decode();
+            detail::hold_stored(bytes, key, std::string(stored));
             return visit(access::make<row>(row_place{&bytes, 0}));
-        } else {
+        } else if constexpr (std::convertible_to<const Stored&, const Row&>) {
             return visit(stored);
+        } else {
+            return visit(*detail::stored_struct(key, stored, detail::mapping_of<Row>()));
         }
     }
 

@@ -22,6 +22,7 @@ struct list_style {
 
     endpoint where;
     std::string path; ///< The whole path of the list's URL, with its `{names}`.
+    request bare;     ///< Before the cursor has its say.
     version_layout versions;
     source_traits traits;
 

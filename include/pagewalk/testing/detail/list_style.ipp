@@ -17,8 +17,8 @@ list_style::list_style(const http_source& list)
     if (where.decoder)
         fail(error_kind::bad_setting,
              {"the simulated server writes only JSON; leave out the endpoint's `decoder`"});
-    const std::string url = join_url(access::state(list)->via().api.base_url, where.path);
-    path = url_parts(url).path;
+    bare = access::state(list)->ask({}, {}, {});
+    path = url_parts(bare.url).path;
     const walk_plan& plan = *parts_of(list).plan;
     read_cursor(*plan.cursor);
     if (const auto* policy = plan.policy ? target<server_mark>(*plan.policy) : nullptr)

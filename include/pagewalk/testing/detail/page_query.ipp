@@ -32,7 +32,7 @@ page_query::page_query(const list_style& style, const row_shape& shape, const re
       until_(asked.bound(style.where.until)),
       began_(server.rows.commits()) {
     const param sync_param = style.sync && style.sync->param ? style.sync->param : "simulated_sync";
-    if (const auto mark = style.sync ? asked.read(sync_param).text : std::nullopt) {
+    if (const auto mark = style.sync ? asked.token(sync_param) : std::nullopt) {
         const auto commit = to_integer<std::uint64_t>(from_letters(*mark));
         if (!commit)
             request_reader::refuse(sync_param, *mark);
@@ -40,7 +40,7 @@ page_query::page_query(const list_style& style, const row_shape& shape, const re
     }
     if (style.by == paging::keyset)
         read_keyset(asked);
-    if (const auto token = asked.read(style.position).text;
+    if (const auto token = asked.token(style.position);
         (style.by == paging::token || style.by == paging::link) && token && token != style.first_token)
         read_token(*token);
     read_extent(asked);
@@ -87,7 +87,7 @@ void page_query::read_keyset(const request_reader& asked) {
     for (const keyset_part& part : style_->parts) {
         if (shape_->is_version(part.last)) {
             changed = asked.bound(part.param);
-        } else if (const auto text = asked.read(part.param).text) {
+        } else if (const auto text = asked.token(part.param)) {
             const std::uint64_t id = row_shape::id_in(*text).value_or(UINT64_MAX);
             const auto gone = server_->rows.removed().find(id);
             last = gone != server_->rows.removed().end() ? &gone->second : server_->rows.find(id);

@@ -28,6 +28,8 @@ public:
     request_reader(const list_style& style, const request& question) : style_(&style), question_(&question) {}
 
     [[nodiscard]] PAGEWALK_DECL sent_value read(const param& where) const;
+    /// Nothing if it is still what the endpoint itself puts there, as for the first page.
+    [[nodiscard]] PAGEWALK_DECL std::optional<std::string> token(const param& where) const;
     [[nodiscard]] PAGEWALK_DECL std::optional<std::uint64_t> number(const param& where) const;
     [[nodiscard]] PAGEWALK_DECL std::optional<version> bound(const param& where) const;
 

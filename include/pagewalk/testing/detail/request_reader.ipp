@@ -1,5 +1,7 @@
 // Defines what request_reader.hpp declares.
 
+#include <pagewalk/http/detail/form.hpp>
+
 #include <algorithm>
 
 namespace pagewalk::detail {
@@ -54,6 +56,14 @@ sent_value request_reader::read(const param& where) const {
     return how.text.empty() ? sent_value{text} : unspelled(text, how);
 }
 
+std::optional<std::string> request_reader::token(const param& where) const {
+    request bare = style_->bare;
+    if (style_->where.form)
+        bare.body = form_of(bare.body);
+    const auto text = read(where).text;
+    return text == request_reader(*style_, bare).read(where).text ? std::nullopt : text;
+}
+
 std::optional<std::uint64_t> request_reader::number(const param& where) const {
     const auto text = read(where).text;
     const auto value = text ? to_integer<std::uint64_t>(*text) : std::nullopt;
@@ -90,7 +100,7 @@ std::optional<version> request_reader::bound(const param& where) const {
 std::optional<std::string> request_reader::item() const {
     std::string_view path = url_parts(question_->url).path;
     const auto depth = [](std::string_view text) { return std::count(text.begin(), text.end(), '/'); };
-    if (depth(path) != depth(style_->path) + 1 || read(style_->position).text)
+    if (depth(path) != depth(style_->path) + 1 || token(style_->position))
         return std::nullopt;
     path.remove_suffix(path.ends_with('/') ? 1 : 0);
     return percent_decoded(path.substr(path.rfind('/') + 1));
