@@ -115,7 +115,9 @@ template <class T>
 concept json_optional = std::same_as<T, std::optional<typename T::value_type>>;
 
 template <class T>
-concept json_array = std::same_as<T, std::array<typename T::value_type, std::tuple_size<T>::value>>;
+inline constexpr bool json_array = false;
+template <class T, std::size_t Size>
+inline constexpr bool json_array<std::array<T, Size>> = true;
 
 template <class T>
 concept json_map = (std::same_as<typename T::key_type, std::string> || std::integral<typename T::key_type>) &&

@@ -96,8 +96,8 @@ void page_query::read_keyset(const request_reader& asked) {
         }
     }
     // Given only a key, a server goes on from wherever that row stands now.
-    if (changed)
-        after_ = place_at(*changed, last != nullptr ? last->id : (style_->inclusive ? 0 : UINT64_MAX));
+    if (const std::uint64_t tie_edge = style_->inclusive ? 0 : UINT64_MAX; changed)
+        after_ = place_at(*changed, last != nullptr ? last->id : tie_edge);
     else if (last != nullptr)
         after_ = place_of(*last);
 }
