@@ -35,11 +35,9 @@ if development
   python = find_program('python3')
   fmt = dependency('fmt', version: '>=9', include_type: 'system')
   # Boost.PFR 1.84 or later: the system's, or the one that scripts/configure fetched.
-  pfr = declare_dependency()
-  if import('fs').is_dir('.cache/boost/include')
-    pfr = declare_dependency(include_directories: include_directories('.cache/boost/include', is_system: true))
-  endif
-  if not cpp.has_header('boost/pfr/core_name.hpp', dependencies: pfr)
+  boost = import('fs').is_dir('.cache/boost/include') ? [include_directories('.cache/boost/include', is_system: true)] : []
+  pfr = declare_dependency(include_directories: boost)
+  if not cpp.has_header('boost/pfr/core_name.hpp', include_directories: boost)
     warning('Without Boost 1.84 or later, the tests of <pagewalk/json/pfr.hpp> are left out.')
     pfr = dependency('', required: false)
   endif
