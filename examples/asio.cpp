@@ -35,7 +35,6 @@ int main() {
     const support::loopback site(std::ref(vendor));
     pagewalk::memory_store mirror;
 
-    // [run]
     const pagewalk::apis::locco locco({}, {.token = "test", .company_id = "acme", .base_url = site.url()});
     const auto employees = locco.changes("employees");
     asio::io_context loop;
@@ -45,7 +44,6 @@ int main() {
             std::rethrow_exception(failure);
     });
     loop.run();
-    // [/run]
 
     return vendor.lost(mirror.snapshot(employees.stream())) == 0 ? 0 : 1;
 }

@@ -7,7 +7,6 @@
 #include <map>
 
 int main() {
-    // [proof]
     pagewalk::testing::server server(
         {.rows = 2000, .writers = {.edits = 3, .inserts = 1}, .faults = {.cut_body = 0.02, .crash = 0.1}});
     const pagewalk::apis::locco locco(server, {.token = "test", .company_id = "test"});
@@ -34,6 +33,5 @@ int main() {
     server.settle();
     run();
     std::cout << server.lost(table) << " of " << server.table().size() << " rows lost\n";
-    // [/proof]
     return server.lost(table) == 0 ? 0 : 1;
 }

@@ -1,5 +1,4 @@
 // Takes failures as values, here from a server that refuses the second page.
-// [program]
 #include <pagewalk/pagewalk.hpp>
 
 #include <iostream>
@@ -24,16 +23,13 @@ int main() {
     }
     // [/walk]
 
-    // [sync]
     pagewalk::memory_store mirror;
     const pagewalk::result<pagewalk::report> done = pagewalk::try_sync(orders, mirror);
     if (done)
         std::cout << *done << '\n';
     else
         std::cout << done.error().kind() << " after " << done.error().details().report << '\n';
-    // [/sync]
 
-    // [stop]
     std::stop_source stop; // Or the token of a std::jthread.
     const auto log_and_stop = [&](const pagewalk::event& what) {
         std::cout << what << '\n';
@@ -41,10 +37,8 @@ int main() {
     };
     const auto stopped =
         pagewalk::try_sync(orders, mirror, {.observer = log_and_stop, .cancel = stop.get_token()});
-    // [/stop]
     return done.error().kind() == pagewalk::error_kind::denied &&
                    stopped.error().kind() == pagewalk::error_kind::cancelled
                ? 0
                : 1;
 }
-// [/program]

@@ -50,7 +50,6 @@ public:
     }
 
 private:
-    // [advance]
     /// Runs one walk until it has to wait for the network or the clock.
     void advance(tenant& one) {
         pagewalk::need wanted = one.walk.next();
@@ -81,7 +80,6 @@ private:
         one.walk.receive(one.answer);
         advance(one);
     }
-    // [/advance]
 
     pagewalk::memory_store<>* mirror_;
     std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};

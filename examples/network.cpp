@@ -65,9 +65,7 @@ void certify(const std::string& name) {
 bool under_a_private_ca() {
     const support::loopback server(one_row,
                                    {.certificate_file = "company-ca.pem", .key_file = "company-ca.key"});
-    // [ca]
     const pagewalk::curl_transport http({.ca_file = "company-ca.pem"});
-    // [/ca]
     return reaches(http, server.url()) && !reaches(pagewalk::curl_transport(), server.url());
 }
 
@@ -124,7 +122,6 @@ bool with_aws_signatures() {
         return is_signed ? one_row(asked) : pagewalk::response{.status = 403};
     });
     const std::string keys = "id:secret";
-    // [aws]
     const pagewalk::curl_transport signing({.configure = [keys](CURL* handle) {
         curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, "aws:amz:eu-central-1:execute-api");
         curl_easy_setopt(handle, CURLOPT_USERPWD, keys.c_str()); // "access key:secret key"
@@ -145,7 +142,6 @@ bool with_aws_signatures() {
                 .append(value);
         return signing(question);
     };
-    // [/aws]
     return http({.url = server.url() + "/items?z&a-b=1&a=2"}).status == 200;
 }
 

@@ -118,13 +118,11 @@ int main() {
     };
     // [/transport]
 
-    // [together]
     const pagewalk::api archive(transport, {.base_url = "https://archive.example"});
     const auto journal =
         pagewalk::changes(archive.list({.path = "journal", .rows = "/entries"}, by_volume()), open_volume());
     entry_table table;
     const pagewalk::report first = pagewalk::sync(journal, table);
-    // [/together]
 
     client.entries = 32;
     const pagewalk::report second = pagewalk::sync(journal, table);

@@ -34,9 +34,7 @@ std::string ids_as_json(std::string_view body, std::string_view /*content_type*/
 void read_another_format() {
     pagewalk::testing::script http{pagewalk::testing::ok("7\n8\nend\n")};
     const pagewalk::api shop(http, {.base_url = "https://shop.example"});
-    // [use]
     const auto ids = shop.list({.path = "ids.txt", .decoder = ids_as_json}, pagewalk::single_page());
-    // [/use]
     expect(std::ranges::distance(pagewalk::rows(ids)) == 2);
 }
 

@@ -34,7 +34,6 @@ std::optional<std::string> run(PGconn* db, const char* sql, const std::vector<st
 }
 
 void import(PGconn* db, const pagewalk::http_source& employees, pagewalk::testing::server& vendor) {
-    // [transaction]
     std::optional<pagewalk::checkpoint> saved;
     if (const auto text = run(db, "SELECT checkpoint FROM imports WHERE name = 'employees'"))
         saved = pagewalk::checkpoint::parse(*text);
@@ -56,7 +55,6 @@ void import(PGconn* db, const pagewalk::http_source& employees, pagewalk::testin
         vendor.maybe_crash();
         run(db, "COMMIT");
     }
-    // [/transaction]
 }
 
 } // namespace

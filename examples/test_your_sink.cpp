@@ -8,7 +8,6 @@
 
 namespace {
 
-// [yours]
 pagewalk::http_source order_changes(pagewalk::any_transport http) {
     const pagewalk::api shop(std::move(http), {.base_url = "https://shop.example"});
     const auto orders = shop.list({.path = "orders", .rows = "/items", .since = "changed_since"},
@@ -28,7 +27,6 @@ struct sink {
             saved = changes.checkpoint();
     }
 };
-// [/yours]
 
 } // namespace
 

@@ -61,14 +61,12 @@ bool read_orders(const std::string& token) {
     return pagewalk::sync(changed, pagewalk::memory_store()).written == 1;
 }
 
-// [struct]
 struct employee {
     std::string id;
     std::string name;
     std::optional<std::int64_t> grade; // May be null or missing.
     pagewalk::instant updated;
 };
-// [/struct]
 
 bool read_structs(const pagewalk::http_source& employees) {
     // [map]

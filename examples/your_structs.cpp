@@ -1,5 +1,4 @@
 // Reads rows as plain structs, and keeps them in SQLite.
-// [program]
 #include <pagewalk/json/pfr.hpp>
 #include <pagewalk/pagewalk.hpp>
 #include <pagewalk/store/sqlite.hpp>
@@ -27,12 +26,10 @@ struct issue {
 };
 // [/structs]
 
-// [key]
 template <>
 struct pagewalk::row_traits<issue> {
     static constexpr auto key = &issue::id;
 };
-// [/key]
 
 int main() {
     const auto stand_in = [](const pagewalk::request&) { // In place of pagewalk::curl_transport().
@@ -47,13 +44,10 @@ int main() {
         std::cout << each.id << ' ' << each.title << ", changed " << each.updated_at << '\n';
     // [/rows]
 
-    // [stored]
     pagewalk::sqlite_store mirror(":memory:");
     pagewalk::sync(issues, mirror);
     const issue seven = mirror.find<issue>(issues.stream(), "7").value();
-    // [/stored]
 
-    // [exceptions]
     struct summary {
         std::int64_t id;
         std::string owner;
@@ -61,14 +55,10 @@ int main() {
     const auto to_summary = pagewalk::by_name({pagewalk::member("/assignee/login", &summary::owner)});
     for (const summary& each : pagewalk::rows(issues, to_summary))
         std::cout << each.id << " is with " << each.owner << '\n';
-    // [/exceptions]
 
-    // [source]
     const auto drafts =
         pagewalk::source([&](const pagewalk::position&) { return std::vector{seven}; },
                          pagewalk::single_page(), {.stream = {.api = "desk", .resource = "drafts"}});
     pagewalk::sync(drafts, mirror);
-    // [/source]
     return mirror.snapshot<issue>(drafts.stream()).at("7").assignee.value().login == "ana" ? 0 : 1;
 }
-// [/program]

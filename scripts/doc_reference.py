@@ -80,7 +80,7 @@ def named_types(tokens: list[str]) -> Iterator[tuple[str, Declaration]]:
     for found in declarations(tokens):
         if found.body and found.head.startswith("namespace "):
             yield from named_types(found.body)
-        elif found.body and (kind := TYPE.match(found.head)):
+        elif found.body is not None and (kind := TYPE.match(found.head)):
             yield kind[2], found
 
 

@@ -16,6 +16,6 @@ int main(int argc, char** argv) try {
     pagewalk::sqlite_store db("issues.db"); // The next run fetches only what has changed.
     std::cout << pagewalk::sync(pagewalk::changes(issues, pagewalk::newest_seen()), db) << '\n';
 } catch (const pagewalk::error& problem) {
-    std::cerr << problem.what() << '\n';
+    std::cerr << problem << '\n';
     return 1;
 }

@@ -18,6 +18,6 @@ int main(int argc, char** argv) try {
     const pagewalk::reconcile_report found = pagewalk::reconcile(changed, db, {}, {.concurrency = 4});
     std::cout << found.walk.removed << " removed, " << db.size(changed.stream()) << " kept\n";
 } catch (const pagewalk::error& problem) {
-    std::cerr << problem.what() << '\n';
+    std::cerr << problem << '\n';
     return 1;
 }

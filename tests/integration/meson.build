@@ -2,9 +2,9 @@ against_servers = executable('against_servers', 'drf.cpp', 'couchdb.cpp', 'gitea
                              dependencies: test_deps, override_options: unit_options)
 
 tutorial = []
-foreach name : ['issues', 'keep']
-  tutorial += executable(name, '../../examples/tutorial' / name + '.cpp', dependencies: [pagewalk_dep, curl, sqlite],
-                         override_options: 'optimization=0')
+foreach name : ['issues', 'keep'] + (pfr.found() ? ['structs'] : [])
+  tutorial += executable(name, '../../examples/tutorial' / name + '.cpp',
+                         dependencies: [pagewalk_dep, curl, sqlite, pfr], override_options: 'optimization=0')
 endforeach
 
 # All but Django are taken from the prefix that PAGEWALK_SERVERS names.

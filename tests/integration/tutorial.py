@@ -28,6 +28,7 @@ def follow(programs: list[str], folder: Path, server: Gitea) -> None:
     for number in range(1, 71):
         server.call("POST", f"{repo}/issues", {"title": f"issue {number}"})
     require(run("issues", url).stdout.count("issue ") == 3 and titles() == wanted, "the first load differs")
+    require(run("structs", url).stdout.count(" changed 20") == 10, "the structs did not come")
     server.call("PATCH", f"{repo}/issues/5", {"title": "edited"})
     wanted ^= {"issue 5", "edited"}
     require(run("issues", url).returncode == 0 and titles() == wanted, "the edit did not come")

@@ -83,7 +83,7 @@ std::optional<errand> ranges::take_errand(lane_type& lane, batch_state& page) {
         return std::nullopt;
     }
 
-    notes.first_load = false;
+    notes.first_load = purpose_ == purpose::access; // An error may rest on its end.
     const page_info info{page.facts, rows};
     if (purpose_ == purpose::access && lane.pace.pages == 0)
         sample_.take_top(lane.at, info, state.clock.date());
