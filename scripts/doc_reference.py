@@ -24,16 +24,16 @@ FOLDERS = {
 }
 TOKEN = re.compile(r"""//.* | /\*.*?\*/ | ^\#(?:.*\\\n)*.* | R"\((?s:.*?)\)" | "(?:\\.|[^"\\])*"
     | (?<!\w)'(?:\\.|[^'\\])' | \w+ | \s | .""", re.MULTILINE | re.VERBOSE)
-TYPE = re.compile(r"(?:template <.*?> )*(?:requires .*? )?(class|struct|enum class) ([\w:]+)")
+TYPE = re.compile(r"(?:template <.*?> )*(?:requires .*? )?(class|struct|enum class) (?:\[\S+ )?([\w:]+)")
 # What a signature is shown without.
 NOISE = re.compile(r"""\[\[.*?\]\]\ | \b(?:PAGEWALK_[A-Z]+|inline|friend|explicit)\ (?=.)
     | \ (?:noexcept|override)\b | (?<=\w)\{\}$ | (?<=[&\w])\ (?=[,)])
     | \ :\ (?:public\ )?(?:detail::|std::ranges::view_interface).*""", re.VERBOSE)
 # Not for users: checks, special members, deduction guides, specialisations, overloads that only explain a
 # mistake, and what the library's parts ask of each other.
-HIDDEN = re.compile(r"""static_assert | friend\ (?!.*operator) | extern\ | ~ | using\ namespace
+HIDDEN = re.compile(r"""static_assert | friend\ (?!.*operator) | extern\ | ~
     | .*=\ (?:delete|default)$ | .*operator=\( | .*\)\ ->\ \w+<.*>$ | template\ <>\ (?!class)
-    | .*(?:struct|bool)\ (?:std|fmt):: | .*requires\(!\w*store< | .*>::\w+\(
+    | using\ [^=]*$ | .*(?:struct|bool)\ (?:std|fmt|detail):: | .*requires\(!\w*store< | .*>::\w+\(
     | (?:explicit\ )?\w+\([^)]*(?:detail::|&&\w*\)) | class\ iterator
     | .*\ (?:notes|evidence|increments_lazily|note_early_stop|admit)\b""", re.VERBOSE)
 # The members that the concepts ask for.
@@ -101,7 +101,7 @@ def signature(found: Declaration) -> str:
 
 def members_of(found: Declaration) -> Iterator[str]:
     """Its public members, and those that it has from a base in `detail`."""
-    is_public = not re.search(r"\bclass \w+(<.*>)?( :|$)", found.head)
+    is_public = not re.search(r"\bclass (\[\[\w+\]\] )?\w+(<.*>)?( :|$)", found.head)
     for each in declarations(found.body or []):
         if each.head in ("public", "protected", "private"):
             is_public = each.head == "public"
@@ -131,7 +131,7 @@ def public_lines(tokens: list[str]) -> Iterator[str]:
                 yield from public_lines(found.body)
         elif lines := lines_of(found):
             if found.comment:
-                yield "// " + re.split(r"(?<=\.) (?=[A-Z` -])", found.comment)[0]
+                yield "// " + re.split(r"(?<=\.) (?=[A-Z` -])|(?<=:) - ", found.comment)[0]
             yield from lines
 
 
