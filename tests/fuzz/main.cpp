@@ -2,6 +2,7 @@
 #include "formats.hpp"
 #include "page.hpp"
 #include "records.hpp"
+#include "shape.hpp"
 #include "times.hpp"
 #include "urls.hpp"
 
@@ -15,6 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     static const auto target = [] {
         const std::map<std::string_view, void (*)(std::string_view)> targets{
             {"page", fuzz::page},
+            {"shape", fuzz::shape},
             {"timestamp", fuzz::timestamp},
             {"link", fuzz::link},
             {"url", fuzz::url},

@@ -30,5 +30,16 @@ TEST_CASE("this processor's vector path finds the backslashes that the scalar on
     CHECK(wrong == 0);
 }
 
+TEST_CASE("a backslash is found in a short text only if it is inside") {
+    std::size_t wrong = 0;
+    for (std::size_t size = 0; size < 50; ++size) {
+        for (std::size_t at = 0; at < 70; ++at) {
+            const std::string page = std::string(at, 'a') + '\\' + std::string(80, 'a');
+            wrong += has_backslash({page.data(), size}) != (at < size) ? 1U : 0U;
+        }
+    }
+    CHECK(wrong == 0);
+}
+
 } // namespace
 } // namespace escapes_test

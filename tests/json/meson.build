@@ -1,3 +1,3 @@
 parsing_tests += files(
-  'compare.cpp', 'decoder.cpp', 'edit.cpp', 'escapes.cpp', 'huge_reply.cpp', 'mapping.cpp', 'missing_rows.cpp',
-  'page_parser.cpp', 'row.cpp', 'row_reader.cpp', 'token_index.cpp', 'truth.cpp')
+  'compare.cpp', 'decoder.cpp', 'edit.cpp', 'equal_bytes.cpp', 'escapes.cpp', 'huge_reply.cpp', 'mapping.cpp', 'missing_rows.cpp',
+  'page_parser.cpp', 'row.cpp', 'row_reader.cpp', 'row_shape.cpp', 'token_index.cpp', 'truth.cpp')

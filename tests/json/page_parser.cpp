@@ -1,5 +1,10 @@
 #include "support/replies.hpp"
 
+#include <pagewalk/json/detail/page_parser.hpp>
+
+#include <algorithm>
+#include <array>
+
 namespace page_parser_test {
 namespace {
 
@@ -22,6 +27,52 @@ TEST_CASE("broken JSON in a value that nobody reads is refused, with its place")
         is_error(problem, error_kind::bad_reply, "not valid JSON");
         CHECK(problem.details().path.starts_with("/rows/1"));
     }
+}
+
+bool is_json_scalar(std::string_view text) {
+    const auto take = [&text](std::string_view any_of, std::size_t most) {
+        const std::size_t count = std::min({text.find_first_not_of(any_of), text.size(), most});
+        text.remove_prefix(count);
+        return count > 0;
+    };
+    const auto digits = [&take] { return take("0123456789", SIZE_MAX); };
+    if (text == "true" || text == "false" || text == "null")
+        return true;
+    take("-", 1);
+    if ((!take("0", 1) && !digits()) || (take(".", 1) && !digits()))
+        return false;
+    if (!take("eE", 1))
+        return text.empty();
+    take("+-", 1);
+    return digits() && text.empty();
+}
+
+TEST_CASE("a scalar is accepted only as JSON spells it") {
+    const std::array<std::string_view, 16> parts{"0",    "7",     "1234567", "12345678", ".", "-",
+                                                 "e",    "E+",    "",        "x",        "~", "\xC3\xA9",
+                                                 "true", "false", "null",    "alse"};
+    const pagewalk::detail::row_layout layout{.max_depth = 4};
+    pagewalk::detail::page_parser parser(layout, false);
+    pagewalk::detail::page_bytes page;
+    std::string wrong;
+    for (std::size_t i = 0; i < 4096; ++i) {
+        const std::string value = pagewalk::detail::cat({parts[i % 16], parts[i / 16 % 16], parts[i / 256]});
+        page.body = i % 3 == 0 ? value : "[" + value + (i % 3 == 1 ? ",1]" : "\n,1]");
+        bool accepted = true;
+        try {
+            parser.check(page);
+        } catch (const pagewalk::error&) {
+            accepted = false;
+        }
+        wrong += accepted != is_json_scalar(value) ? value + ' ' : "";
+    }
+    CAPTURE(wrong);
+    CHECK(wrong.empty());
+}
+
+TEST_CASE("a bad row is told of before bad JSON that follows it in JSON Lines") {
+    is_error(walk_failure(whole_list("{\"id\":1}\n{\"x\":2}\n{\"id\":3}\n{\"id\":", {.json_lines = true})),
+             error_kind::bad_row, "no usable key");
 }
 
 TEST_CASE("a bad escape is placed safely, even after a control byte where a name belongs") {

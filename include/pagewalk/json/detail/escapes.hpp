@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/core/detail/hash.hpp>
+#include <pagewalk/json/detail/equal_bytes.hpp>
 
 #include <array>
 #include <bit>
@@ -49,6 +49,16 @@ inline std::uint64_t backslashes_in(const char* block) {
 #else
     return backslashes_by_words(block);
 #endif
+}
+
+/// For a short text inside a page, since it reads up to 15 bytes past the end.
+PAGEWALK_ALWAYS_INLINE inline bool has_backslash(std::string_view text) {
+    constexpr std::string_view backslashes = R"(\\\\\\\\\\\\\\\\)";
+    for (std::size_t at = 0; at < text.size(); at += 16) {
+        if (const std::uint32_t found = equal_bytes(text.data() + at, backslashes.data()); found != 0)
+            return at + static_cast<std::size_t>(std::countr_zero(found)) < text.size();
+    }
+    return false;
 }
 
 /// Whether what follows a backslash is an escape of JSON's.

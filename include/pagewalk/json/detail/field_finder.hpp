@@ -13,69 +13,81 @@
 
 namespace pagewalk::detail {
 
+/// The values noted in one row: a column for each pointer that is wanted, after one for the row itself.
+using row_values = std::string_view*;
+
+/// How the rows of a page follow one another.
+struct row_series {
+    std::size_t room; ///< As in `grammar`.
+    bool in_array;    ///< Otherwise they are JSON Lines.
+
+    /// The first token of the row after the one that ends before `t`, or null.
+    [[nodiscard]] PAGEWALK_ALWAYS_INLINE token_ptr next(const grammar& json, token_ptr t) const {
+        if (in_array) [[likely]]
+            return *json.at(t) == ',' ? t + 1 : nullptr;
+        return json.at_end(t) ? nullptr : t;
+    }
+};
+
 /// Notes the values at some JSON Pointers of a row during the pass that checks its grammar.
 /// The pointers form a tree of names, which are compared as raw bytes.
 class field_finder {
-    struct node;
-
 public:
-    /// Where `operator[]` finds a value. It lives as long as the finder.
-    using slot = const node*;
+    /// A column of `row_values`.
+    using slot = std::size_t;
+
+    field_finder() { nodes_.push_back(std::make_unique<node>()); }
 
     PAGEWALK_NOINLINE slot want(std::string_view pointer) {
         require_pointer(pointer);
         const std::string_view whole = pointer;
-        node* at = root_.get();
+        node* at = nodes_.front().get();
         while (!pointer.empty()) {
             const std::string name = take_pointer_name(pointer);
             at = child(*at, name, whole.substr(0, whole.size() - pointer.size()));
         }
-        return at;
+        return at->column;
     }
 
-    void begin_page(bool has_escapes) { escapes_ = has_escapes; }
+    [[nodiscard]] std::size_t columns() const { return nodes_.size(); }
 
-    /// Checks the row that begins at `t`, notes its values, and returns the token after it.
-    PAGEWALK_ALWAYS_INLINE token_ptr read(const grammar& json, token_ptr t, std::size_t room) {
-        ++row_;
+    /// Checks the row that begins at `t`, notes its values, which were empty, and returns the token after it.
+    PAGEWALK_ALWAYS_INLINE token_ptr read(const grammar& json, token_ptr t, std::size_t room,
+                                          row_values values) const {
         token_ptr next = nullptr;
         if (*json.at(t) == '{') [[likely]]
-            next = members(json, t, room, *root_);
+            next = members(json, t, room, *nodes_.front(), values);
         else
             next = json.skip(t, room);
-        root_->note(json.span(t, next), row_);
+        values[0] = json.span(t, next);
         return next;
     }
 
-    /// The value in the row last read, or nothing.
-    PAGEWALK_ALWAYS_INLINE std::string_view operator[](slot wanted) const {
-        if (wanted->row == row_) [[likely]]
-            return wanted->text();
-        return search(*wanted);
+    /// The same for the object at `t`, which is the value at `place`. Only what is inside it is noted.
+    PAGEWALK_NOINLINE token_ptr read_inside(const grammar& json, token_ptr t, std::size_t room, slot place,
+                                            row_values values) const {
+        return members(json, t, room, *nodes_[place], values);
     }
 
-    [[nodiscard]] std::string_view whole_row() const { return root_->text(); }
+    /// For a value that was not noted: the pass cannot see one whose name is spelled with escapes, for one.
+    [[nodiscard]] PAGEWALK_NOINLINE std::string_view search(std::string_view row, slot wanted,
+                                                            bool may_have_escapes) const {
+        if (!nodes_[wanted]->by_scan && (!may_have_escapes || row.find('\\') == std::string_view::npos))
+            return {};
+        return find_value(row, nodes_[wanted]->pointer);
+    }
 
 private:
     struct node {
         std::array<std::uint64_t, 2> prefix{}; // The first 16 bytes of `spelling`...
         std::array<std::uint64_t, 2> mask{};   // ...or as many as it has.
-        const char* begin = nullptr;           // Its value...
-        std::uint64_t row = 0; // ...in this row. Older ones are stale, which saves clearing them.
-        std::size_t size = 0;
+        slot column = 0;
         bool plain = true;       // It has no children, and `prefix` holds all of its name.
         bool by_scan = false;    // An array index, or a name that must be escaped, lies on its path.
         node* sibling = nullptr; // The next node with the same parent and first byte.
         std::string spelling;    // The name and its closing quote.
         std::string pointer;
         std::array<node*, 64> by_first_byte{};
-
-        [[nodiscard]] std::string_view text() const { return {begin, size}; }
-        void note(std::string_view value, std::uint64_t number) {
-            begin = value.data();
-            size = value.size();
-            row = number;
-        }
     };
 
     static std::size_t bucket(char first_byte) { return static_cast<unsigned char>(first_byte) & 63U; }
@@ -86,6 +98,7 @@ private:
                 return known.get();
         }
         node& added = *nodes_.emplace_back(std::make_unique<node>());
+        added.column = nodes_.size() - 1;
         added.pointer = pointer;
         added.spelling = cat({name, "\""});
         added.plain = added.spelling.size() <= 16;
@@ -112,47 +125,37 @@ private:
         return candidate;
     }
 
-    PAGEWALK_ALWAYS_INLINE token_ptr members(const grammar& json, token_ptr t, std::size_t room,
-                                             const node& parent) {
+    PAGEWALK_ALWAYS_INLINE static token_ptr members(const grammar& json, token_ptr t, std::size_t room,
+                                                    const node& parent, row_values values) {
         return json.object(t, room, [&](token_ptr name, std::size_t left) PAGEWALK_INLINE_LAMBDA {
             const char* const spelling = json.at(name) + 1;
             node* const wanted = match(parent.by_first_byte[bucket(*spelling)], spelling);
             if (wanted == nullptr)
                 return json.value(name + 2, left);
-            if (!wanted->plain || wanted->row == row_) [[unlikely]]
-                return other_member(json, name, left, wanted);
+            if (!wanted->plain || !values[wanted->column].empty()) [[unlikely]]
+                return other_member(json, name, left, wanted, values);
             const token_ptr next = json.value(name + 2, left);
-            wanted->note(json.span(name + 2, next), row_);
+            values[wanted->column] = json.span(name + 2, next);
             return next;
         });
     }
 
     /// A member with a long name, a name that came before, or wanted members of its own.
-    PAGEWALK_NOINLINE token_ptr other_member(const grammar& json, token_ptr name, std::size_t room,
-                                             node* wanted) {
+    PAGEWALK_NOINLINE static token_ptr other_member(const grammar& json, token_ptr name, std::size_t room,
+                                                    node* wanted, row_values values) {
         const std::string_view spelling(json.at(name) + 1, json.at(name + 1));
         while (wanted != nullptr && wanted->spelling.size() > 16 && !spelling.starts_with(wanted->spelling))
             wanted = match(wanted->sibling, spelling.data());
         const token_ptr first = name + 2;
-        if (wanted == nullptr || wanted->row == row_)
+        if (wanted == nullptr || !values[wanted->column].empty())
             return json.skip(first, room);
         const token_ptr next =
-            *json.at(first) == '{' ? members(json, first, room, *wanted) : json.skip(first, room);
-        wanted->note(json.span(first, next), row_);
+            *json.at(first) == '{' ? members(json, first, room, *wanted, values) : json.skip(first, room);
+        values[wanted->column] = json.span(first, next);
         return next;
     }
 
-    /// For a value that the pass cannot see, such as one whose name is spelled with escapes.
-    [[nodiscard]] PAGEWALK_NOINLINE std::string_view search(const node& wanted) const {
-        if (!wanted.by_scan && (!escapes_ || whole_row().find('\\') == std::string_view::npos))
-            return {};
-        return find_value(whole_row(), wanted.pointer);
-    }
-
-    std::unique_ptr<node> root_ = std::make_unique<node>(); // The row itself.
-    std::vector<std::unique_ptr<node>> nodes_;
-    std::uint64_t row_ = 0;
-    bool escapes_ = false;
+    std::vector<std::unique_ptr<node>> nodes_; // By column.
 };
 
 } // namespace pagewalk::detail

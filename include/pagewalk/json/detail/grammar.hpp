@@ -5,8 +5,10 @@
 #include <pagewalk/json/detail/scan.hpp>
 #include <pagewalk/json/detail/token_index.hpp>
 
+#include <array>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -143,7 +145,13 @@ public:
 
 private:
     PAGEWALK_ALWAYS_INLINE static bool ends_scalar(char c) {
-        return c == ',' || c == '}' || c == ']' || is_space(c);
+        static constexpr auto ends = [] {
+            std::array<bool, 256> table{};
+            for (const char each : std::string_view(",}] \t\r\n"))
+                table[static_cast<unsigned char>(each)] = true;
+            return table;
+        }();
+        return ends[static_cast<unsigned char>(c)];
     }
 
     /// How many of the eight bytes at `p` are digits, up to the first that is not.
@@ -152,12 +160,6 @@ private:
         return static_cast<unsigned>(
                    std::countr_zero((word | (word + 0x7676767676767676)) & 0x8080808080808080)) /
                8;
-    }
-
-    /// The quick test for the commonest number: at most eight digits, which a comma or a brace ends.
-    PAGEWALK_ALWAYS_INLINE static bool is_short_count(const char* p) {
-        const unsigned digits = leading_digits(p);
-        return (p[digits] == ',' || p[digits] == '}') && digits - 1 < (*p == '0' ? 1U : 8U);
     }
 
     /// Moves past the digits at `p`, and returns whether there were any. It takes eight bytes at a time,
@@ -170,7 +172,7 @@ private:
     }
 
     /// The end of the number at `p`, or null. Any size is valid: it is checked, not converted.
-    PAGEWALK_ALWAYS_INLINE static const char* number_end(const char* p) {
+    PAGEWALK_NOINLINE static const char* number_end(const char* p) {
         p += *p == '-' ? 1 : 0;
         const char* const first = p;
         if (!skip_digits(p) || (p - first) * static_cast<int>(*first == '0') > 1)
@@ -187,22 +189,39 @@ private:
         return p;
     }
 
-    [[nodiscard]] PAGEWALK_ALWAYS_INLINE bool is_scalar(const char* p) const {
-        if (*p <= '9') {
-            if (is_short_count(p)) [[likely]]
-                return true;
-            p = number_end(p);
-            return p != nullptr && (ends_scalar(*p) || p == text_ + size_);
+    /// The same, and quicker for the commonest numbers: up to eight digits, and as many after a point.
+    PAGEWALK_ALWAYS_INLINE static const char* usual_number_end(const char* p) {
+        const unsigned whole = leading_digits(p);
+        if (whole - 1 < (*p == '0' ? 1U : 8U)) [[likely]] {
+            const char* const end = p + whole;
+            if (ends_scalar(*end)) [[likely]]
+                return end;
+            const unsigned fraction = leading_digits(end + 1);
+            if (*end == '.' && fraction > 0 && ends_scalar(end[fraction + 1]))
+                return end + fraction + 1;
         }
-        // With no branch between true and false, which alternate at random.
-        const bool is_false = *p == 'f';
-        const auto word = load_word<std::uint32_t>(p += is_false ? 1 : 0);
-        const auto spelled = [word](const char* tail) {
-            return static_cast<int>(word == load_word<std::uint32_t>(tail));
+        return number_end(p);
+    }
+
+    /// The end of the `true`, `false` or `null` at `p`, or null. It takes no branch between them, since they
+    /// alternate at random.
+    PAGEWALK_ALWAYS_INLINE static const char* word_end(const char* p) {
+        struct word {
+            std::array<char, 8> text;
+            std::uint64_t mask;
+            std::size_t size;
         };
-        const int good = (spelled("alse") & static_cast<int>(is_false)) |
-                         ((spelled("true") | spelled("null")) & static_cast<int>(!is_false));
-        return good != 0 && (ends_scalar(p[4]) || p + 4 == text_ + size_);
+        static constexpr std::array<word, 4> words{{{{"false"}, 0xFFFFFFFFFF, 5},
+                                                    {{"null"}, 0xFFFFFFFF, 4},
+                                                    {{"true"}, 0xFFFFFFFF, 4},
+                                                    {{"true"}, 0xFFFFFFFF, 4}}};
+        const word& meant = words[(static_cast<unsigned char>(*p) >> 3U) & 3U]; // These bits tell them apart.
+        return (load_word(p) & meant.mask) == load_word(meant.text.data()) ? p + meant.size : nullptr;
+    }
+
+    [[nodiscard]] PAGEWALK_ALWAYS_INLINE bool is_scalar(const char* p) const {
+        const char* const end = *p <= '9' ? usual_number_end(p) : word_end(p);
+        return end != nullptr && (ends_scalar(*end) || end == text_ + size_);
     }
 
     [[nodiscard]] PAGEWALK_NOINLINE token_ptr container(token_ptr t, std::size_t room) const {

@@ -58,8 +58,7 @@ private:
             page.make_room_to_decode();
         reader_.begin(page);
         if (lines) {
-            for (token_ptr t = first; !json.at_end(t);)
-                t = read_rows(json, t, layout_->max_depth, false);
+            read_rows(json, first, {layout_->max_depth, false});
             note_last_item();
             return found_;
         }
@@ -159,7 +158,7 @@ private:
             fail_at(error_kind::bad_reply, layout_->rows, {"the body has two members of this name"});
         token_ptr next = nullptr;
         if (layout_->single && *json.at(t) == '{')
-            next = read_rows(json, t, room, false);
+            next = read_some(json, t, {room, true}, 1);
         else if (!layout_->single && *json.at(t) == '[')
             next = row_array(json, t, room);
         else
@@ -173,26 +172,22 @@ private:
 
     token_ptr row_array(const grammar& json, token_ptr t, std::size_t room) {
         return json.array(
-            t, room, [&](token_ptr first, std::size_t left) { return read_rows(json, first, left, true); });
+            t, room, [&](token_ptr first, std::size_t left) { return read_rows(json, first, {left, true}); });
     }
 
-    /// The hot loop: the row at `t` and, `in_array`, those that follow it after commas.
-    PAGEWALK_NOINLINE token_ptr read_rows(const grammar& json, token_ptr t, std::size_t room, bool in_array) {
-        constexpr std::size_t group = 16; // Few enough to be in the cache when they are hashed.
-        for (page_bytes& page = *page_;;) {
-            const std::size_t first = page.ids.size();
-            if (first >= most_rows_)
-                fail(error_kind::limit, {"the reply holds more than ", most_rows_, " rows (`limits.rows`)"});
-            bool more = true;
-            for (std::size_t left = std::min(group, most_rows_ - first); more && left > 0; --left) {
-                t = reader_.read(json, t, room, page);
-                more = in_array && *json.at(t) == ',';
-                t += more ? 1 : 0;
-            }
-            row_reader::hash_rows(page, first);
-            if (!more)
-                return t;
+    /// The row at `t` and those that follow it.
+    PAGEWALK_NOINLINE token_ptr read_rows(const grammar& json, token_ptr t, row_series series) {
+        for (;;) {
+            const token_ptr after = read_some(json, t, series, SIZE_MAX);
+            if (t = series.next(json, after); t == nullptr)
+                return after;
         }
+    }
+
+    token_ptr read_some(const grammar& json, token_ptr t, row_series series, std::size_t most) {
+        if (page_->ids.size() >= most_rows_)
+            fail(error_kind::limit, {"the reply holds more than ", most_rows_, " rows (`limits.rows`)"});
+        return reader_.read(json, t, series, std::min(most, most_rows_ - page_->ids.size()), *page_);
     }
 
     const row_layout* layout_;

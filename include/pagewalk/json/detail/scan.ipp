@@ -97,7 +97,10 @@ std::optional<std::string_view> unescape(std::string_view rest, char* const out)
 std::string decoded_name(std::string_view quoted) {
     std::string name(inside_quotes(quoted));
     const auto text = unescape(inside_quotes(quoted), name.data());
-    return std::string(text.value_or(inside_quotes(quoted)));
+    if (!text)
+        return std::string(inside_quotes(quoted));
+    name.resize(text->size());
+    return name;
 }
 
 bool has_name(std::string_view quoted, std::string_view name) {
@@ -131,6 +134,8 @@ void require_pointer(std::string_view pointer) {
 std::string take_pointer_name(std::string_view& pointer) {
     const std::string_view raw = pointer.substr(1, pointer.find('/', 1) - 1);
     pointer.remove_prefix(raw.size() + 1);
+    if (raw.find('~') == std::string_view::npos)
+        return std::string(raw);
     std::string name;
     for (std::size_t i = 0; i < raw.size(); ++i) {
         const bool escaped = raw[i] == '~' && i + 1 < raw.size() && (raw[i + 1] == '0' || raw[i + 1] == '1');
@@ -141,7 +146,7 @@ std::string take_pointer_name(std::string_view& pointer) {
 
 std::string_view find_child(std::string_view container, std::string_view name, std::string_view known) {
     const bool is_object = container.starts_with('{');
-    auto index = to_integer<std::size_t>(name);
+    auto index = is_object ? std::nullopt : to_integer<std::size_t>(name);
     for (json_children child(container, known); (is_object || index) && child.next();) {
         if (is_object ? has_name(child.name, name) : (*index)-- == 0)
             return child.value;
