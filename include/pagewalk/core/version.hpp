@@ -54,7 +54,7 @@ public:
     /// RFC 3339 in UTC, a decimal integer, or nothing.
     [[nodiscard]] PAGEWALK_DECL std::string to_string() const;
 
-    friend constexpr auto operator<=>(const version&, const version&) = default;
+    PAGEWALK_ALWAYS_INLINE friend constexpr auto operator<=>(const version&, const version&) = default;
 
 private:
     static constexpr std::uint64_t integer_tag = 1;

@@ -30,7 +30,7 @@ public:
         total_ = total ? total : total_;
     }
 
-    void prefetch(std::uint64_t key) const { keys_.prefetch(key); }
+    PAGEWALK_ALWAYS_INLINE void prefetch(std::uint64_t key) const { keys_.prefetch(key); }
     /// Returns whether the key is new. `at_rest`: the row's version shows that it has not changed lately.
     bool add(std::uint64_t key, bool at_rest) {
         quiet_ = quiet_ && at_rest;

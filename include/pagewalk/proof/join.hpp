@@ -14,6 +14,7 @@
 #include <pagewalk/proof/step.hpp>
 
 #include <algorithm>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -141,17 +142,24 @@ public:
     /// The first window stays, since servers repeat it past the end.
     void add(window covered) {
         const std::size_t most = std::clamp<std::size_t>(2048 / (covered.rows.size() + 1), 6, 64);
-        windows_.push_back(std::move(covered));
+        held& added = windows_.emplace_back(held{std::move(covered)});
+        for (const window::row& each : added.rows)
+            added.marks[each.identity % added.marks.size()] = true;
         while (windows_.size() > most)
             windows_.erase(windows_.begin() + 1);
     }
 
     [[nodiscard]] bool holds(std::uint64_t identity) const {
-        return std::any_of(windows_.rbegin(), windows_.rend(),
-                           [identity](const window& each) { return each.holds(identity); });
+        return std::any_of(windows_.rbegin(), windows_.rend(), [identity](const held& each) {
+            return each.marks[identity % each.marks.size()] && each.holds(identity);
+        });
     }
 
 private:
+    struct held : window {
+        std::bitset<4096> marks{}; ///< A bit for each row's identity, which spares most searches.
+    };
+
     /// Spares comparing each row with each. Windows that overlap share a row near an end of one of them.
     static bool might_share(const window& a, const window& b) {
         const auto edge_in = [](const window& edges, const window& other) {
@@ -165,7 +173,7 @@ private:
         return a.first() == 0 || edge_in(b, a) || edge_in(a, b);
     }
 
-    std::vector<window> windows_;
+    std::vector<held> windows_;
 };
 
 /// The same rule for `reanchor`: the first page from a later version must join what was read before it.

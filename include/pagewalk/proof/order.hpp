@@ -41,7 +41,8 @@ PAGEWALK_NOINLINE inline version_range check_order(std::span<const row_id> ids, 
     std::size_t stale = 0;
     for (std::size_t i = 0; i < ids.size(); ++i) {
         const row_id& id = ids[rising ? ids.size() - 1 - i : i];
-        if (!id.version)
+        if (!id.version ||
+            (sorted == order::other && id.version >= range.oldest && id.version <= range.newest))
             continue;
         if (sorted != order::other && range.oldest && id.version > range.oldest) {
             const bool lately = ids.size() > 2 && is_recent(id.version, started - std::chrono::hours(1));

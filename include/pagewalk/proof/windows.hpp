@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 
 namespace pagewalk::detail {
@@ -275,7 +276,7 @@ private:
         if (of && (!q.tie.of || (page.notes.order == order::oldest_first ? of > q.tie.of : of < q.tie.of)))
             q.tie = {of, q.tie.length};
         q.tie.length = of == q.tie.of ? q.tie.length : 0;
-        for (const window::row& each : now.rows)
+        for (const window::row& each : std::span(now.rows).first(q.count.exact() ? now.rows.size() : 0))
             q.count.prefetch(each.key);
         for (std::size_t left = now.rows.size(); const window::row& each : now.rows) {
             const bool is_new = !(q.resumed && q.resumed->holds(each.identity)) &&

@@ -9,7 +9,7 @@
 
 namespace pagewalk::detail {
 
-/// A set of 64-bit hashes that forgets none, in 16 to 32 bytes each.
+/// A set of 64-bit hashes that forgets none, in 16 to 32 bytes each once there are many.
 class hash_set {
 public:
     /// Returns whether it was new.
@@ -25,7 +25,10 @@ public:
         return size_ > 0 && slots_[find(hash | 1U)] != 0;
     }
 
-    void prefetch(std::uint64_t hash) const { PAGEWALK_PREFETCH(slots_.data() + home(hash | 1U)); }
+    /// Unless it is inlined, GCC takes it for a function without effect, and drops the call.
+    PAGEWALK_ALWAYS_INLINE void prefetch(std::uint64_t hash) const {
+        PAGEWALK_PREFETCH(slots_.data() + home(hash | 1U));
+    }
     [[nodiscard]] std::size_t size() const { return size_; }
 
 private:
@@ -42,7 +45,8 @@ private:
 
     PAGEWALK_NOINLINE void grow() {
         seed_ = slots_.empty() ? unpredictable() | 1U : seed_;
-        mask_ = (slots_.empty() ? 256 : slots_.size() * 2) - 1;
+        // By fours up to 2 MB, since each step places every hash again.
+        mask_ = (slots_.empty() ? 256 : slots_.size() * (slots_.size() < 262'144 ? 4 : 2)) - 1;
         for (const std::uint64_t hash : std::exchange(slots_, std::vector<std::uint64_t>(mask_ + 1))) {
             if (hash != 0)
                 place(hash);

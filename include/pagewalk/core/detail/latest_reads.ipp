@@ -63,7 +63,9 @@ public:
     PAGEWALK_ALWAYS_INLINE bool admit(std::string_view key, std::uint64_t hash, std::uint64_t digest) {
         bucket& home = buckets_[hash & mask_];
         const std::uint32_t bits = filter_bits(hash);
-        const std::uint32_t filter = home.filter & (home.newest >= oldest_ ? UINT32_MAX : 0);
+        // All ones unless the chain is forgotten. Of a comparison GCC makes a branch, which is a coin's toss.
+        const auto is_live = static_cast<std::uint32_t>((std::uint64_t{oldest_} - 1 - home.newest) >> 32U);
+        const std::uint32_t filter = home.filter & is_live;
         if ((filter & bits) == bits) [[unlikely]] {
             if (entry* const known = table_->find(key, home.newest)) {
                 const bool differs = std::exchange(known->digest, digest) != digest;

@@ -90,6 +90,7 @@ private:
 
 inline version median_version(std::span<const row_id> rows) {
     std::vector<version> all;
+    all.reserve(rows.size());
     for (const row_id& id : rows) {
         if (id.version)
             all.push_back(id.version);
