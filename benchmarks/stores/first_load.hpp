@@ -27,20 +27,47 @@ inline std::string row_with(const std::string& key) {
     return R"({"id":")" + key + R"(","updatedAt":"2026-03-01T10:00:01Z","name":"Ana Kovac","amount":1234.5})";
 }
 
-template <class Store>
-void sync_all(Store&& store) {
+inline auto all_rows() {
     auto http = [next = std::uint64_t{0}](const pagewalk::request&, pagewalk::response& answer) mutable {
         answer.body += R"({"rows":[)";
         for (std::uint64_t i = 0; i < page_rows; ++i)
             answer.body.append(i > 0 ? "," : "").append(row_with(random_key(next++)));
         answer.body += R"(],"next":")" + (next < load_rows ? std::to_string(next) : "") + "\"}";
     };
-    const auto list =
-        pagewalk::api(http, {.base_url = "https://api.example"})
-            .list({.rows = "/rows", .trust = {.tokens = true, .uncapped = true}},
-                  pagewalk::by_token({.next = "/next", .param = "after"}), pagewalk::timestamp("/updatedAt"));
-    if (pagewalk::sync(list, store).written != load_rows)
+    return pagewalk::api(http, {.base_url = "https://api.example"})
+        .list({.rows = "/rows", .trust = {.tokens = true, .uncapped = true}},
+              pagewalk::by_token({.next = "/next", .param = "after"}), pagewalk::timestamp("/updatedAt"));
+}
+
+template <class Store>
+void sync_all(Store&& store) {
+    if (pagewalk::sync(all_rows(), store).written != load_rows)
         throw std::runtime_error("rows are missing");
+}
+
+template <class Store>
+void reconcile_all(Store&& store) {
+    const pagewalk::reconcile_report found = pagewalk::reconcile(all_rows(), store);
+    if (found.walk.rows != load_rows ||
+        found.missing + found.differing + found.surplus + found.walk.written > 0)
+        throw std::runtime_error("the mirror is not the list");
+}
+
+/// Returns whether a reconcile that finds no change takes no longer than the load did, and within 64 MB.
+template <class Reset, class Open>
+bool compare_reconcile(Reset reset, Open open) {
+    cost loaded;
+    cost checked;
+    for (int round = 0; round < 2; ++round) {
+        measure(reset);
+        loaded.include(measure([&open] { sync_all(open()); }));
+        checked.include(measure([&open] { reconcile_all(open()); }));
+    }
+    std::cout << "reconcile: " << checked.seconds << " s (" << checked.cpu_seconds << " s of CPU, "
+              << checked.megabytes << " MB), the load " << loaded.seconds << " s (" << loaded.cpu_seconds
+              << " s of CPU): " << checked.seconds / loaded.seconds << " times"
+              << std::endl; // NOLINT(performance-avoid-endl): a fork follows
+    return checked.seconds <= loaded.seconds && checked.megabytes < 64;
 }
 
 /// The two take turns, each on what `reset` leaves. Returns whether the sync is within 1.5 times and 64 MB.

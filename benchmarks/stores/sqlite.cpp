@@ -40,10 +40,11 @@ int main() try {
     };
     const bool loads = stores::compare_loads("one transaction of inserts", reset, insert_in_one_transaction,
                                              [] { stores::sync_all(pagewalk::sqlite_store(file)); });
+    const bool reconciles = stores::compare_reconcile(reset, [] { return pagewalk::sqlite_store(file); });
     reset();
     const bool linear = stores::compare_rounds(pagewalk::sqlite_store(file));
     remove_database();
-    return loads && linear ? 0 : 1;
+    return loads && reconciles && linear ? 0 : 1;
 } catch (const std::exception& problem) {
     std::cerr << problem.what() << '\n';
     return 1;

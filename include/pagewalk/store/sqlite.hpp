@@ -14,6 +14,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -196,17 +197,26 @@ private:
     friend detail::group_access;
 
     std::vector<applied> commit_all(std::span<const batch<row>> batches,
-                                    const std::optional<checkpoint>& expected) {
+                                    const std::optional<checkpoint>& expected,
+                                    detail::sqlite_audit* audit = nullptr) {
         detail::change_set set(batches);
-        return write([&] {
-            const detail::sqlite_stream stream = detail::find_or_add_stream(db_, set.stream());
-            detail::require_unmoved(set.stream(), detail::read_saved(stream.saved, set.stream(), db_.path()),
-                                    expected);
+        const auto commit = [&](const std::function<void(std::int64_t)>& apply) {
+            return log_.write([&] {
+                const detail::sqlite_stream stream = detail::find_or_add_stream(db_, set.stream());
+                detail::require_unmoved(set.stream(),
+                                        detail::read_saved(stream.saved, set.stream(), db_.path()), expected);
+                apply(stream.id);
+                if (const auto next = set.checkpoint(); next && next->to_string() != stream.saved)
+                    save(stream.id, *next);
+                return set.results();
+            });
+        };
+        const std::scoped_lock lock(mutex_);
+        if (audit != nullptr)
+            return audit->watch(set, commit);
+        return commit([&](std::int64_t stream) {
             for (const detail::row_change& each : set.changes())
-                set.note(each, detail::apply_change(db_, stream.id, each));
-            if (const auto next = set.checkpoint(); next && next->to_string() != stream.saved)
-                save(stream.id, *next);
-            return set.results();
+                set.note(each, detail::apply_change(db_, stream, each));
         });
     }
 

@@ -18,11 +18,19 @@
 
 namespace pagewalk::detail {
 
+/// A key's first bytes, as a number that sorts as they do. It decides most comparisons.
+inline std::uint64_t start_of_key(std::string_view key) {
+    std::uint64_t start = 0;
+    for (std::size_t i = 0; i < sizeof start; ++i)
+        start = (start << 8U) | (i < key.size() ? static_cast<unsigned char>(key[i]) : 0U);
+    return start;
+}
+
 struct row_change {
     std::string_view key;
-    std::uint64_t key_start; ///< Its first bytes, which decide most comparisons.
-    const row* read;         ///< Null for a removal.
-    std::uint32_t turn;      ///< Its place in the order of application.
+    std::uint64_t key_start;
+    const row* read;    ///< Null for a removal.
+    std::uint32_t turn; ///< Its place in the order of application.
 };
 
 class change_set {
@@ -83,10 +91,7 @@ public:
 
 private:
     void add(std::string_view key, const row* read) {
-        std::uint64_t start = 0;
-        for (std::size_t i = 0; i < sizeof start; ++i)
-            start = (start << 8U) | (i < key.size() ? static_cast<unsigned char>(key[i]) : 0U);
-        changes_.push_back({key, start, read, static_cast<std::uint32_t>(changes_.size())});
+        changes_.push_back({key, start_of_key(key), read, static_cast<std::uint32_t>(changes_.size())});
     }
 
     std::span<const batch<row>> batches_;

@@ -19,4 +19,10 @@ inline bool same_body(std::string_view stored, std::string_view fresh) {
     return stored == fresh || same_json(stored, fresh);
 }
 
+/// Whether applying `read` would leave the row as it is.
+inline bool is_unchanged(std::string_view stored, const row& read) {
+    return read.change() == change::patch ? same_body(stored, body_after(stored, read))
+                                          : same_body(stored, read.json());
+}
+
 } // namespace pagewalk::detail

@@ -136,6 +136,15 @@ public:
         announce(committed);
     }
 
+    /// Shows all later commits to the store's audit, which must outlive this.
+    template <class Audit>
+    void show_to(Audit& audit) {
+        const std::scoped_lock lock(mutex_);
+        commit_all_ = [this, &audit](std::span<const batch<Row>> batches) {
+            return group_access::commit_all<Store, Row>(*store_, batches, saved_, &audit);
+        };
+    }
+
     /// The checkpoint as of the last batch that `on_commit` heard of.
     [[nodiscard]] const std::optional<checkpoint>& stored() const { return announced_; }
 
@@ -212,7 +221,7 @@ private:
 
     void commit(std::span<batch<Row>> batches) {
         const call_scope scope(cancel_);
-        std::vector<applied> results = group_access::commit_all<Store, Row>(*store_, batches, saved_);
+        std::vector<applied> results = commit_all_(batches);
         for (std::size_t i = 0; i < batches.size(); ++i) {
             if (batches[i].checkpoint())
                 saved_ = batches[i].checkpoint();
@@ -245,6 +254,10 @@ private:
 
     std::mutex mutex_; // Guards the rest, and is held during a commit.
     std::optional<checkpoint> saved_;
+    std::function<std::vector<applied>(std::span<const batch<Row>>)> commit_all_ =
+        [this](std::span<const batch<Row>> batches) {
+            return group_access::commit_all<Store, Row>(*store_, batches, saved_);
+        };
     std::vector<batch<Row>> waiting_;
     std::size_t bytes_ = 0;
     std::deque<std::pair<batch<Row>, applied>> unannounced_;

@@ -29,9 +29,13 @@ struct erased_store {
     /// How many rows the stream holds; 0 if the store cannot tell.
     virtual std::uint64_t size() = 0;
 
-    /// Returns false if the store cannot be audited, and then the next three are not called.
+    /// Returns false if the store cannot be audited, and then the next five are not called.
     virtual bool begin_audit() = 0;
     virtual differences see(const batch<Row>& listed) = 0;
+    /// Returns whether each commit from now on does the work of `see`. After a `flush`, the audit is up to
+    /// date.
+    virtual bool see_in_commits() = 0;
+    virtual differences found_in_commits() = 0;
     virtual audit_totals totals() = 0;
     virtual std::vector<std::string> unseen(const std::string& after, std::size_t most) = 0;
 
@@ -91,6 +95,16 @@ public:
             return audit_->audit.see(listed);
         return {};
     }
+    bool see_in_commits() override {
+        if constexpr (sees_commits<Store>)
+            commits_->show_to(audit_->audit);
+        return sees_commits<Store>;
+    }
+    differences found_in_commits() override {
+        if constexpr (sees_commits<Store>)
+            return audit_->audit.found_in_commits();
+        return {};
+    }
     audit_totals totals() override {
         if constexpr (auditable)
             return audit_->audit.totals();
@@ -124,9 +138,9 @@ private:
 
     Store* store_;
     stream_id stream_;
-    lease lease_; // Before the rest, so that it is given up last.
+    lease lease_;                                   // Before the rest, so that it is given up last.
+    std::optional<audit_holder<Store, Row>> audit_; // Before the commits, whose thread may use it.
     std::optional<commit_group<Row, Store>> commits_;
-    std::optional<audit_holder<Store, Row>> audit_;
 };
 
 template <class Row, class Store>

@@ -44,6 +44,7 @@ public:
 
     void start() {
         held_before_ = run_->target().totals().stored;
+        commits_see_ = !wanted_.dry_run && run_->target().see_in_commits();
         began_ = now();
         walk(*listing_, {.stored = run_->target().stored(), .whole_rows = true, .needs_end = true},
              [this](const walk_result& listed) {
@@ -77,11 +78,15 @@ private:
                     std::move(then), std::move(otherwise)});
     }
 
-    /// No checkpoint is saved before the removals: after a restart, nothing else would make up for them.
-    void repair(batch<Row>& listed) {
-        const differences found = run_->target().see(listed);
+    void count(const differences& found) {
         result_.missing += found.missing;
         result_.differing += found.differing;
+    }
+
+    /// No checkpoint is saved before the removals: after a restart, nothing else would make up for them.
+    void repair(batch<Row>& listed) {
+        if (!commits_see_)
+            count(run_->target().see(listed));
         if (auto given = std::exchange(access::state(listed).checkpoint, std::nullopt))
             latest_ = std::move(given);
         if (!wanted_.dry_run)
@@ -231,6 +236,7 @@ private:
     void finish() {
         if (wanted_.dry_run)
             return;
+        count(run_->target().found_in_commits());
         for (std::string after; result_.kept_because.empty() && witnesses_.allow_removal();) {
             batch<Row> gone;
             std::vector<std::string>& keys = access::state(gone).removals;
@@ -255,6 +261,7 @@ private:
     const source_parts<Row>* listing_;
     reconcile_settings wanted_;
     bool restart_;
+    bool commits_see_ = false; // Each walk ends with a flush, so its keys are seen before it is weighed.
 
     reconcile_report result_;
     witnesses witnesses_;

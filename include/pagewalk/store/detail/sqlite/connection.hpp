@@ -20,6 +20,11 @@
 
 namespace pagewalk::detail {
 
+/// Bytes to bind that are no text.
+struct sqlite_blob {
+    std::string_view bytes;
+};
+
 /// One SQLite connection with its prepared statements. It makes no checkpoint of its own: see `sqlite_log`.
 class sqlite_connection {
 public:
@@ -52,6 +57,11 @@ public:
         /// Valid until `next`.
         [[nodiscard]] std::string_view text(int column) const {
             const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
+            return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+        }
+
+        [[nodiscard]] std::string_view blob(int column) const {
+            const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
             return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
         }
 
@@ -187,6 +197,9 @@ private:
     void bind(sqlite3_stmt* statement, int index, const Value& value) const {
         if constexpr (std::integral<Value>) {
             check(sqlite3_bind_int64(statement, index, static_cast<sqlite3_int64>(value)));
+        } else if constexpr (std::same_as<Value, sqlite_blob>) {
+            check(sqlite3_bind_blob64(statement, index, value.bytes.empty() ? "" : value.bytes.data(),
+                                      value.bytes.size(), SQLITE_STATIC));
         } else {
             const std::string_view text = value;
             check(sqlite3_bind_text64(statement, index, text.empty() ? "" : text.data(), text.size(),
