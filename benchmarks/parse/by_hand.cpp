@@ -123,6 +123,28 @@ std::size_t simdjson_dom_fields(const corpus& input) {
     return total;
 }
 
+std::size_t simdjson_ondemand_fields(const corpus& input) {
+    std::size_t total = 0;
+    simdjson::ondemand::parser parser;
+    each_page(input, [&](const std::string& body) {
+        simdjson::ondemand::document page = parser.iterate(body);
+        for (simdjson::ondemand::object row : page["items"]) {
+            employee each; // In the order of the text, which is On-Demand's quickest.
+            each.id = row["id"].get_string().value();
+            each.number = row["number"].get_int64().value();
+            each.name = row["name"].get_string().value();
+            each.email = row["email"].get_string().value();
+            each.active = row["active"].get_bool().value();
+            each.salary = row["salary"].get_double().value();
+            each.unit = row["unit"]["id"].get_int64().value();
+            each.city = row["address"]["city"].get_string().value();
+            benchmark::DoNotOptimize(each);
+            total += each.sum();
+        }
+    });
+    return total;
+}
+
 std::size_t simdjson_ondemand(const corpus& input) {
     std::size_t count = 0;
     each_row_on_demand(input, [&count](std::string_view key, std::string_view updated) {

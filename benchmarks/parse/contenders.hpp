@@ -23,5 +23,6 @@ std::size_t simdjson_ondemand(const corpus& input);
 // These fill an `employee` from every row, and return the total of `sum()`.
 std::size_t pagewalk_fields(const corpus& input);
 std::size_t simdjson_dom_fields(const corpus& input);
+std::size_t simdjson_ondemand_fields(const corpus& input);
 
 } // namespace bench

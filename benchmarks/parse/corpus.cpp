@@ -6,6 +6,7 @@
 #include <ctime>
 #include <random>
 #include <string_view>
+#include <utility>
 
 namespace bench {
 
@@ -23,6 +24,11 @@ public:
         if (kind == shape::small || kind == shape::integer_keys) {
             add(out, {R"(,"updatedAt":")", time(), R"(","status":")", pick({"active", "pending", "closed"})});
             add(out, {R"(","amount":)", number(100'000), "}"});
+            return out;
+        }
+        if (kind == shape::irregular) {
+            add_some(out);
+            add(out, {R"(,"updatedAt":")", time(), "\"}"});
             return out;
         }
         add(out, {R"(,"number":)", number(1'000'000), R"(,"name":")",
@@ -44,7 +50,65 @@ public:
         return out;
     }
 
+    std::string respell(const std::string& row, spelling how) {
+        switch (how) {
+        case spelling::pretty: return indent(row);
+        case spelling::reordered: return shuffle(row);
+        case spelling::escaped:
+            return replace(replace(row, R"("id")", R"("\u0069d")"), "updatedAt", R"(updated\u0041t)");
+        default: return row;
+        }
+    }
+
 private:
+    /// Calls `take(byte, depth)`. The depth is 0 inside a string, and a bracket has that of what it holds.
+    template <class Take>
+    static void each_byte(std::string_view row, Take take) {
+        std::size_t depth = 0;
+        bool in_string = false;
+        bool escaped = false;
+        for (const char c : row) {
+            depth += !in_string && (c == '{' || c == '[') ? 1U : 0U;
+            take(c, in_string ? 0 : depth);
+            depth -= !in_string && (c == '}' || c == ']') ? 1U : 0U;
+            in_string = in_string != (c == '"' && !escaped);
+            escaped = c == '\\' && !escaped;
+        }
+    }
+
+    static std::string indent(std::string_view row) {
+        std::string out = "\n    ";
+        each_byte(row, [&out](char c, std::size_t depth) {
+            if (depth > 0 && (c == '}' || c == ']'))
+                out.append("\n").append(2 + (2 * depth), ' ');
+            out += c;
+            if (depth > 0 && (c == '{' || c == '[' || c == ','))
+                out.append("\n").append(4 + (2 * depth), ' ');
+            out += depth > 0 && c == ':' ? " " : "";
+        });
+        return out;
+    }
+
+    std::string shuffle(std::string_view row) {
+        std::vector<std::string> members;
+        each_byte(row, [&members](char c, std::size_t depth) {
+            if (depth == 1 && (c == '{' || c == ','))
+                members.emplace_back();
+            else if (depth != 1 || c != '}')
+                members.back() += c;
+        });
+        std::string out;
+        for (std::size_t left = members.size(); left > 0; --left) {
+            std::swap(members[below(left)], members[left - 1]);
+            add(out, {out.empty() ? "{" : ",", members[left - 1]});
+        }
+        return out + '}';
+    }
+
+    static std::string replace(std::string text, std::string_view from, std::string_view to) {
+        return text.replace(text.find(from), from.size(), to);
+    }
+
     static void add(std::string& out, std::initializer_list<std::string_view> parts) {
         for (const std::string_view part : parts)
             out += part;
@@ -59,6 +123,16 @@ private:
         return pick({R"(Ugovor \"na neodređeno\"\nprodužen do kraja godine)",
                      R"(Moved from C:\\hr\\2025 \u2014 see the archive)",
                      "Sem observações no último período de avaliação"});
+    }
+
+    void add_some(std::string& out) {
+        for (const std::string_view name :
+             {"owner", "region", "code", "priority", "parent", "reference", "score", "label"}) {
+            if (const std::uint64_t kind = below(3); kind == 1)
+                add(out, {",\"", name, "\":\"", pick({"north", "in review", "A-1042", "unassigned"}), "\""});
+            else if (kind == 2)
+                add(out, {",\"", name, "\":", number(100'000)});
+        }
     }
 
     void add_lines(std::string& out) {
@@ -91,6 +165,14 @@ private:
     std::mt19937_64 random_;
 };
 
+/// It has no digits, since a token that holds a page's number is read as one.
+std::string opaque_token(std::size_t page) {
+    std::string token = std::to_string(page);
+    for (char& c : token)
+        c = static_cast<char>(c - '0' + 'a');
+    return "after-" + token;
+}
+
 } // namespace
 
 corpus::corpus(const corpus_settings& given) : settings(given) {
@@ -104,11 +186,12 @@ corpus::corpus(const corpus_settings& given) : settings(given) {
             if (given.repeat_within > 0 && distinct > 0 && make.below(10) == 0) {
                 page += recent[make.below(std::min(distinct, recent.size()))];
             } else {
-                page += recent[distinct % recent.size()] = make.row(given.rows, distinct);
+                page += recent[distinct % recent.size()] =
+                    make.respell(make.row(given.rows, distinct), given.text);
                 ++distinct;
             }
         }
-        page += done < given.count ? R"(],"next":"page-)" + std::to_string(pages.size() + 1) + "\"}"
+        page += done < given.count ? R"(],"next":")" + opaque_token(pages.size() + 1) + "\"}"
                                    : R"(],"next":null})";
         bytes += page.size();
         pages.push_back(std::move(page));

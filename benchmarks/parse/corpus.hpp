@@ -7,10 +7,19 @@
 
 namespace bench {
 
-enum class shape : std::uint8_t { small, business, large, integer_keys };
+/// An `irregular` row has eight members that are each absent, a string or a number.
+enum class shape : std::uint8_t { small, business, irregular, large, integer_keys };
+
+enum class spelling : std::uint8_t {
+    compact,
+    pretty,
+    reordered, ///< Each row has its members in an order of its own.
+    escaped,   ///< The names of the key and the version have an escape.
+};
 
 struct corpus_settings {
     shape rows = shape::small;
+    spelling text = spelling::compact;
     std::size_t count = 0;
     std::size_t page_size = 500;
     std::size_t remember = 16'384;     ///< What pagewalk does by default.

@@ -13,7 +13,7 @@ namespace {
 pagewalk::http_source changes_in(const corpus& input) {
     const pagewalk::api api(
         [&input, next = std::size_t{0}](const pagewalk::request&, pagewalk::response& out) mutable {
-            out.body.assign(input.pages[next++]);
+            out.body.assign(input.pages.at(next++));
         },
         {.base_url = "https://bench.example"});
     return pagewalk::changes(api.list({.path = "rows", .rows = "/items"},
