@@ -8,7 +8,8 @@ parse_dedupe = executable('parse_dedupe',
 
 # Not for its times: every contender checks its result.
 test('contenders-agree', parse_dedupe, suite: 'benchmarks', timeout: 300,
-     args: ['--benchmark_min_time=0', '--benchmark_filter=^(small|small_list|business|integer_keys|eight_fields)/'])
+     args: ['--benchmark_min_time=0',
+            '--benchmark_filter=^(small|business|integer_keys|eight_fields|(small|irregular|pretty|reordered|escaped)_list)/'])
 
 end_to_end = executable('end_to_end', 'end_to_end.cpp',
   cpp_args: '-DMIRROR_PROGRAM="@0@"'.format(mirror.full_path()),

@@ -21,15 +21,11 @@ OTHERS = ["pages_of_100", "one_50mb_page", "integer_keys", "million_keys"]
 Times = dict[str, dict[str, float]]
 
 
-def built(target: str, compiler: str = "g++") -> Path:
-    """The optimised program, from build-release/ or from a folder of another compiler's."""
+def built(target: str) -> Path:
+    """The optimised program, from build-release/."""
     subprocess.run(["scripts/configure", "release"], check=True, cwd=ROOT, stdout=sys.stderr)
-    folder = ROOT / ("build-release" if compiler == "g++" else f"build-{compiler}")
-    if not (folder / "build.ninja").exists():
-        subprocess.run(["meson", "setup", folder], check=True, cwd=ROOT, stdout=sys.stderr,
-                       env={**os.environ, "CXX": compiler})
-    subprocess.run(["ninja", "-C", folder, target], check=True, stdout=sys.stderr)
-    return folder / target
+    subprocess.run(["ninja", "-C", ROOT / "build-release", target], check=True, stdout=sys.stderr)
+    return ROOT / "build-release" / target
 
 
 def fastest(program: Path, repetitions: int, *flags: str) -> dict[str, dict[str, Any]]:
@@ -92,17 +88,14 @@ def parse() -> None:
 
 
 def cursors() -> None:
-    subprocess.run(["scripts/need-packages", "clang-19"], check=True, cwd=ROOT, stdout=sys.stderr)
+    program = built("benchmarks/parse_dedupe")
     names = ["by_token", "by_offset", "by_page"]
     rows = []
-    for compiler in ("g++", "clang++-19"):
-        program = built("benchmarks/parse_dedupe", compiler)
-        for corpus in ("small", "business"):
-            times = nanoseconds_a_row(program, f"{corpus}_list", 51)
-            dom = times["simdjson_dom"]
-            ratios = (f"{times[name] / dom:.2f}" for name in names)
-            rows.append([compiler, f"`{corpus}`", f"{dom:.0f}", *ratios])
-    table(["Compiler", "Rows", "simdjson_dom, ns a row", *(f"`{name}`" for name in names)], rows)
+    for corpus in ("small", "business", "irregular", "large", "pretty", "reordered", "escaped"):
+        times = nanoseconds_a_row(program, f"{corpus}_list", 25)
+        dom = times["simdjson_dom"]
+        rows.append([f"`{corpus}`", f"{dom:,.0f}", *(f"{times[name] / dom:.2f}" for name in names)])
+    table(["Rows", "simdjson_dom, ns a row", *(f"`{name}`" for name in names)], rows)
 
 
 def own_structs() -> None:

@@ -59,9 +59,9 @@ std::shared_ptr<lazy_corpus> add_corpus(const std::string& name, const bench::co
 }
 
 /// A list that stands still has no repeats, and only such a one can be read by position.
-void add_cursors(const std::string& name, bench::shape rows, std::size_t count, bool& wrong) {
-    const auto data = std::make_shared<lazy_corpus>(
-        bench::corpus_settings{.rows = rows, .count = count, .repeat_within = 0});
+void add_cursors(const std::string& name, bench::corpus_settings settings, bool& wrong) {
+    settings.repeat_within = 0;
+    const auto data = std::make_shared<lazy_corpus>(settings);
     const reader all = [](const corpus& input) { return input.settings.count; };
     add_case(name + "/by_token", data, bench::with_pagewalk, all, wrong);
     add_case(name + "/by_offset", data, bench::by_offset, all, wrong);
@@ -72,13 +72,18 @@ void add_cursors(const std::string& name, bench::shape rows, std::size_t count, 
 } // namespace
 
 int main(int argc, char** argv) {
-    using bench::shape;
+    using bench::shape, bench::spelling;
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv))
         return 2;
     bool wrong = false;
-    add_cursors("small_list", shape::small, 300'000, wrong);
-    add_cursors("business_list", shape::business, 100'000, wrong);
+    add_cursors("small_list", {.rows = shape::small, .count = 300'000}, wrong);
+    add_cursors("business_list", {.rows = shape::business, .count = 100'000}, wrong);
+    add_cursors("irregular_list", {.rows = shape::irregular, .count = 200'000}, wrong);
+    add_cursors("large_list", {.rows = shape::large, .count = 10'000}, wrong);
+    add_cursors("pretty_list", {.rows = shape::business, .text = spelling::pretty, .count = 60'000}, wrong);
+    add_cursors("reordered_list", {.text = spelling::reordered, .count = 200'000}, wrong);
+    add_cursors("escaped_list", {.text = spelling::escaped, .count = 100'000}, wrong);
     add_corpus("small", {.rows = shape::small, .count = 300'000}, wrong);
     const auto business = add_corpus("business", {.rows = shape::business, .count = 100'000}, wrong);
     add_corpus("large", {.rows = shape::large, .count = 20'000}, wrong);
@@ -91,6 +96,8 @@ int main(int argc, char** argv) {
     add_case("eight_fields/pagewalk", business, bench::pagewalk_fields, bench::simdjson_dom_fields, wrong);
     add_case("eight_fields/simdjson_dom", business, bench::simdjson_dom_fields, bench::pagewalk_fields,
              wrong);
+    add_case("eight_fields/simdjson_ondemand", business, bench::simdjson_ondemand_fields,
+             bench::simdjson_dom_fields, wrong);
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     return wrong ? 1 : 0;
