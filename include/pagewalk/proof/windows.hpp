@@ -13,7 +13,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <utility>
 
 namespace pagewalk::detail {
@@ -277,9 +276,9 @@ private:
         if (of && (!q.tie.of || (page.notes.order == order::oldest_first ? of > q.tie.of : of < q.tie.of)))
             q.tie = {of, q.tie.length};
         q.tie.length = of == q.tie.of ? q.tie.length : 0;
-        for (const window::row& each : std::span(now.rows).first(q.count.exact() ? now.rows.size() : 0))
-            q.count.prefetch(each.key);
         for (std::size_t left = now.rows.size(); const window::row& each : now.rows) {
+            if (left > 16 && q.count.exact())
+                q.count.prefetch(now.rows[now.rows.size() - left + 16].key);
             const bool is_new = !(q.resumed && q.resumed->holds(each.identity)) &&
                                 q.count.add(each.key, each.dated && !each.recent);
             q.tie.keys += left-- <= q.tie.length && is_new ? 1U : 0U;
