@@ -27,8 +27,8 @@ public:
 
     std::string name() {
         if (below(4) == 0)
-            return std::string(below(40), 'n'); // Leads of every length.
-        return pick({"id", "a", "a", "b", "c", "0", "\\u0069d", "\\\"", "\\\\", ",\\\"id\\\":", "ж",
+            return std::string().append(below(40), 'n'); // Leads of every length.
+        return pick({"id", "a", "a", "b", "c", "0", "\\u0069d", "\\\"", "\\\\", R"(,\"id\":)", "ж",
                      "a name of more than 16 bytes"});
     }
 
@@ -76,7 +76,8 @@ TEST_CASE("rows that are read by their shape are accepted, refused and noted as 
         std::string rows;
         for (std::size_t left = 2 + values.below(seed % 50 == 0 ? 100 : 8); left > 0; --left) {
             dice names(values.below(10) == 0 ? seed + 1 : seed);
-            rows += rows.empty() ? "" : (in_array ? "," : "\n");
+            if (!rows.empty())
+                rows += in_array ? ',' : '\n';
             rows += values.below(40) == 0 ? values.value() : names.object(values, 5);
         }
         if (seed % 3 > 0)

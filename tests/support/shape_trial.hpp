@@ -31,8 +31,12 @@ public:
             table.want(pointer);
         const reading right = by_grammar(json, first, series, table.finder());
         refused += right.refusal.empty() ? 0U : 1U;
-        if (const char* problem = try_shapes(json, series, table.finder(), right))
-            return problem;
+        for (const row_series with :
+             {series, row_series{2, in_array}}) { // A shape may be too deep for a later list.
+            if (const char* problem = try_shapes(json, with, table.finder(), right,
+                                                 by_grammar(json, first, with, table.finder())))
+                return problem;
+        }
         return try_table(json, first, series, table, right);
     }
 
@@ -90,10 +94,10 @@ private:
 
     /// The shapes of the first rows, each on every row, whether or not it would pay.
     const char* try_shapes(const grammar& json, row_series series, const field_finder& finder,
-                           const reading& right) {
+                           const reading& models, const reading& right) {
         pagewalk::detail::row_shape shape;
-        for (std::size_t model = 0; model < std::min<std::size_t>(right.rows.size(), 2); ++model) {
-            if (!shape.learn(json, right.begins[model], right.rows[model]))
+        for (std::size_t model = 0; model < std::min<std::size_t>(models.rows.size(), 2); ++model) {
+            if (!shape.learn(json, models.begins[model], models.rows[model]))
                 continue;
             for (std::size_t i = 0; i < right.begins.size(); ++i) {
                 values found(finder.columns());
@@ -109,7 +113,7 @@ private:
                 if (end != nullptr &&
                     (!is_good || end != right.ends[i] || !same(right.rows[i], found.data())))
                     return "a row that fits is valid, and has the grammar's values";
-                if (end == nullptr && i == model)
+                if (end == nullptr && is_good && i == model)
                     return "a row fits its own shape";
             }
         }

@@ -51,7 +51,8 @@ public:
 
     [[nodiscard]] std::size_t columns() const { return nodes_.size(); }
 
-    /// Checks the row that begins at `t`, notes its values, which were empty, and returns the token after it.
+    /// Checks the row that begins at `t`, notes those of its values that are still empty, and returns the
+    /// token after it.
     PAGEWALK_ALWAYS_INLINE token_ptr read(const grammar& json, token_ptr t, std::size_t room,
                                           row_values values) const {
         token_ptr next = nullptr;

@@ -30,7 +30,8 @@ public:
 
     /// Does what `finder.read` does, for the row at `t` and those that follow it, until `row` reaches `end`
     /// or a row does not fit. Moves `row` past those that did, and returns the token after the last of them,
-    /// or null. A misfit may leave values in `row`. It must have learned a shape from this finder's notes.
+    /// or null. A misfit leaves in `row` only values that the finder would note too. It must have learned a
+    /// shape from this finder's notes.
     PAGEWALK_NOINLINE token_ptr read(const grammar& json, token_ptr t, row_series series,
                                      const field_finder& finder, row_values& row,
                                      const std::string_view* end) const {

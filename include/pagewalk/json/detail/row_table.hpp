@@ -27,7 +27,7 @@ public:
         values_.resize(most_rows * columns);
         row_values row = values_.data();
         const std::string_view* const end = row + (std::min(most, most_rows) * columns);
-        clear(row, end);
+        std::fill_n(row, end - row, std::string_view());
         for (;;) {
             token_ptr after = rest_ == 0 ? read_by_shape(json, t, series, row, end) : nullptr;
             if (after == nullptr) {
@@ -61,10 +61,6 @@ private:
     static constexpr std::size_t most_credit = 64;
     static constexpr std::size_t misfit_cost = 4; // In rows that fit.
 
-    static void clear(row_values from, const std::string_view* to) {
-        std::fill_n(from, to - from, std::string_view());
-    }
-
     /// Returns null if not even the first row fits. A shape that has used up its credit is dropped, and
     /// the rest before the next one doubles until one pays.
     PAGEWALK_NOINLINE token_ptr read_by_shape(const grammar& json, token_ptr t, row_series series,
@@ -77,7 +73,6 @@ private:
         if (credit_ == most_credit)
             next_rest_ = first_rest;
         if (fits == 0) {
-            clear(row, row + finder_.columns());
             rest_ = credit_ < misfit_cost ? longer_rest() : 0;
             credit_ -= std::min(credit_, misfit_cost);
         }

@@ -198,8 +198,8 @@ private:
         if constexpr (std::integral<Value>) {
             check(sqlite3_bind_int64(statement, index, static_cast<sqlite3_int64>(value)));
         } else if constexpr (std::same_as<Value, sqlite_blob>) {
-            check(sqlite3_bind_blob64(statement, index, value.bytes.empty() ? "" : value.bytes.data(),
-                                      value.bytes.size(), SQLITE_STATIC));
+            check(::sqlite3_bind_blob64(statement, index, value.bytes.empty() ? "" : value.bytes.data(),
+                                        value.bytes.size(), SQLITE_STATIC));
         } else {
             const std::string_view text = value;
             check(sqlite3_bind_text64(statement, index, text.empty() ? "" : text.data(), text.size(),

@@ -90,9 +90,10 @@ private:
                     least = key;
             }
             if (!least)
-                return out.flush();
+                break;
             out.add(from = *least);
         }
+        out.flush();
     }
 
     sqlite_connection* db_;
