@@ -86,7 +86,7 @@ public:
         auto result = commit([&](std::int64_t stream) {
             found = in_commits_;
             differences repeated;
-            std::optional<std::string_view> before; // The key of the last row.
+            std::string_view before; // The key of the last row. None is empty.
             for (const row_change& each : set.changes()) {
                 const bool is_due = each.read == nullptr || compare(stream, each.key, *each.read,
                                                                     before == each.key ? repeated : found);

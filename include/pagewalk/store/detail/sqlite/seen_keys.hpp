@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -84,14 +83,17 @@ private:
         for (std::string from;; from += '\0') {
             while (next != waiting_.end() && next->second < from)
                 ++next;
-            auto least = next != waiting_.end() ? std::optional(next->second) : std::nullopt;
+            bool any = next != waiting_.end();
+            std::string_view least = any ? next->second : "";
             for (run& each : earlier) {
-                if (const auto key = each.reader.first_from(from); key && (!least || *key < *least))
-                    least = key;
+                if (const auto key = each.reader.first_from(from); key && (!any || *key < least)) {
+                    least = *key;
+                    any = true;
+                }
             }
-            if (!least)
+            if (!any)
                 break;
-            out.add(from = *least);
+            out.add(from = least);
         }
         out.flush();
     }
