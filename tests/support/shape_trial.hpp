@@ -95,7 +95,7 @@ private:
     /// The shapes of the first rows, each on every row, whether or not it would pay.
     const char* try_shapes(const grammar& json, row_series series, const field_finder& finder,
                            const reading& models, const reading& right) {
-        pagewalk::detail::row_shape shape;
+        pagewalk::detail::learned_shape shape;
         for (std::size_t model = 0; model < std::min<std::size_t>(models.rows.size(), 2); ++model) {
             if (!shape.learn(json, models.begins[model], models.rows[model]))
                 continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pagewalk/json/detail/row_shape.hpp>
+#include <pagewalk/json/detail/learned_shape.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -87,7 +87,7 @@ private:
     std::size_t longer_rest() { return std::exchange(next_rest_, std::min(next_rest_ * 2, longest_rest)); }
 
     field_finder finder_;
-    row_shape shape_;
+    learned_shape shape_;
     std::vector<std::string_view> values_;
     std::size_t rows_ = 0;
     std::size_t rest_ = first_rest; // The rows until a shape is learned; 0 while one is in use.

@@ -20,7 +20,7 @@
 
 namespace pagewalk::detail {
 
-class row_shape {
+class learned_shape {
 public:
     /// Takes the shape of the row at `t`, in which a finder has noted `values`. Returns whether it has one.
     PAGEWALK_COLD bool learn(const grammar& json, token_ptr t, std::span<const std::string_view> values) {

@@ -6,7 +6,7 @@
 
 #include <doctest/doctest.h>
 
-namespace row_shape_test {
+namespace learned_shape_test {
 namespace {
 
 using pagewalk::detail::combine;
@@ -147,4 +147,4 @@ TEST_CASE("a row of more members than a shape holds is left to the grammar") {
 }
 
 } // namespace
-} // namespace row_shape_test
+} // namespace learned_shape_test
