@@ -113,6 +113,21 @@ TEST_CASE("ordinary variants of a body give the same rows") {
     }
 }
 
+TEST_CASE("a name with escapes is the name that they spell, and the first of its kind counts") {
+    const auto key_at = [](const char* pointer, const std::string& row) {
+        const auto list = whole_list("[" + row + "," + row + "," + row + "]", {.key = pointer});
+        std::string found;
+        for (const pagewalk::row& each : pagewalk::rows(list))
+            found += each.key();
+        return found;
+    };
+    CHECK(key_at("/šifra", R"({"\u0161ifrA":0,"\u0161ifra":1,"šifra":2})") == "111");
+    CHECK(key_at("/a~1b/id", R"({"a\/b":{"i\u0064" : 1,"id":2},"a/b":{"id":3}})") == "111");
+    CHECK(key_at("/say \"a\"", R"({"say ":0,"say \"a\"":1})") == "111");
+    CHECK(key_at("/a name of more than 16 bytes", R"({"a name of more than 16 byte\u0073":1})") == "111");
+    CHECK(key_at("/ids/0", R"({"id\u0073":[1]})") == "111");
+}
+
 TEST_CASE("a row's text has no white space around it") {
     CHECK(owned_rows(whole_list("[ \n{ \"id\" : 1 } \r\n]")).at(0).json() == "{ \"id\" : 1 }");
 }

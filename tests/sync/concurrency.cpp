@@ -194,6 +194,23 @@ TEST_CASE("slices keep one checkpoint, so a crash at any point loses nothing") {
     }
 }
 
+TEST_CASE("more in flight than there are pages wastes no more than that width") {
+    for (const bool has_total : {true, false}) {
+        const auto requests_with = [has_total](std::size_t width) {
+            crowded_api shop({.rows = 4000});
+            virtual_network network(shop.remote.clock(), std::ref(shop));
+            pw::memory_store db;
+            pw::http_sync job(has_total ? lists_at({}).offsets() : lists_at({}).links(), db,
+                              network.options(width));
+            network.run(job);
+            CHECK(job.report().written == 4000);
+            CHECK(job.report().completeness == pw::completeness::proven);
+            return network.widths.size();
+        };
+        CHECK(requests_with(1024) <= requests_with(1) + 1024);
+    }
+}
+
 TEST_CASE("a quota holds across all requests in flight") {
     const std::vector<pw::quota_window> windows{{10, 1s}};
     server remote({.rows = 1000, .latency = {}, .quota = windows});

@@ -185,6 +185,7 @@ private:
         bool skipped = false;   ///< Places lie between the frontier and the latest page after it.
         std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
         bool promised = false;                      ///< As in `end_signs`.
+        bool wrapped = false;
         bool second_round = false;
         bool alike = false;
         bool moved = false;
@@ -475,8 +476,7 @@ private:
         const reading& end =
             last.last() == q.frontier.last() && last.first() == q.frontier.first() ? q.frontier : last;
         const place& at = end.at;
-        if (end.first() == q.first_row && at.offset >= at.asked && !end.rows.empty())
-            found.suspect("the last page begins with the first row, as if the server had started again");
+        q.wrapped = end.first() == q.first_row && at.offset >= at.asked && !end.rows.empty();
         const bool hides = hides_rows_ || (end.signs.denied && q.last_empty);
         const std::uint64_t by_asked = numbered_ ? at.page * at.asked : at.offset + at.asked;
         const bool fits_size = q.count.total() <= by_asked && q.count.total() > by_asked - at.asked;
@@ -521,6 +521,8 @@ private:
         }
         q.found.shortfall = left_uncounted_ ? q.found.shortfall : shortfall();
         q.count.close(*std::exchange(q.closing, std::nullopt), q.found);
+        if (q.wrapped)
+            q.found.suspect("the last page begins with the first row, as if the server had started again");
         q.found.ended = q.found.covered = true;
         q.found.lacking = false;
         return sight::covered;

@@ -1,5 +1,7 @@
 // Defines what token_form.hpp declares.
 
+#include <utility>
+
 namespace pagewalk::detail {
 
 inline std::string bare_name(std::string_view name) {

@@ -1,6 +1,7 @@
 // Defines what charset.hpp declares.
 
 #include <pagewalk/json/detail/other_formats.hpp>
+#include <pagewalk/json/detail/scan.hpp>
 #include <pagewalk/json/detail/token_index.hpp>
 
 #include <array>

@@ -9,6 +9,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace pagewalk::detail {
@@ -30,7 +31,8 @@ struct row_series {
 };
 
 /// Notes the values at some JSON Pointers of a row during the pass that checks its grammar.
-/// The pointers form a tree of names, which are compared as raw bytes.
+/// The pointers form a tree of names, which are compared as raw bytes unless they have escapes. Of two
+/// members with one name, the first counts.
 class field_finder {
 public:
     /// A column of `row_values`.
@@ -70,12 +72,9 @@ public:
         return members(json, t, room, *nodes_[place], values);
     }
 
-    /// For a value that was not noted: the pass cannot see one whose name is spelled with escapes, for one.
-    [[nodiscard]] PAGEWALK_NOINLINE std::string_view search(std::string_view row, slot wanted,
-                                                            bool may_have_escapes) const {
-        if (!nodes_[wanted]->by_scan && (!may_have_escapes || row.find('\\') == std::string_view::npos))
-            return {};
-        return find_value(row, nodes_[wanted]->pointer);
+    /// For a value that was not noted: the pass does not look into arrays.
+    [[nodiscard]] PAGEWALK_NOINLINE std::string_view search(std::string_view row, slot wanted) const {
+        return nodes_[wanted]->by_scan ? find_value(row, nodes_[wanted]->pointer) : std::string_view();
     }
 
 private:
@@ -84,11 +83,12 @@ private:
         std::array<std::uint64_t, 2> mask{};   // ...or as many as it has.
         slot column = 0;
         bool plain = true;       // It has no children, and `prefix` holds all of its name.
-        bool by_scan = false;    // An array index, or a name that must be escaped, lies on its path.
+        bool by_scan = false;    // What may be an array index lies on its path.
         node* sibling = nullptr; // The next node with the same parent and first byte.
         std::string spelling;    // The name and its closing quote.
         std::string pointer;
-        std::array<node*, 64> by_first_byte{};
+        std::vector<node*> children;
+        std::array<node*, 64> by_first_byte{}; // Those whose names need no escape.
     };
 
     static std::size_t bucket(char first_byte) { return static_cast<unsigned char>(first_byte) & 63U; }
@@ -103,16 +103,15 @@ private:
         added.pointer = pointer;
         added.spelling = cat({name, "\""});
         added.plain = added.spelling.size() <= 16;
-        added.by_scan = parent.by_scan || name.find_first_not_of("0123456789") == std::string_view::npos ||
-                        name.find_first_of("\"\\") != std::string_view::npos;
+        added.by_scan = parent.by_scan || name.find_first_not_of("0123456789") == std::string_view::npos;
         std::memcpy(added.prefix.data(), added.spelling.data(), added.plain ? added.spelling.size() : 16);
         std::memset(added.mask.data(), 0xFF, added.plain ? added.spelling.size() : 16);
-        if (!added.by_scan) {
-            node*& head = parent.by_first_byte[bucket(name.front())];
-            added.sibling = head;
-            head = &added;
-            parent.plain = false;
-        }
+        if (added.by_scan)
+            return &added;
+        parent.children.push_back(&added);
+        parent.plain = false;
+        if (name.find_first_of("\"\\") == std::string_view::npos)
+            added.sibling = std::exchange(parent.by_first_byte[bucket(name.front())], &added);
         return &added;
     }
 
@@ -131,22 +130,39 @@ private:
         return json.object(t, room, [&](token_ptr name, std::size_t left) PAGEWALK_INLINE_LAMBDA {
             const char* const spelling = json.at(name) + 1;
             node* const wanted = match(parent.by_first_byte[bucket(*spelling)], spelling);
-            if (wanted == nullptr)
+            if (wanted == nullptr && !is_escaped(json, name))
                 return json.value(name + 2, left);
-            if (!wanted->plain || !values[wanted->column].empty()) [[unlikely]]
-                return other_member(json, name, left, wanted, values);
+            if (wanted == nullptr || !wanted->plain || !values[wanted->column].empty()) [[unlikely]]
+                return other_member(json, name, left, parent, wanted, values);
             const token_ptr next = json.value(name + 2, left);
             values[wanted->column] = json.span(name + 2, next);
             return next;
         });
     }
 
-    /// A member with a long name, a name that came before, or wanted members of its own.
+    PAGEWALK_ALWAYS_INLINE static bool is_escaped(const grammar& json, token_ptr name) {
+        return json.has_escapes() && has_backslash({json.at(name), json.at(name + 1)});
+    }
+
+    /// The child with this name, which has escapes. What stands before the first spares most decoding.
+    static node* match_escaped(const node& parent, std::string_view quoted) {
+        const std::string_view begin = quoted.substr(1, quoted.find('\\') - 1);
+        for (node* const each : parent.children) {
+            const std::string_view name(each->spelling.data(), each->spelling.size() - 1);
+            if (name.starts_with(begin) && has_name(quoted, name))
+                return each;
+        }
+        return nullptr;
+    }
+
+    /// A member with a long or escaped name, a name that came before, or wanted members of its own.
     PAGEWALK_NOINLINE static token_ptr other_member(const grammar& json, token_ptr name, std::size_t room,
-                                                    node* wanted, row_values values) {
+                                                    const node& parent, node* wanted, row_values values) {
         const std::string_view spelling(json.at(name) + 1, json.at(name + 1));
         while (wanted != nullptr && wanted->spelling.size() > 16 && !spelling.starts_with(wanted->spelling))
             wanted = match(wanted->sibling, spelling.data());
+        if (wanted == nullptr && is_escaped(json, name))
+            wanted = match_escaped(parent, json.span(name, name + 1));
         const token_ptr first = name + 2;
         if (wanted == nullptr || !values[wanted->column].empty())
             return json.skip(first, room);

@@ -92,7 +92,7 @@ public:
 
     /// Checks every escape in the text, and returns whether there is one. Strings need no other check,
     /// and a backslash outside a string fails as a value.
-    [[nodiscard]] bool check_escapes() const {
+    bool check_escapes() {
         const std::string_view text(text_, size_);
         const std::size_t any = text.find('\\');
         if (const std::size_t bad = find_bad_escape(text, any); bad != std::string_view::npos) {
@@ -102,8 +102,10 @@ public:
             fail_at(error_kind::bad_reply, path_to(t),
                     {"the body is not valid JSON: a bad escape (byte ", bad, ")"});
         }
-        return any != std::string_view::npos;
+        has_escapes_ = any != std::string_view::npos;
+        return has_escapes_;
     }
+    [[nodiscard]] bool has_escapes() const { return has_escapes_; }
 
     [[noreturn]] PAGEWALK_COLD void refuse(token_ptr t, const char* expected) const {
         if (at_end(t))
@@ -238,6 +240,7 @@ private:
     const char* text_;
     std::size_t size_;
     token_ptr first_;
+    bool has_escapes_ = true; // Until it is known.
 };
 
 } // namespace pagewalk::detail

@@ -53,7 +53,7 @@ private:
             return found_;
         refuse_other_formats(text);
         const token_ptr first = index_.find_tokens(text);
-        const grammar json(text, first);
+        grammar json(text, first);
         if (json.check_escapes())
             page.make_room_to_decode();
         reader_.begin(page);

@@ -105,7 +105,7 @@ private:
                                                                    slot place) const {
         if (!row[place].empty()) [[likely]]
             return row[place];
-        return table_.finder().search(row[0], place, has_escapes_);
+        return table_.finder().search(row[0], place);
     }
 
     PAGEWALK_NOINLINE void note_declared(page_bytes& page) const {
