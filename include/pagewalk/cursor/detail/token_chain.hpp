@@ -26,7 +26,7 @@ public:
             return false;
         std::size_t repeated = rows.size();
         while (repeated * 2 > rows.size() &&
-               (rows[repeated - 1].key != key_ || digest(rows[repeated - 1]) != digest_))
+               (digest(rows[repeated - 1]) != digest_ || rows[repeated - 1].key != key_))
             --repeated;
         pages_ = repeated * 2 > rows.size() ? pages_ + 1 : 0;
         key_ = rows.back().key;
