@@ -172,6 +172,18 @@ TEST_CASE("ties that lose a row in two walks running are an error, and no checkp
     CHECK(second.mark().empty());
 }
 
+TEST_CASE("where each page hides a row, one that is replaced between two walks is no sign of a shuffle") {
+    bent_list list{.rows = bent_list::numbered(30), .hides = [](std::int64_t id) { return id % 10 == 5; }};
+    const auto source = changes(api_of(list).list(counted, pagewalk::by_page(), stamped()), newest_seen());
+    list.size_for = [](std::uint64_t) { return 10; };
+    const outcome first = walk(source);
+    list.rows.back() = {31, at(31)};
+    const outcome second = walk(source, first.saved);
+    CHECK(second.has("31"));
+    CHECK(second.mark().empty());
+    CHECK_FALSE(walk(source, second.saved).mark().empty());
+}
+
 TEST_CASE("a row that a stale index shows in its old place joins no page from its new one") {
     bent_list list{bent_list::numbered(60, at(100), 100s)};
     list.rows[9].shown = at(999'999).to_string(); // The last of the first page.
@@ -225,6 +237,15 @@ TEST_CASE("a list that stops well before its total is an error, after its rows a
     list.most_results = UINT64_MAX;
     copy.sync(source);
     CHECK(copy.lost(source, list) == 0);
+}
+
+TEST_CASE("a total that may be the page's length proves no end at which a replica refuses") {
+    bent_list list{
+        .rows = bent_list::numbered(101),
+        .offset_for = [](std::uint64_t offset,
+                         std::uint64_t) { return offset > 0 ? std::nullopt : std::optional(offset); },
+        .total_for = [](std::uint64_t, std::uint64_t) { return 100; }};
+    CHECK_FALSE(attempt(api_of(list).list(counted, pagewalk::by_page())).proven());
 }
 
 TEST_CASE("a 404 past a full last page is a doubt, and no error") {

@@ -170,6 +170,13 @@ TEST_CASE("a second byte order mark is refused before simdjson can skip it") {
         is_error(refusal("\xEF\xBB\xBF\xEF\xBB\xBF" + rest), error_kind::bad_reply, "byte order mark");
 }
 
+TEST_CASE("a version's pattern holds, though the text looks like RFC 3339") {
+    const auto list =
+        whole_list(R"([{"id":1,"t":"2026-03-04T12:00:00Z"}])", {},
+                   pagewalk::timestamp("/t", {.zone = 120min, .pattern = "%Y-%d-%mT%H:%M:%SZ"}));
+    CHECK(owned_rows(list).at(0).version().to_string() == "2026-04-03T10:00:00Z");
+}
+
 TEST_CASE("a version that is false or empty is a missing one") {
     const std::string body = R"([{"id":1,"at":false,"made":"2026-01-01T00:00:00Z"},{"id":2,"at":""}])";
     const auto kept = owned_rows(whole_list(body, {}, pagewalk::timestamp("/at", {.keep_missing = true})));

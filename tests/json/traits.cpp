@@ -155,6 +155,18 @@ TEST_CASE("a variant takes the alternative of the value's own type") {
               "expected a string, found nothing at /v/name) at /v");
 }
 
+TEST_CASE("a variant changes no value that another alternative would keep") {
+    using lists = std::variant<std::vector<int>, std::vector<std::string>>;
+    CHECK(parsed<lists>(R"(["007"])").index() == 1);
+    CHECK(parsed<lists>("[7]").index() == 0);
+    CHECK(parsed<lists>("[]").index() == 0);
+    CHECK(
+        parsed<std::variant<std::map<std::string, bool>, std::map<std::string, std::string>>>(R"({"a":"1"})")
+            .index() == 1);
+    CHECK(comes_back(std::variant<double, std::int64_t>(std::int64_t{9'007'199'254'740'993})));
+    CHECK(comes_back(std::variant<double, std::int64_t>(1e300)));
+}
+
 TEST_CASE("a variant takes the struct that finds most members, and refuses a tie") {
     using author = std::variant<person, robot>;
     CHECK(parsed<author>(R"({"name":"a"})") == author(person{"a"}));
@@ -230,6 +242,13 @@ TEST_CASE("a value that could not be read back is not written") {
     };
     is_unwritten(std::vector{1.0, std::numeric_limits<double>::infinity()}, "no number for inf at /1");
     is_unwritten(state::unnamed, "has no name");
+    is_unwritten(std::variant<float, double>(0.123456789012345), "another alternative");
+    is_unwritten(std::variant<std::string, pagewalk::instant>(pagewalk::instant()), "another alternative");
+    is_unwritten(std::variant<person, pet>(pet{"a"}), "fit equally well");
+    is_unwritten(std::optional<std::optional<int>>(std::in_place), "read back as empty");
+    is_unwritten(std::chrono::sys_time<std::chrono::nanoseconds>::max(), "end of its type's range");
+    is_unwritten(std::chrono::sys_days::max(), "end of its type's range");
+    is_unwritten(std::chrono::sys_seconds::min(), "end of its type's range");
     is_unwritten(std::chrono::year(2031) / 2 / 30, "no such date");
     is_unwritten(std::chrono::sys_days(std::chrono::year(10'000) / 1 / 1), "years 1 to 9999");
 }
@@ -242,6 +261,21 @@ TEST_CASE("a mapping that cannot be reversed is refused when it is written") {
     };
     is_unwritten({member("/a", &robot::name), member("/a", &robot::model)}, "share this place at /a");
     is_unwritten({member("/a", &robot::model, [](bool big) { return big ? 9 : 1; })}, "cannot be reversed");
+}
+
+TEST_CASE("a member that lies inside another is written in it, whichever is named first") {
+    struct task {
+        std::optional<std::string> owner;
+        std::optional<robot> assignee;
+    };
+    using pagewalk::member;
+    const pagewalk::mapping to_task{member("/to/name", &task::owner), member("/to", &task::assignee)};
+    const auto write = [&](const task& each) {
+        return pagewalk::detail::access::state(to_task).write(each, {});
+    };
+    CHECK(write({}) == R"({"to":null})");
+    CHECK(write({"r", robot{"r", 1}}) == R"({"to":{"name":"r","spec":{"model":1}}})");
+    is_error(failure([&] { return write({"r", {}}); }), error_kind::bad_setting, "share this place");
 }
 
 pagewalk::mapped_view<thread> threads(const std::string& json, const pagewalk::endpoint& where = {}) {
@@ -268,9 +302,30 @@ TEST_CASE("a misfit names a row that has no key, or is a tombstone, and carries 
     const std::string json = R"([{"id":1,"replies":[]},{"id":2,"gone":true}])";
     is_error(failure_in(threads(json, {.key = {}})), error_kind::bad_row,
              "row 2 of its page: expected an array");
-    const pagewalk::error problem = failure_in(threads(json, {.removed = {"/gone"}}));
+    const pagewalk::error problem =
+        failure_in(pagewalk::rows(whole_list(json, {.removed = {"/gone"}})) | pagewalk::as<thread>());
     is_error(problem, error_kind::bad_row, R"(row "2", a tombstone: expected an array)");
     CHECK(problem.details().report.requests == 1);
+}
+
+TEST_CASE("no tombstone passes for a live struct") {
+    struct note {
+        int id = 0;
+        std::optional<bool> gone;
+    };
+    using pagewalk::member;
+    const auto list =
+        whole_list(R"([{"id":1,"gone":true},{"id":2},{"id":3,"gone":true}])", {.removed = {"/gone"}});
+    for (const bool set_aside : {false, true}) {
+        const auto ids = [&](const pagewalk::mapping<note>& map) {
+            std::string all;
+            for (const note& each : pagewalk::rows(list, map, {.set_aside_bad_rows = set_aside}))
+                all += std::to_string(each.id) + (each.gone == true ? "x" : "");
+            return all;
+        };
+        CHECK(ids({member("/id", &note::id)}) == "2");
+        CHECK(ids({member("/id", &note::id), member("/gone", &note::gone)}) == "1x23x");
+    }
 }
 
 TEST_CASE("fetch<T> gives a struct, or nothing") {

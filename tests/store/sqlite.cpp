@@ -1,5 +1,6 @@
 #include "support/crowded_api.hpp"
 #include "support/group_suite.hpp"
+#include "support/replies.hpp"
 #include "support/sqlite_faults.hpp"
 #include "support/store_suite.hpp"
 
@@ -194,6 +195,10 @@ TEST_CASE("sqlite_store shares a file with the user's tables, in any encoding") 
     CHECK(held(db, feed().stream()) == "bcd");
     CHECK(sql(home / "db", "PRAGMA user_version") == "7");
     CHECK(sql(home / "db", "SELECT json_extract(body, '$.v') FROM pagewalk_rows WHERE key = 'b'") == "2");
+
+    CHECK(pagewalk::sync(whole_list(R"([{"id":"ж漢😀"}])"), db).written == 1);
+    is_error(failure([&] { return pagewalk::sync(whole_list(R"([{"id":"\uffff"}])"), db); }),
+             error_kind::store, "UTF-16");
 }
 
 TEST_CASE("sqlite_store gives up on a file that another writer holds") {

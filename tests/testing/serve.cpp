@@ -174,6 +174,8 @@ TEST_CASE(
         CHECK(server.table().removed().size() > 3);
         CHECK(server.surplus(mirror.snapshot(list.stream())) == 0);
 
+        server.settle();
+        pagewalk::sync(list, mirror, server.options());
         server.table().edit(server.table().by_change().front());
         CHECK(server.lost(mirror.snapshot(list.stream())) == 1);
         server.settle();
@@ -246,6 +248,42 @@ TEST_CASE("a sink that loses rows is caught, and a sound one passes") {
     CHECK(harm_of(flaw::saves_first).first > 0);
     CHECK(harm_of(flaw::never_updates).first > 0);
     CHECK(harm_of(flaw::never_removes).second > 0);
+}
+
+TEST_CASE("a sink's loss is caught whatever the seed, though a margin reads recent rows again") {
+    for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+        for (const bool saves_first : {false, true}) {
+            testing::server server(
+                {.rows = 100, .writers = {.edits = 1, .inserts = 1}, .faults = {.crash = 0.2}, .seed = seed});
+            const http_source list = served(server, [](const api& it) {
+                return changes(
+                    it.list({.path = "r", .rows = "/rows", .since = "from"}, tokens, oldest_first(updated())),
+                    newest_seen());
+            });
+            std::map<std::string, std::string> table;
+            std::optional<checkpoint> saved;
+            server.exercise([&] {
+                for (const auto& batch : batches(list, saved, server.options())) {
+                    saved = saves_first && batch.checkpoint() ? batch.checkpoint() : saved;
+                    server.maybe_crash();
+                    for (const row& each : batch.upserts())
+                        table[std::string(each.key())] = each.json();
+                    saved = batch.checkpoint() ? batch.checkpoint() : saved;
+                }
+            });
+            CHECK((server.lost(table) > 0) == saves_first);
+        }
+    }
+}
+
+TEST_CASE("a mirror of structs in which no edit shows is not passed") {
+    testing::server server({.rows = 20, .writers = {.edits = 1}});
+    const http_source list = feeds().at("durable")(api(server, {.base_url = base_url}));
+    server.serve(list, [](const testing::record&) { return R"({"id":0,"title":"same"})"; });
+    memory_store mirror;
+    server.exercise([&] { return pagewalk::sync(list, mirror, server.options()); }, 2);
+    is_error(failure([&] { return server.lost(mirror.snapshot<item>(list.stream())); }),
+             error_kind::bad_setting, "no edit shows");
 }
 
 TEST_CASE("the simulated server gives rows by id, so that reconcile removes what is gone") {

@@ -42,6 +42,13 @@ PAGEWALK_ALWAYS_INLINE inline std::optional<std::string_view> text_of(std::strin
     return decode_string(inside, page);
 }
 
+/// Whether a time since 1970 is clear of the ends of a `Duration`.
+template <class Duration>
+bool fits_in(std::chrono::duration<double> time) {
+    const std::chrono::duration<double> margin(1);
+    return time - margin >= Duration::min() && time + margin <= Duration::max();
+}
+
 /// The row that a value is read from.
 struct value_origin {
     const page_bytes& page;
@@ -148,9 +155,7 @@ struct located_value {
 
     template <class Duration>
     void narrow(instant exact, std::chrono::sys_time<Duration>& out) const {
-        using real_seconds = std::chrono::duration<double>;
-        const real_seconds whole = exact.whole_seconds().time_since_epoch();
-        if (whole - real_seconds(1) < Duration::min() || whole + real_seconds(1) > Duration::max())
+        if (!detail::fits_in<Duration>(exact.whole_seconds().time_since_epoch()))
             refuse(cat({exact.to_string(), " does not fit its type; read it as an instant"}));
         const std::chrono::nanoseconds fraction(
             std::min<std::uint64_t>(exact.attoseconds() / 1'000'000'000, 999'999'999));
@@ -249,22 +254,32 @@ void read_entries(const located_value& value, Map& out, const Codec& codec) {
     }
 }
 
-/// How well `text` suits a `T` that can be read from it: 0 if it is of another JSON type, 1 if it is of its
-/// own, and more for a struct, by the members that it finds.
+/// How well `text` suits a `T` that can be read from it: 0 if it is of another JSON type, 1 if it is an
+/// integer that may be rounded, 2 if it is of its own, and more for a struct, by the members that it finds. A
+/// container suits as its worst element does.
 template <class T>
 std::size_t suitability(std::string_view text) {
-    if constexpr (has_read<T>)
+    if constexpr (has_read<T>) {
         return detail::suitability<converted_from<decltype(&json_traits<T>::read)>>(text);
-    else if constexpr (json_struct<T>)
-        return 2 + detail::members_of<T>().count_found(text);
-    else if constexpr (json_optional<T>)
-        return text.empty() || text == "null" ? 1 : detail::suitability<typename T::value_type>(text);
-    else if constexpr (std::same_as<T, bool>)
-        return text == "true" || text == "false" ? 1 : 0;
-    else if constexpr (std::integral<T>)
-        return is_number(text) && text.find('.') == std::string_view::npos ? 1 : 0;
-    else
-        return !(std::floating_point<T> || json_epoch<T>) || is_number(text) ? 1 : 0;
+    } else if constexpr (json_struct<T>) {
+        return 3 + detail::members_of<T>().count_found(text);
+    } else if constexpr (json_optional<T>) {
+        return text.empty() || text == "null" ? 2 : detail::suitability<typename T::value_type>(text);
+    } else if constexpr (json_container<T>) {
+        std::size_t worst = SIZE_MAX;
+        for (json_children each(text); each.next();)
+            worst = std::min(worst, detail::suitability<typename contents<T>::type>(each.value));
+        return worst == SIZE_MAX ? 2 : worst;
+    } else if constexpr (std::same_as<T, bool>) {
+        return text == "true" || text == "false" ? 2 : 0;
+    } else if constexpr (std::is_arithmetic_v<T>) {
+        const bool is_whole = text.find_first_of(".eE") == std::string_view::npos;
+        if (!is_number(text) || (std::integral<T> && !is_whole))
+            return 0;
+        return std::floating_point<T> && is_whole ? 1 : 2;
+    } else {
+        return !json_epoch<T> || is_number(text) ? 2 : 0;
+    }
 }
 
 /// Tries each alternative of a variant, and keeps track of the one that suits best.
@@ -277,7 +292,7 @@ public:
     void consider(Variant& out) {
         using alternative = std::variant_alternative_t<Index, Variant>;
         const std::size_t suits = detail::suitability<alternative>(value_->text);
-        if (best_ && (suits < *best_ || (suits == *best_ && suits < 2)))
+        if (best_ && (suits < *best_ || (suits == *best_ && suits < 3)))
             return;
         try {
             out.template emplace<Index>(detail::value_as<alternative>(*value_));

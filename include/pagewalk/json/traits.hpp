@@ -194,8 +194,8 @@ inline constexpr bool borrows = is_borrowed<leaf_of<T>>;
 /// - A `std::optional` of these, which may be null or missing; a sequence, set or `std::array`; or a map
 ///   whose keys are strings or integers.
 /// - A `std::variant` of these, where `std::monostate` is null or missing. It takes the first alternative of
-///   the value's own JSON type that fits, and else the first that fits at all. Of structs it takes the one
-///   that finds most of its members, and a tie is an error.
+///   the value's own JSON type that fits, down to its elements, and else the first that fits at all. Of
+///   structs it takes the one that finds most of its members, and a tie is an error.
 template <class T>
 concept json_readable = detail::is_readable<detail::leaf_of<T>>;
 

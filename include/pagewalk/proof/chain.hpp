@@ -153,7 +153,7 @@ private:
             count_.assume(page.rows.size());
         } else {
             for (const row_id& id : page.rows)
-                count_.add(hash_bytes(id.key), false); // Tokens keep their place among ties.
+                count_.add(hash_bytes(id.key)); // Tokens keep their place among ties.
         }
         signs_.total_met = count_.total()
                                ? count_.rows() >= *count_.total() && rows_ <= *count_.total() + longest_ &&

@@ -31,9 +31,11 @@ public:
     }
 
     PAGEWALK_ALWAYS_INLINE void prefetch(std::uint64_t key) const { keys_.prefetch(key); }
-    /// Returns whether the key is new. `at_rest`: the row's version shows that it has not changed lately.
-    bool add(std::uint64_t key, bool at_rest) {
+    /// Returns whether the key is new. `at_rest` is the row's version, if that shows that it has not changed
+    /// lately.
+    bool add(std::uint64_t key, const version& at_rest = {}) {
         quiet_ = quiet_ && at_rest;
+        newest_ = std::max(newest_, at_rest);
         if (!exact() || !keys_.insert(key))
             return false;
         sequence_ = std::rotl(sequence_, 1) + key;
@@ -45,6 +47,7 @@ public:
     void assume(std::uint64_t rows) { assumed_ += rows; }
     void decline() { declined_ = true; }
     void note_reordered() { reordered_ = true; }
+    void note_short() { was_short_ = true; }
 
     [[nodiscard]] bool exact() const { return !declined_ && keys_.size() < most_keys; }
     [[nodiscard]] bool reordered() const { return reordered_; }
@@ -53,9 +56,10 @@ public:
     [[nodiscard]] std::uint64_t rows() const { return keys_.size() + assumed_; }
 
     /// Whether fewer rows have come than the `places` that were read through. Where the length moves or is
-    /// not known, inserts explain any number, unless rows have been seen to change places.
+    /// not known, inserts explain any number, unless rows have been seen to change places, or the count fell
+    /// short before the length moved.
     [[nodiscard]] bool lacks(std::uint64_t places) const {
-        return exact() && (steady() || reordered_) && rows() < std::min(places, lowest_) &&
+        return exact() && (steady() || reordered_ || was_short_) && rows() < std::min(places, lowest_) &&
                applies(rule::count_rows);
     }
 
@@ -95,7 +99,7 @@ public:
             const bool is_round = is_cut && !whole.hides_rows && looks_like_cap(whole.end, 100, 100);
             const bool shuffled = reordered_ || whole.on_repeat;
             if (!moved_ && (shuffled || is_round || (quiet_ && !whole.hides_rows)))
-                found.shortfall = {found.total, sequence_, shuffled, is_round};
+                found.shortfall = {found.total, digest({.version = newest_}), sequence_, shuffled, is_round};
         }
     }
 
@@ -106,6 +110,7 @@ private:
 
     hash_set keys_;
     std::uint64_t sequence_ = 0; // Stands for the keys in their order.
+    version newest_;
     std::uint64_t assumed_ = 0;
     std::optional<std::uint64_t> total_; // The latest that was given.
     std::uint64_t lowest_ = UINT64_MAX;
@@ -113,6 +118,7 @@ private:
     bool quiet_ = true;
     bool moved_ = false;
     bool reordered_ = false;
+    bool was_short_ = false;
     bool declined_ = false;
 };
 

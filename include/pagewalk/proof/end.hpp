@@ -75,6 +75,8 @@ inline void judge_end(const end_signs& seen, findings& found) {
 
     // The end is an edge that no window overlaps.
     found.ended = true;
+    // The total of an only page may be no more than its length, so it does not make up for a refusal.
+    const bool counted = seen.total_met && !(seen.only_page && seen.beyond > beyond::repeated);
     const bool explained = !seen.denied && !seen.owed && (seen.is_short || seen.total_met);
     if (seen.beyond == beyond::repeated && seen.only_page && !explained) {
         found.kind = error_kind::broken_contract;
@@ -88,7 +90,7 @@ inline void judge_end(const end_signs& seen, findings& found) {
         found.missing =
             "the server refuses to go past a full page, so that may be a cap on results; declare the "
             "`cap`, or if the list ends there, its `total` or `more`";
-    } else if (!seen.total_met &&
+    } else if (!counted &&
                (!seen.no_entry || seen.owed || (!seen.is_short && seen.beyond != beyond::empty))) {
         found.suspect("no window overlaps the end, so it was checked only by reading the page before again",
                       true);

@@ -19,24 +19,38 @@ struct shortfall {
 
     shortfall() = default;
     explicit shortfall(std::uint64_t saved) : bits(saved) {}
-    shortfall(std::uint64_t total, std::uint64_t rows_hash, bool shuffled, bool is_round)
-        : bits((total << 32U) | (rows_hash & 0xFFFFFFF8U) | 4U | (shuffled ? 2U : 0U) |
+    /// `newest` and `keys` are hashes: of the newest version, and of the keys in their order.
+    shortfall(std::uint64_t total, std::uint64_t newest, std::uint64_t keys, bool shuffled, bool is_round)
+        : bits((total << 40U) | (newest & of_newest) | (keys & of_keys) | 4U | (shuffled ? 2U : 0U) |
                (is_round ? 1U : 0U)) {}
 
     /// Rows were seen to change places, so those that it lacks are not merely filtered out.
     [[nodiscard]] bool shuffled() const { return (bits & 2U) != 0; }
 
-    /// Why rows are missing, if the walk before gave `earlier`; null if that is not known.
+    /// Whether the walk before, which gave `earlier`, got other rows under the same total. Unless the list
+    /// changed between them, each has lost some.
+    [[nodiscard]] bool differs_from(shortfall earlier) const {
+        return follows(earlier) && ((bits ^ earlier.bits) & ~of_newest) != 0;
+    }
+
+    /// Why rows are missing; null if that is not known.
     [[nodiscard]] const char* cause_after(shortfall earlier) const {
-        if (bits == 0 || earlier.bits == 0 ||
-            (bits >> 32U != earlier.bits >> 32U && !(shuffled() && earlier.shuffled())))
-            return nullptr;
-        if (bits != earlier.bits || shuffled())
+        const bool list_changed = ((bits ^ earlier.bits) & of_newest) != 0;
+        if ((shuffled() && (earlier.shuffled() || follows(earlier))) ||
+            (differs_from(earlier) && !list_changed))
             return "rows change their order between requests, and two walks running have lost some; sort by something unique";
-        return (bits & 1U) == 0
+        return !follows(earlier) || (bits & earlier.bits & 1U) == 0
                    ? nullptr
-                   : "two walks running gave the same round number of rows, and fewer than the list's total; declare the "
+                   : "two walks running gave a round number of rows, and fewer than the list's total; declare the "
                      "server's `cap` on results, or leave `total` out if it counts another list";
+    }
+
+private:
+    static constexpr std::uint64_t of_newest = 0xFFF0000000;
+    static constexpr std::uint64_t of_keys = 0xFFFFFF8;
+
+    [[nodiscard]] bool follows(shortfall earlier) const {
+        return bits != 0 && earlier.bits != 0 && bits >> 40U == earlier.bits >> 40U;
     }
 };
 

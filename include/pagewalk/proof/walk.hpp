@@ -208,10 +208,10 @@ private:
     }
 
     PAGEWALK_NOINLINE void note_end(const findings& shown) {
-        const char* const why = shown.missing != nullptr
-                                    ? shown.missing
-                                    : shown.shortfall.cause_after(detail::shortfall(earlier_shortfall_));
-        lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled();
+        const detail::shortfall earlier(earlier_shortfall_);
+        const char* const why =
+            shown.missing != nullptr ? shown.missing : shown.shortfall.cause_after(earlier);
+        lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled() || shown.shortfall.differs_from(earlier);
         shortfall_ = shortfall_ == 0 || shown.shortfall.shuffled() ? shown.shortfall.bits : shortfall_;
         if (why != nullptr)
             know_missing(shown.ended

@@ -277,12 +277,14 @@ private:
         if (of && (!q.tie.of || (page.notes.order == order::oldest_first ? of > q.tie.of : of < q.tie.of)))
             q.tie = {of, q.tie.length};
         q.tie.length = of == q.tie.of ? q.tie.length : 0;
-        for (std::size_t left = now.rows.size(); const window::row& each : now.rows) {
-            if (left > 16 && q.count.exact())
-                q.count.prefetch(now.rows[now.rows.size() - left + 16].key);
-            const bool is_new = !(q.resumed && q.resumed->holds(each.identity)) &&
-                                q.count.add(each.key, each.dated && !each.recent);
-            q.tie.keys += left-- <= q.tie.length && is_new ? 1U : 0U;
+        for (std::size_t i = 0; i < now.rows.size(); ++i) {
+            const window::row& each = now.rows[i];
+            if (i + 16 < now.rows.size() && q.count.exact())
+                q.count.prefetch(now.rows[i + 16].key);
+            const bool is_new =
+                !(q.resumed && q.resumed->holds(each.identity)) &&
+                q.count.add(each.key, each.dated && !each.recent ? page.rows[i].version : version());
+            q.tie.keys += now.rows.size() - i <= q.tie.length && is_new ? 1U : 0U;
         }
         if (shared.reordered) {
             query_.count.note_reordered();
@@ -410,11 +412,13 @@ private:
             q.frontier = now;
         }
         if (q.count.reordered() && q.count.steady()) // Until a count at the end shows that none was lost.
-            q.found.shortfall = {*q.count.total(), 0, true, false};
+            q.found.shortfall = {*q.count.total(), 0, 0, true, false};
         // Keys of the last tie that lie further on must not make up for earlier rows.
         const bool ends_tie = q.frontier.last() == now.last() && q.tie.length < now.rows.size();
         const std::uint64_t further_on = ends_tie ? q.tie.keys - std::min(q.tie.keys, q.tie.length) : 0;
         q.found.lacking = q.count.lacks(places(q.frontier) + further_on) || q.count.reordered();
+        if (q.found.lacking)
+            q.count.note_short();
         if (page.notes.in_turn)
             judge(signs, now);
     }

@@ -7,6 +7,7 @@
 #include <pagewalk/testing/dialects.hpp>
 #include <pagewalk/testing/table.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
@@ -102,7 +103,9 @@ public:
         maybe_crash();
         clock_.advance(settings_.latency / 2);
         table_.commit_due();
-        table_.work(settings_.writers);
+        // A feed that must come to an empty page would never end under writers who never rest.
+        if (!described_ || !described_->ends_on_empty_page() || happens(0.5))
+            table_.work(settings_.writers);
         auto scripted = hook_ ? hook_(question) : std::nullopt;
         response answer = scripted ? std::move(*scripted) : answer_to(question);
         answer.headers.set("Date", date());
@@ -122,12 +125,13 @@ public:
         described_ = std::make_unique<const detail::described_list>(list, std::move(fields));
     }
 
-    /// Calls `run`, which is one run of your sync, so many times, a minute apart, through crashes and
-    /// transient errors. Then it settles, and calls it once more. Returns how many runs were cut short.
+    /// Calls `run`, which is one run of your sync, so many times, through crashes and transient
+    /// errors. Between two runs the writers work for an hour, so that no margin brings back what a sink has
+    /// dropped. Then it settles, and calls it once more. Returns how many runs were cut short.
     template <std::invocable Run>
     unsigned exercise(Run run, unsigned times = 30) {
         unsigned cut_short = 0;
-        for (unsigned i = 0; i < times; ++i, clock_.advance(std::chrono::minutes(1))) {
+        for (unsigned i = 0; i < times; ++i, work_for_an_hour()) {
             try {
                 static_cast<void>(run());
             } catch (const crash&) {
@@ -171,14 +175,31 @@ public:
     /// Takes a document out of eArhiva's `onlyNotImported` queue.
     void take(std::string_view key) { taken_.emplace(key); }
 
-    /// How many of the server's rows the mirror lacks, or holds in another state.
+    /// How many of the server's rows the mirror lacks, or holds in another state. Throws
+    /// `error_kind::bad_setting` for structs in which no edit would show.
     template <pagewalk::detail::mirror_table Mirror>
     [[nodiscard]] std::size_t lost(const Mirror& mirror) const {
         std::size_t count = 0;
+        std::size_t edited = 0;
+        std::size_t unseen = 0;
         for (const std::uint64_t id : table_.by_change()) {
             const record& row = table_.at(id);
             const auto found = mirror.find(key(row));
-            count += found != mirror.end() && detail::holds_row(found->second, key(row), json(row)) ? 0U : 1U;
+            const auto holds = [&](const record& state) {
+                return found != mirror.end() && detail::holds_row(found->second, key(row), json(state));
+            };
+            if (!holds(row)) {
+                ++count;
+            } else if (row.revision > 0) {
+                ++edited;
+                unseen += holds({row.id, row.created, row.created}) ? 1U : 0U;
+            }
+        }
+        if (count == 0 && edited > 0 && unseen == edited) {
+            detail::fail(
+                error_kind::bad_setting,
+                {"no edit shows in this struct, so a lost one would not be noticed; give it a member "
+                 "that `fields` makes of the record's `revision`"});
         }
         return count;
     }
@@ -209,6 +230,15 @@ public:
 
 private:
     [[nodiscard]] bool happens(double chance) const { return chance > 0 && clock_.random() < chance; }
+
+    void work_for_an_hour() {
+        writers each = settings_.writers;
+        each.deletes = std::min(each.deletes, each.inserts); // An empty table would show no loss.
+        for (int round = 0; round < 10; ++round, clock_.advance(std::chrono::minutes(6))) {
+            table_.commit_due();
+            table_.work(each);
+        }
+    }
 
     [[nodiscard]] std::string date() const {
         const auto day = std::chrono::floor<std::chrono::days>(clock_.now().whole_seconds());

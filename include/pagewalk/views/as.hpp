@@ -50,8 +50,11 @@ class mapped_view : public detail::adapted_view<mapped_view<Struct, Base>, Base>
     };
 
 public:
-    mapped_view(Base below, mapping<Struct> how)
-        : detail::adapted_view<mapped_view, Base>(std::move(below)), map_(std::move(how)) {
+    /// With `only_live`, a tombstone is left out unless the struct has a member that shows it to be one.
+    mapped_view(Base below, mapping<Struct> how, bool only_live = false)
+        : detail::adapted_view<mapped_view, Base>(std::move(below)),
+          map_(std::move(how)),
+          only_live_(only_live) {
         detail::declare_fields(this->base_, detail::access::state(map_).pointers);
         if (const options* settings = detail::options_below(this->base_);
             settings != nullptr && settings->set_aside_bad_rows)
@@ -98,10 +101,9 @@ public:
         /// Skips refused rows when a row is asked for, and not after `++`, which must not fetch.
         sieve* settle() const {
             sieve* passed = view_->sieve_.get();
-            while (passed != nullptr && !passed->accepted && at_ != std::ranges::end(view_->base_)) {
-                if (!view_->accept(*at_))
-                    ++at_;
-            }
+            while ((passed != nullptr ? !passed->accepted : view_->only_live_) &&
+                   at_ != std::ranges::end(view_->base_) && !view_->takes(*at_))
+                ++at_;
             return passed;
         }
 
@@ -135,6 +137,15 @@ private:
         }
     }
 
+    bool takes(const row& read) {
+        if (only_live_ && read.change() == change::removal) {
+            const auto& [page, index] = detail::access::state<const detail::row_accessors>(read);
+            if (!page->declares_marker)
+                return false;
+        }
+        return !sieve_ || accept(read);
+    }
+
     PAGEWALK_NOINLINE bool accept(const row& read) {
         try {
             sieve_->value.emplace(map_(read));
@@ -155,6 +166,7 @@ private:
     }
 
     mapping<Struct> map_;
+    bool only_live_;
     std::shared_ptr<sieve> sieve_;
 };
 
@@ -191,11 +203,12 @@ template <detail::mappable Struct>
     return pagewalk::as(detail::mapping_of<Struct>());
 }
 
-/// `rows(source, mapping)`: the source's JSON rows as your structs.
+/// `rows(source, mapping)`: the source's JSON rows as your structs. Tombstones are left out, unless the
+/// struct has a member for `endpoint::removed`.
 template <detail::mappable Struct>
 [[nodiscard]] mapped_view<Struct> rows(any_source<row> source, mapping<Struct> map,
                                        const options& settings = {}) {
-    return {row_view<>(std::move(source), settings), std::move(map)};
+    return {row_view<>(std::move(source), settings), std::move(map), true};
 }
 
 /// `rows<issue>(source)`: the same for a `json_struct`, by its own mapping.

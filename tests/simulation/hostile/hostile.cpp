@@ -96,6 +96,18 @@ TEST_CASE("large worlds") {
     CHECK(seen.removed >= count / 10);
 }
 
+TEST_CASE("rare worlds") {
+    for (const std::uint64_t seed : {
+             8'014'427U, // Among hidden rows, one is replaced between two walks.
+             9'220'959U, // Slices are asked for wider than they are.
+             9'281'751U, // A replica refuses the page after one whose length is its total.
+             9'309'180U, // A tie loses a row, and then the total moves.
+         }) {
+        tally seen;
+        CHECK(run_large(seed, 1, seen, true).value_or("") == "");
+    }
+}
+
 TEST_CASE("with a planner that asks at random, no walk is wrongly proven") {
     tally seen;
     const std::uint64_t count = from_environment("PAGEWALK_HISTORIES", 1000);

@@ -4,7 +4,9 @@
 #include <pagewalk/core/detail/native_path.hpp>
 
 #include <array>
+#include <chrono>
 #include <filesystem>
+#include <thread>
 
 #include <fcntl.h>
 #include <io.h>
@@ -70,7 +72,13 @@ void replace_file(const std::string& path, std::string_view text, bool /*the_fol
     const std::string fresh = path + ".new";
     write_synced(fresh, text);
     std::error_code problem;
-    std::filesystem::rename(native_path(fresh), native_path(path), problem);
+    // A file cannot be replaced while a reader or a virus scanner has it open.
+    for (std::chrono::milliseconds pause(1); pause.count() < 2000; pause *= 2) {
+        std::filesystem::rename(native_path(fresh), native_path(path), problem);
+        if (problem != std::errc::permission_denied)
+            break;
+        std::this_thread::sleep_for(pause);
+    }
     if (problem)
         fail(error_kind::store, {"cannot write ", path, ": ", problem.message()});
     // A folder cannot be synced here. NTFS writes the new name out with the file.

@@ -56,6 +56,7 @@ struct page_bytes {
     /// The pointers whose values the parser noted, and those values, row after row.
     std::shared_ptr<const std::vector<std::string>> declared;
     std::vector<std::string_view> noted;
+    bool declares_marker = false; ///< Those values show which rows are tombstones.
 
     void clear_rows() {
         ids.clear();

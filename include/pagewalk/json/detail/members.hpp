@@ -96,8 +96,9 @@ struct by_time_format {
     void read(const located_value& value, std::chrono::sys_time<Duration>& out) const {
         value.narrow(value.time(format), out);
     }
-    [[nodiscard]] std::string write(instant time, const value_place& place) const {
-        return time_json(time, format, place);
+    template <class Time>
+    [[nodiscard]] std::string write(const Time& time, const value_place& place) const {
+        return detail::time_json(detail::instant_to_write(time, place), format, place);
     }
 
     time_format format;
@@ -114,6 +115,7 @@ struct mapping_state {
         listed.reserve(members.size());
         for (const member_state<Struct>& each : members)
             listed.push_back(each.pointer);
+        writing_order = detail::outermost_first(listed);
         pointers = std::make_shared<const std::vector<std::string>>(std::move(listed));
     }
 
@@ -145,7 +147,8 @@ struct mapping_state {
 
     [[nodiscard]] std::string write(const Struct& from, const value_place& place) const {
         std::string object = "{}";
-        for (const member_state<Struct>& each : members) {
+        for (const std::size_t index : writing_order) {
+            const member_state<Struct>& each = members[index];
             const value_place own = place.at(each.pointer);
             detail::add_json(object, own, each.codec->write(from, own));
         }
@@ -160,6 +163,7 @@ struct mapping_state {
     }
 
     std::vector<member_state<Struct>> members;
+    std::vector<std::size_t> writing_order;
     std::shared_ptr<const std::vector<std::string>> pointers;
 };
 

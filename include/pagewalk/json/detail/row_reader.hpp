@@ -6,6 +6,7 @@
 #include <pagewalk/json/detail/row_table.hpp>
 #include <pagewalk/json/detail/truth.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -29,12 +30,12 @@ public:
             fail(error_kind::bad_setting, {"`key` names no field"});
         version_ = want(layout.version.at);
         removed_ = want(layout.removed.at);
-        const bool in_rfc3339 =
-            layout.version.kind == version_kind::time && layout.version.format.unit == time_unit::rfc3339;
+        quick_times_ = layout.version.kind == version_kind::time &&
+                       layout.version.format.unit == time_unit::rfc3339 &&
+                       layout.version.format.pattern.empty();
         has_usual_rows_ = key_.size() == 1 && removed_.empty() && !layout.partial &&
                           layout.removed_rows.empty() &&
-                          (version_.empty() || (in_rfc3339 && version_.front() != 0));
-        quick_times_ = in_rfc3339 && layout.version.format.pattern.empty();
+                          (version_.empty() || (quick_times_ && version_.front() != 0));
         usual_key_ = has_usual_rows_ ? key_.front().front() : 0;
         usual_version_ = version_.empty() ? 0 : version_.front();
     }
@@ -44,11 +45,20 @@ public:
         declared_slots_.clear();
         for (const std::string& pointer : *pointers)
             declared_slots_.push_back(table_.want(cat({layout_->each, pointer})));
+        // The marker itself, or an object that holds it.
+        declares_marker_ =
+            std::any_of(pointers->begin(), pointers->end(), [this](const std::string& pointer) {
+                const std::vector<std::string>& places = layout_->removed.at.places();
+                return std::any_of(places.begin(), places.end(), [&](const std::string& place) {
+                    return place == pointer || is_beneath(place, pointer);
+                });
+            });
         declared_ = std::move(pointers);
     }
 
     void begin(page_bytes& page) {
         page.declared = declared_;
+        page.declares_marker = declares_marker_;
         removals_ = false;
         has_escapes_ = page.has_escapes;
     }
@@ -322,6 +332,7 @@ private:
     slots version_;
     slots removed_;
     slots declared_slots_;
+    bool declares_marker_ = false;
     bool has_usual_rows_ = false;
     bool quick_times_ = false;
     slot usual_key_ = 0;

@@ -31,6 +31,11 @@ inline std::string_view inside_quotes(std::string_view string) {
 /// A member's name, decoded where it can be.
 PAGEWALK_DECL std::string decoded_name(std::string_view quoted);
 
+/// Whether one JSON Pointer leads into the value at another.
+inline bool is_beneath(std::string_view inner, std::string_view outer) {
+    return inner.starts_with(outer) && inner.substr(outer.size()).starts_with('/');
+}
+
 PAGEWALK_DECL bool has_name(std::string_view quoted, std::string_view name);
 
 /// Steps through the members of an object or the elements of an array.

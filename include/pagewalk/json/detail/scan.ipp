@@ -146,9 +146,9 @@ std::string take_pointer_name(std::string_view& pointer) {
 
 std::string_view find_child(std::string_view container, std::string_view name, std::string_view known) {
     const bool is_object = container.starts_with('{');
-    auto index = is_object ? std::nullopt : to_integer<std::size_t>(name);
-    for (json_children child(container, known); (is_object || index) && child.next();) {
-        if (is_object ? has_name(child.name, name) : (*index)-- == 0)
+    std::size_t index = is_object ? 0 : to_integer<std::size_t>(name).value_or(SIZE_MAX);
+    for (json_children child(container, known); index != SIZE_MAX && child.next();) {
+        if (is_object ? has_name(child.name, name) : index-- == 0)
             return child.value;
     }
     return {};

@@ -9,6 +9,7 @@
 #include <array>
 #include <charconv>
 #include <chrono>
+#include <cmath>
 #include <concepts>
 #include <string>
 #include <string_view>
@@ -33,11 +34,26 @@ PAGEWALK_DECL std::string float_json(std::string_view digits, const value_place&
 PAGEWALK_DECL std::string container_json(std::string_view brackets, std::vector<std::string> parts,
                                          bool sort);
 
+/// The places of `pointers`, with each after those that it lies beneath.
+PAGEWALK_DECL std::vector<std::size_t> outermost_first(const std::vector<std::string>& pointers);
+
 /// Puts `json` at the last pointer of `place`, unless another member has put something else there.
 PAGEWALK_DECL void add_json(std::string& object, const value_place& place, std::string_view json);
 
 template <class T, class Codec = by_type>
 std::string write_value(const T& value, const value_place& place, const Codec& codec = {});
+
+/// A `min()` or `max()` that stands for "never" would overflow, or not be read back.
+template <class Time>
+instant instant_to_write(const Time& time, const value_place& place) {
+    if constexpr (!std::derived_from<Time, instant>) {
+        const std::chrono::duration<double> count = time.time_since_epoch();
+        const std::chrono::duration<double> whole(std::floor(count.count()));
+        if (!detail::fits_in<typename Time::duration>(whole) || !detail::fits_in<duration>(whole))
+            refuse_to_write(error_kind::bad_row, place, "the time is at the end of its type's range");
+    }
+    return time;
+}
 
 template <class T>
 std::string write_scalar(const T& value, const value_place& place) {
@@ -50,7 +66,7 @@ std::string write_scalar(const T& value, const value_place& place) {
         return detail::float_json({digits.data(), std::to_chars(digits.data(), &digits.back(), value).ptr},
                                   place);
     } else if constexpr (json_time<T> || json_epoch<T>) {
-        return detail::time_json(value, {epoch_unit_of<T>}, place);
+        return detail::time_json(detail::instant_to_write(value, place), {epoch_unit_of<T>}, place);
     } else if constexpr (std::same_as<T, std::chrono::year_month_day>) {
         return detail::date_json(value, place);
     } else if constexpr (std::same_as<T, raw_json>) {
@@ -92,6 +108,26 @@ std::string write_contents(const Container& all, const value_place& place, const
         json_map<Container> ? "{}" : "[]", std::move(parts), requires { typename Container::hasher; });
 }
 
+/// JSON has no tag for the alternative, so it is read back to see that it is the same.
+template <class Variant>
+std::string write_variant(const Variant& value, const value_place& place) {
+    page_bytes page;
+    page.body = std::visit([&place](const auto& held) { return detail::write_value(held, place); }, value);
+    page.ids.emplace_back();
+    page.make_room_to_decode();
+    const value_origin origin{page, 0};
+    std::size_t index = std::variant_npos;
+    try {
+        index = detail::value_as<Variant>({page.body, origin, place}).index();
+    } catch (const error& problem) {
+        refuse_to_write(problem.kind(), place, cat({"it could not be read back: ", problem.details().cause}));
+    }
+    if (index != value.index())
+        refuse_to_write(error_kind::bad_row, place,
+                        "it would be read back as another alternative of its variant");
+    return std::move(page.body);
+}
+
 template <class T, class Codec>
 std::string write_value(const T& value, const value_place& place, const Codec& codec) {
     if constexpr (Codec::template takes<T>) {
@@ -107,11 +143,15 @@ std::string write_value(const T& value, const value_place& place, const Codec& c
     } else if constexpr (named_enum<T>) {
         return detail::write_enum(value, place);
     } else if constexpr (is_variant<T>) {
-        return std::visit([&place](const auto& held) { return detail::write_value(held, place); }, value);
+        return detail::write_variant(value, place);
     } else if constexpr (!json_container<T>) {
         return detail::members_of<T>().write(value, place);
     } else if constexpr (json_optional<T>) {
-        return value ? detail::write_value(*value, place, codec) : "null";
+        std::string text = value ? detail::write_value(*value, place, codec) : "null";
+        if (value && text == "null")
+            refuse_to_write(error_kind::bad_row, place,
+                            "an optional that holds a null would be read back as empty");
+        return text;
     } else {
         return detail::write_contents(value, place, codec);
     }

@@ -42,12 +42,33 @@ std::string container_json(std::string_view brackets, std::vector<std::string> p
     return text + brackets.back();
 }
 
+std::vector<std::size_t> outermost_first(const std::vector<std::string>& pointers) {
+    std::vector<std::size_t> order;
+    for (std::ptrdiff_t depth = 0; order.size() < pointers.size(); ++depth) {
+        for (std::size_t i = 0; i < pointers.size(); ++i) {
+            const auto is_above = [&](const std::string& each) { return is_beneath(pointers[i], each); };
+            if (std::count_if(pointers.begin(), pointers.end(), is_above) == depth)
+                order.push_back(i);
+        }
+    }
+    return order;
+}
+
 void add_json(std::string& object, const value_place& place, std::string_view json) {
+    constexpr std::string_view clash = "two members with other values share this place";
+    for (std::size_t end = 0; (end = place.pointer.find('/', end + 1)) != std::string_view::npos;) {
+        if (const std::string_view above = find_value(object, place.pointer.substr(0, end));
+            above == "null") {
+            if (json != above)
+                refuse_to_write(error_kind::bad_setting, place, clash);
+            return;
+        }
+    }
     const std::string_view held = object == "{}" ? std::string_view() : find_value(object, place.pointer);
     if (held.empty())
         object = with_value(object, place.pointer, json);
     else if (held != json)
-        refuse_to_write(error_kind::bad_setting, place, "two members with other values share this place");
+        refuse_to_write(error_kind::bad_setting, place, clash);
 }
 
 } // namespace pagewalk::detail

@@ -89,6 +89,11 @@ constexpr double fewest_pages_to_split(order sorted) {
 inline double work_left(const slice& part, order sorted, instant now, std::size_t width) {
     if (part.indivisible || !part.reached || (sorted == order::other && part.sample.size() < 2))
         return 0;
+    // A bound that is sent wider brings rows from before the slice, and would bring them to each of its
+    // parts.
+    if (sorted == order::oldest_first ? part.reached < part.from
+                                      : sorted == order::newest_first && part.to && part.reached > part.to)
+        return 0;
     const double plenty = 12.0 * static_cast<double>(width);
     if (part.trend == order::other)
         return part.pages_left.value_or(part.from || part.to ? 0 : plenty);

@@ -18,6 +18,7 @@ public:
 
     [[nodiscard]] PAGEWALK_DECL response answer(const request& question, const server_state& server) const;
 
+    [[nodiscard]] bool ends_on_empty_page() const { return style_.token_always; }
     [[nodiscard]] std::string key(const testing::record& row) const { return shape_.key(row); }
     [[nodiscard]] std::string json(const testing::record& row) const { return shape_.json(row); }
 

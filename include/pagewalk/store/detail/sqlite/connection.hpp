@@ -131,6 +131,17 @@ public:
         return work();
     }
 
+    /// Whether `text` would be read back as it is. In UTF-16, SQLite replaces U+FFFF and the like. The file
+    /// must have a table, which fixes its encoding.
+    bool keeps(std::string_view text) {
+        const auto gives = [](query&& asked, std::string_view value) {
+            return asked.next() && asked.text(0) == value;
+        };
+        if (!is_utf8_)
+            is_utf8_ = gives(select("PRAGMA encoding"), "UTF-8");
+        return *is_utf8_ || gives(select("SELECT ?", text), text);
+    }
+
     void run_script(const char* sql) const { check(sqlite3_exec(handle(), sql, nullptr, nullptr, nullptr)); }
 
     /// `sql` is a literal, prepared once. The values must outlive the result.
@@ -209,6 +220,7 @@ private:
 
     std::string path_;
     std::string file_;
+    std::optional<bool> is_utf8_;
     duration busy_timeout_;
     cancellation cancel_;
     std::chrono::steady_clock::time_point busy_since_;

@@ -64,10 +64,15 @@ inline bool apply_change(sqlite_connection& db, std::int64_t stream, const row_c
     const std::string whole = one.read->change() == change::patch
                                   ? body_after(stored_body(db, stream, one.key).value_or(""), *one.read)
                                   : "";
+    const std::string_view body = whole.empty() ? one.read->json() : std::string_view(whole);
+    if (!db.keeps(one.key) || !db.keeps(body)) {
+        fail(error_kind::store, {"row \"", excerpt(one.key), "\" holds text that SQLite would change, since ",
+                                 db.path(), " is in UTF-16; use a file in UTF-8"});
+    }
     return db.change(
         "INSERT INTO pagewalk_rows (stream, key, body) VALUES (?, ?, ?) ON CONFLICT (stream, key) "
         "DO UPDATE SET body = excluded.body WHERE NOT pagewalk_same(body, excluded.body)",
-        stream, one.key, whole.empty() ? one.read->json() : std::string_view(whole));
+        stream, one.key, body);
 }
 
 } // namespace pagewalk::detail
