@@ -134,9 +134,8 @@ TEST_CASE("calls overlap only if the source says that they may" * doctest::test_
 }
 
 TEST_CASE("a key may be several members, which no spelling confuses") {
-    const std::vector<line> all{{"a", 1}, {"a", 2}, {"a/1", 2}};
-    CHECK(keys(pagewalk::rows(pagewalk::source([&all](const position&) { return all; },
-                                               pagewalk::single_page()))) == "a/1 a/2 a~11/2");
+    const auto all = [](const position&) { return std::vector<line>{{"a", 1}, {"a", 2}, {"a/1", 2}}; };
+    CHECK(keys(pagewalk::rows(pagewalk::source(all, pagewalk::single_page()))) == "a/1 a/2 a~11/2");
 }
 
 struct by_doubling {

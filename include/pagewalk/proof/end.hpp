@@ -76,7 +76,7 @@ inline void judge_end(const end_signs& seen, findings& found) {
     // The end is an edge that no window overlaps.
     found.ended = true;
     // The total of an only page may be no more than its length, so it does not make up for a refusal.
-    const bool counted = seen.total_met && !(seen.only_page && seen.beyond > beyond::repeated);
+    const bool counted = seen.total_met && (!seen.only_page || seen.beyond <= beyond::repeated);
     const bool explained = !seen.denied && !seen.owed && (seen.is_short || seen.total_met);
     if (seen.beyond == beyond::repeated && seen.only_page && !explained) {
         found.kind = error_kind::broken_contract;

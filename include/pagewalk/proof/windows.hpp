@@ -98,7 +98,7 @@ public:
         const bool is_next = page.notes.in_turn && follows_frontier(now.at) && !overshot;
         // Where rows are filtered out, the page after may begin inside the frontier and still bring nothing.
         const bool is_rest = (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() &&
-                             now.first() != q.frontier.first();
+                             now.first() != q.frontier.first() && q.frontier.holds(now.first());
         if (is_next && !(joins && now.signs.stated) && (now.rows.empty() || repeats(now)))
             return take_nothing(now.rows.empty() || is_rest ? refusal : beyond::repeated);
         if (!joins && (!is_next || now.rows.empty()))
@@ -197,8 +197,9 @@ private:
         const std::uint64_t rows = page.rows.size();
         const std::uint64_t echo = page.size >= rows ? *page.size : 0;
         longest_ = echo > 0 && echo < at.size ? echo : std::max({longest_, rows, echo});
+        // Until a page has had a row the size is not known, and a step must not pass all that a total counts.
         const std::uint64_t unknown =
-            numbered_ && page.total > 0U ? 1 : at.size; // No page has had a row yet.
+            page.total > 0U ? std::min(numbered_ ? 1 : (*page.total / 8) + 1, at.size) : at.size;
         std::uint64_t size = longest_ == 0 ? unknown : std::max(rows, std::min(at.size, longest_));
         overfills_ = overfills_ || rows > at.size;
         size = longest_ > 0 && (page.fixed_size || overfills_) && usual_ > 0 ? longest_ : size;

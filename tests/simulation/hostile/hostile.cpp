@@ -98,10 +98,12 @@ TEST_CASE("large worlds") {
 
 TEST_CASE("rare worlds") {
     for (const std::uint64_t seed : {
-             8'014'427U, // Among hidden rows, one is replaced between two walks.
-             9'220'959U, // Slices are asked for wider than they are.
-             9'281'751U, // A replica refuses the page after one whose length is its total.
-             9'309'180U, // A tie loses a row, and then the total moves.
+             8'014'427U,  // Among hidden rows, one is replaced between two walks.
+             9'220'959U,  // Slices are asked for wider than they are.
+             9'281'751U,  // A replica refuses the page after one whose length is its total.
+             9'309'180U,  // A tie loses a row, and then the total moves.
+             10'459'642U, // A rounded offset repeats a page that has slid by one row.
+             10'481'874U, // The first page is hidden, and the size asked for passes the whole list.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

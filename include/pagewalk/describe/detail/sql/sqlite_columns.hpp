@@ -163,10 +163,10 @@ private:
              "CASE WHEN tail GLOB '.[0-9]*' THEN ltrim(substr(tail, 2), '0123456789') ELSE tail END AS rest",
              cat({"substr(substr(tail, 2, max(length(tail) - length(rest) - 1, 0)) || '000000', 1, 6) ",
                   "AS fraction, upper(substr(rest, 1 + (rest GLOB ' *'))) AS zone"}),
-             "datetime(day || ' ' || substr(clock, 2) || CASE WHEN zone IN ('', 'Z', 'UTC') THEN 'Z' "
-             "WHEN zone GLOB '[-+][01][0-9]' THEN zone || ':00' "
-             "WHEN zone GLOB '[-+][01][0-9][0-5][0-9]' OR zone GLOB '[-+][01][0-9]:[0-5][0-9]' "
-             "THEN substr(zone, 1, 3) || ':' || substr(zone, -2) END, '+0 days') AS utc"},
+             cat({"datetime(day || ' ' || substr(clock, 2) || CASE WHEN zone IN ('', 'Z', 'UTC') THEN 'Z' ",
+                  "WHEN zone GLOB '[-+][01][0-9]' THEN zone || ':00' ",
+                  "WHEN zone GLOB '[-+][01][0-9][0-5][0-9]' OR zone GLOB '[-+][01][0-9]:[0-5][0-9]' ",
+                  "THEN substr(zone, 1, 3) || ':' || substr(zone, -2) END, '+0 days') AS utc"})},
             "utc || '.' || substr(fraction, 1, 3) || rtrim(substr(fraction, 4), '0')",
             "date(day, '+0 days') = day AND day >= '0001' AND utc >= '0001' AND substr(clock, 2) < '24' AND "
             "clock GLOB '[T ][0-9][0-9]:[0-9][0-9]*' AND "
