@@ -92,6 +92,7 @@ struct page_notes {
     trust_settings trust{};
     duration span{};            ///< As in `cap_settings`.
     instant started{};          ///< When the walk began, by the server's clock if it tells.
+    instant surely_started{};   ///< The same, and earlier if only the client's clock does.
     bool first_load = false;    ///< It is for a store, and has no checkpoint to start from.
     bool in_turn = true;        ///< The page was asked for after the one before it had come.
     duration age{};             ///< How long a cache has held the reply.

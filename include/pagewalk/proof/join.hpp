@@ -37,7 +37,8 @@ struct window {
 
     PAGEWALK_NOINLINE static window of(const page_info& page) {
         window made{std::vector<row>(page.rows.size()), page.rows.empty() || page.rows.front().content != 0};
-        const version settled = page.notes.stable_order ? version() : settled_before(page.notes.started);
+        const version settled =
+            page.notes.stable_order ? version() : settled_before(page.notes.surely_started);
         for (row* out = made.rows.data(); const row_id& id : page.rows) {
             const std::uint64_t key = hash_bytes_inline(id.key);
             *out++ = {key, identity(key, id), fingerprint(key, id), is_recent(id.version, settled),
@@ -205,8 +206,8 @@ public:
             made.evidence = evidence(findings());
         } else if (!made.discard && made.gap_free && !page.rows.empty()) {
             covered_.add(window::of(page));
-            reached_ =
-                std::max(reached_, check_order(page.rows, order::oldest_first, page.notes.started).passed);
+            reached_ = std::max(
+                reached_, check_order(page.rows, order::oldest_first, page.notes.surely_started).passed);
         }
     }
 

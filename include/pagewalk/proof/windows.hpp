@@ -92,7 +92,8 @@ public:
         q.alike = !joins && shared.strength != likeness::none;
 
         // An empty first page told nothing of the size, so the step from it may have been too long.
-        const bool overshot = !numbered_ && q.frontier.rows.empty() && now.at.size < q.frontier.at.size;
+        const bool overshot = !numbered_ && q.frontier.rows.empty() &&
+                              now.at.size < std::max(q.frontier.at.size, q.last_empty.value_or(place()).size);
         if (overshot)
             forget_beyond();
         const bool is_next = page.notes.in_turn && follows_frontier(now.at) && !overshot;
@@ -197,9 +198,10 @@ private:
         const std::uint64_t rows = page.rows.size();
         const std::uint64_t echo = page.size >= rows ? *page.size : 0;
         longest_ = echo > 0 && echo < at.size ? echo : std::max({longest_, rows, echo});
+        const std::uint64_t total = page.total.value_or(query_.count.total().value_or(0));
         // Until a page has had a row the size is not known, and a step must not pass all that a total counts.
         const std::uint64_t unknown =
-            page.total > 0U ? std::min(numbered_ ? 1 : (*page.total / 8) + 1, at.size) : at.size;
+            total > 0 ? std::min(numbered_ ? 1 : (total / 8) + 1, at.size) : at.size;
         std::uint64_t size = longest_ == 0 ? unknown : std::max(rows, std::min(at.size, longest_));
         overfills_ = overfills_ || rows > at.size;
         size = longest_ > 0 && (page.fixed_size || overfills_) && usual_ > 0 ? longest_ : size;
@@ -364,10 +366,13 @@ private:
         const reading& edge = q.frontier;
         const bool again = same_request(now.at, edge.at);
         const bool unmoved = page.notes.in_turn && again && now.last() == edge.last();
+        // A page that has shrunk, and is not the last, has taken in rows that are filtered out.
+        const bool took_hidden = now.at.rows < edge.at.rows && (now.signs.denied || now.promises_more);
         const bool nothing_entered =
-            begins && std::all_of(now.rows.begin(),
-                                  now.rows.begin() + std::min(std::ssize(now.rows), std::ssize(edge.rows)),
-                                  [&edge](const window::row& each) { return edge.holds(each.identity); });
+            begins && !took_hidden &&
+            std::all_of(now.rows.begin(),
+                        now.rows.begin() + std::min(std::ssize(now.rows), std::ssize(edge.rows)),
+                        [&edge](const window::row& each) { return edge.holds(each.identity); });
         const bool is_roomier = !asked_beyond() && !q.waiting && now.last() == edge.last() &&
                                 now.at.end() == edge.at.end() && now.at.reach() > edge.at.reach();
         const bool only_appends =

@@ -1,5 +1,6 @@
 // Every cursor and order against a server that bends the rules. PAGEWALK_HISTORIES and PAGEWALK_FIRST_SEED
 // choose the large worlds, and a single one is traced. PAGEWALK_EXHAUSTIVE=1 makes every tiny world.
+// PAGEWALK_RULE gives the servers that the search for that rule's faults meets.
 
 #include "worlds.hpp"
 
@@ -91,7 +92,10 @@ TEST_CASE("tiny worlds with two writes") {
 TEST_CASE("large worlds") {
     tally seen;
     const std::uint64_t count = from_environment("PAGEWALK_HISTORIES", 3000);
+    searched_rule =
+        static_cast<rule>(from_environment("PAGEWALK_RULE", static_cast<std::uint64_t>(rule::none)));
     run_large(from_environment("PAGEWALK_FIRST_SEED", 1), count, seen, false);
+    searched_rule = rule::none;
     sum_up(seen);
     CHECK(seen.removed >= count / 10);
 }
@@ -104,6 +108,10 @@ TEST_CASE("rare worlds") {
              9'309'180U,  // A tie loses a row, and then the total moves.
              10'459'642U, // A rounded offset repeats a page that has slid by one row.
              10'481'874U, // The first page is hidden, and the size asked for passes the whole list.
+             11'265'772U, // A tie fills a declared cap, and the total leaves out hidden rows.
+             11'306'620U, // Overlapping pages are asked for with the very tokens that the server gave.
+             11'357'612U, // Hidden rows enter before a bridged end.
+             11'485'889U, // Only the first of several empty pages has a total.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

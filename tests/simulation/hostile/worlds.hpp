@@ -90,7 +90,7 @@ inline void favour_searched_rule(habits& bent) {
     case rule::settled_row:
         bent.paging = paging::anchor_page;
         bent.sorting = sorting::oldest_first;
-        break;
+        [[fallthrough]];
     case rule::settled_mark: bent.quirks[6] = number(stamping::stale_index); break;
     case rule::complete_listing: bent.quirks[9] = number(replicas::cached); break;
     case rule::test_cap:

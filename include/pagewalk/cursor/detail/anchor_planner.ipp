@@ -88,7 +88,7 @@ version anchor_planner::choose(const page_info& page) const {
     const auto before_newest = std::upper_bound(rising.begin(), rising.end(), newest, std::greater<>());
     bool suspect = cautious_;
     if (newest.kind() == version_kind::time) {
-        const version recent = settled_before(page.notes.started);
+        const version recent = settled_before(page.notes.surely_started);
         const auto settled = std::lower_bound(rising.begin(), rising.end(), recent, std::greater<>());
         if (settled != rising.begin() && settled != rising.end())
             return *settled;

@@ -96,7 +96,7 @@ step token_walk::page_on(position& at, page_info page) {
         page.more = has_next;
     page.fixed_size = !sized_;
     saw_empty_page_ = saw_empty_page_ || (page.rows.empty() && has_next);
-    if (at.notes.made_up || !at.token)
+    if (at.notes.made_up || !at.token || at.size < at.notes.largest) // Such a page is meant to overlap.
         repeats_ = {};
     repeats_.note(page.rows);
     issued_ = page.next;

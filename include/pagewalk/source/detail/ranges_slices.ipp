@@ -296,7 +296,8 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
     const bool was_refused = made.evidence.get() != nullptr &&
                              (made.evidence.get()->missing != nullptr || made.evidence.get()->rejected);
     const bool stops_short =
-        total ? total > read : lane.read.hides_rows() || page.before.offset + page.before.size >= cap;
+        total > read ||
+        (total != read && (lane.read.hides_rows() || page.before.offset + page.before.size >= cap));
     const bool is_cut =
         full || (made.last && (total >= cap || was_refused || (read * 2 >= cap && stops_short)));
     std::vector<slice> rest =

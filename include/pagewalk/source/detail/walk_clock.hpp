@@ -43,6 +43,11 @@ public:
     [[nodiscard]] instant local() const { return local_; }
     /// The best guess, for choices that cannot lose a row.
     [[nodiscard]] instant about() const { return server_.value_or(local_); }
+    /// For telling which rows are surely old. The client's clock is believed to within a day.
+    [[nodiscard]] instant surely() const {
+        return server_.value_or(std::max(local_, instant::min() + std::chrono::days(1)) -
+                                std::chrono::days(1));
+    }
     /// No later than the truth, for watermarks.
     [[nodiscard]] instant at_least() const {
         return std::max(server_.value_or(applies(rule::server_clock) ? shown_ : local_) - stale_by_,

@@ -54,6 +54,7 @@ void walk_state::annotate(lane_state& lane, batch_state& page, const read_span& 
     notes.trust = plan.trust;
     notes.span = plan.cap.span;
     notes.started = clock.about();
+    notes.surely_started = clock.surely();
     // What was written since the walk began is read again by the next one.
     notes.first_load = wanted.as_batches && (!keeper || keeper->began.mark.empty()) &&
                        !is_recent(lane.at.since, notes.started);
