@@ -49,7 +49,7 @@ TEST_CASE("without content, nothing shows that a row is unchanged") {
 
 TEST_CASE("a row that has just changed joins nothing alone, since an index may show it in its old place") {
     auto later = window("cde");
-    later.rows[0].recent = true;
+    later.rows[0].unsettled = true;
     CHECK(pagewalk::detail::compare(window("abc"), later).strength == likeness::none);
 }
 

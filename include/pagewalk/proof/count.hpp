@@ -94,6 +94,9 @@ public:
             found.missing =
                 "the list ends well before its total; declare the server's `cap` on results, or leave "
                 "`total` out if it counts another list";
+        } else if (found.rejected && quiet_ && !reordered_ && lacks(whole.places)) {
+            found.missing =
+                "the server refuses to go further, though its total counts more rows; declare its `cap`";
         } else if (is_cut || lacks(whole.places)) {
             found.suspect("the list gave fewer rows than its total");
             const bool is_round = is_cut && !whole.hides_rows && looks_like_cap(whole.end, 100, 100);

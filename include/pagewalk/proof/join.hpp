@@ -27,7 +27,8 @@ struct window {
         std::uint64_t key;      ///< A hash of the key, or 0 in a saved row...
         std::uint64_t identity; ///< ...and the version...
         std::uint64_t exact;    ///< ...and the content.
-        bool recent;            ///< It changed so lately that an index may still have it in its old place.
+        bool recent = false;    ///< It changed so lately that an index may still have it in its old place...
+        bool unsettled = false; ///< ...or it may have, if the client's clock is fast.
         bool dated = false;     ///< An edit would show in its version.
     };
 
@@ -37,11 +38,15 @@ struct window {
 
     PAGEWALK_NOINLINE static window of(const page_info& page) {
         window made{std::vector<row>(page.rows.size()), page.rows.empty() || page.rows.front().content != 0};
-        const version settled =
-            page.notes.stable_order ? version() : settled_before(page.notes.surely_started);
+        const version settled = page.notes.stable_order ? version() : settled_before(page.notes.started);
+        const version surely = settled ? settled_before(page.notes.surely_started) : version();
         for (row* out = made.rows.data(); const row_id& id : page.rows) {
             const std::uint64_t key = hash_bytes_inline(id.key);
-            *out++ = {key, identity(key, id), fingerprint(key, id), is_recent(id.version, settled),
+            *out++ = {key,
+                      identity(key, id),
+                      fingerprint(key, id),
+                      is_recent(id.version, settled),
+                      is_recent(id.version, surely),
                       id.version.kind() == version_kind::time};
         }
         return made;
@@ -51,8 +56,7 @@ struct window {
     PAGEWALK_NOINLINE static window saved_in(const position_notes& notes) {
         window made;
         for (std::size_t i = 0; i < notes.anchors.size(); ++i)
-            made.rows.push_back(
-                {0, i < notes.identities.size() ? notes.identities[i] : 0, notes.anchors[i], false});
+            made.rows.push_back({0, i < notes.identities.size() ? notes.identities[i] : 0, notes.anchors[i]});
         return made;
     }
     PAGEWALK_NOINLINE void save(position_notes& notes) const {
@@ -116,7 +120,7 @@ PAGEWALK_NOINLINE inline overlap compare(const window& earlier, const window& la
         if ((equal && later.has_content && (paired || i == 0 || j == 0)) || !applies(rule::unmoved_row))
             strength = likeness::unchanged;
         const bool may_be_stale =
-            b[j].recent && a.size() > 1 && (!paired || (leaps && !a[0].recent && a[0].key != 0));
+            b[j].unsettled && a.size() > 1 && (!paired || (leaps && !a[0].unsettled && a[0].key != 0));
         if (strength >= best.strength && !(may_be_stale && applies(rule::settled_row)))
             best = {strength, j, earlier.start + static_cast<std::int64_t>(i) - static_cast<std::int64_t>(j),
                     best.reordered};

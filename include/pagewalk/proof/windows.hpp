@@ -72,7 +72,7 @@ public:
 
     PAGEWALK_NOINLINE sight take(const position& at, const page_info& page, beyond refusal = beyond::empty) {
         query& q = query_;
-        reading& now = q.latest = read(at, page);
+        reading& now = q.latest = read(at, page, refusal != beyond::empty);
         q.found.covered = false;
         const bool begins = now.at.offset == 0 && refusal == beyond::empty && at.since <= q.since;
         if (q.closing)
@@ -194,7 +194,7 @@ private:
         bool placed_blind = false;
     };
 
-    reading read(const position& at, const page_info& page) {
+    reading read(const position& at, const page_info& page, bool refused = false) {
         const std::uint64_t rows = page.rows.size();
         const std::uint64_t echo = page.size >= rows ? *page.size : 0;
         longest_ = echo > 0 && echo < at.size ? echo : std::max({longest_, rows, echo});
@@ -223,10 +223,10 @@ private:
         const bool only_page =
             now.at.offset == 0 && rows < at.size && echo == 0 && !looks_like_page_size(rows);
         // A server that passes over an unusual size has one of its own, and then counts by that.
-        const bool size_is_sure = !numbered_ || echo > 0 || at.page == 1 ||
-                                  (size == at.size && (at.size == usual_ || takes_sizes_));
-        may_hide_rows_ = may_hide_rows_ || (rows < at.size && (now.promises_more || more == true));
-        takes_sizes_ = takes_sizes_ || (at.size != usual_ && rows == at.size);
+        const bool size_is_sure =
+            !numbered_ || echo > 0 || at.page == 1 || (size == at.size && at.size == usual_);
+        may_hide_rows_ =
+            may_hide_rows_ || (rows < at.size && !refused && (now.promises_more || more == true));
         now.signs = {.stated = more == false || (!more && page.notes.trust.short_page && rows < at.size) ||
                                (!more && !now.promises_more && now.at.offset == 0 && rows == 0),
                      .denied = more.value_or(false),
@@ -366,17 +366,18 @@ private:
         const reading& edge = q.frontier;
         const bool again = same_request(now.at, edge.at);
         const bool unmoved = page.notes.in_turn && again && now.last() == edge.last();
-        // A page that has shrunk, and is not the last, has taken in rows that are filtered out.
-        const bool took_hidden = now.at.rows < edge.at.rows && (now.signs.denied || now.promises_more);
+        // A page that is short, and not the last, may have taken in rows that are filtered out.
+        const bool hides =
+            now.at.rows < std::max(edge.at.rows, now.at.size) && (now.signs.denied || now.promises_more);
         const bool nothing_entered =
-            begins && !took_hidden &&
+            begins && !hides &&
             std::all_of(now.rows.begin(),
                         now.rows.begin() + std::min(std::ssize(now.rows), std::ssize(edge.rows)),
                         [&edge](const window::row& each) { return edge.holds(each.identity); });
         const bool is_roomier = !asked_beyond() && !q.waiting && now.last() == edge.last() &&
                                 now.at.end() == edge.at.end() && now.at.reach() > edge.at.reach();
         const bool only_appends =
-            page.notes.order == order::oldest_first && !edge.rows.empty() && !edge.rows.back().recent;
+            page.notes.order == order::oldest_first && !edge.rows.empty() && !edge.rows.back().unsettled;
         const bool no_entry = (nothing_entered || only_appends) && page.notes.age == duration::zero();
         restless_ = restless_ || (again && !unmoved && edge.at.rows == edge.at.size && !only_appends);
         if (begins) {
@@ -547,7 +548,6 @@ private:
     window::row suspect_{};      // A row that came again with other content.
     bool rows_differ_ = false;   // Rows differ on every read, so keys and versions must do.
     bool overfills_ = false;     // It has given more rows than were asked for.
-    bool takes_sizes_ = false;   // It has filled a size other than the usual.
     bool hides_rows_ = false;    // A short page was not the last...
     bool may_hide_rows_ = false; // ...or it may only have been cut.
     bool totals_page_ = false;   // Its total is only the length of the page.

@@ -112,6 +112,13 @@ TEST_CASE("rare worlds") {
              11'306'620U, // Overlapping pages are asked for with the very tokens that the server gave.
              11'357'612U, // Hidden rows enter before a bridged end.
              11'485'889U, // Only the first of several empty pages has a total.
+             12'284'572U, // One hidden row takes the place of another before a bridged edge.
+             12'307'056U, // A size that is not on the menu makes a short page, and an estimate agrees.
+             12'413'150U, // Ties are shuffled, and there is no `Date`.
+             12'431'940U, // A widened `until` passes midnight.
+             12'505'342U, // A tie with hidden rows fills a declared cap.
+             12'524'567U, // A rounded offset meets the total, before a refusal at a cap.
+             12'624'030U, // Slices would be far narrower than the bounds that are sent.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

@@ -172,7 +172,7 @@ bool window_planner::step_back(position& at, const window_proof& proof, const pa
 void window_planner::aim_on(position& at, const window_proof& proof, std::uint64_t leap) {
     const window_proof::reading& edge = proof.frontier();
     tries_.rung = freest(proof);
-    const bool needs_pair = proof.rows_differ() || (!edge.rows.empty() && edge.rows.back().recent);
+    const bool needs_pair = proof.rows_differ() || (!edge.rows.empty() && edge.rows.back().unsettled);
     const std::uint64_t least = needs_pair ? 2 : 1;
     const std::uint64_t wide = std::max(std::min(wanted_overlap(proof), edge.at.rows / 2), least);
     for (const std::uint64_t overlap : {wide, least}) {

@@ -89,6 +89,11 @@ private:
     bool falls_ = true;
 };
 
+/// How far a request may reach by the server's count, which includes rows that it filters out.
+inline std::uint64_t reach_of(const position& at) {
+    return std::max(at.page * at.size, at.offset + at.size);
+}
+
 inline version median_version(std::span<const row_id> rows) {
     std::vector<version> all;
     all.reserve(rows.size());

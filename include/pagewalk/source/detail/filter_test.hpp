@@ -204,7 +204,7 @@ private:
                  {"the `since` filter cannot be tested: each row that is asked for by "
                   "its own version has changed by then; see `trust.since`"});
         } else {
-            witness_ = {};
+            witness_ = has_version(*page, witness_) ? witness_ : version();
             // The very first rows may be those that go, as in a queue.
             pick_witness(*page, samples_ % 2 == 0 ? page->ids.size() / 4 : 0, (page->ids.size() + 1) / 2,
                          started);

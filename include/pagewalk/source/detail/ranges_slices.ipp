@@ -146,10 +146,6 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
         versions.oldest <
             earlier(page.before.since, std::max<duration>(state.plan.since_slack, std::chrono::days(1)), 2))
         lane.pace.indivisible = true;
-    const std::chrono::seconds widened(filter_.spelling().widen);
-    if (lane.range.from && widened > std::chrono::seconds(1) &&
-        later(lane.range.from, 10 * widened, 0) > (lane.range.to ? lane.range.to : state.clock.about()))
-        lane.pace.indivisible = true;
 
     const auto place =
         std::find_if(lanes_.begin(), lanes_.end(), [&lane](const lane_type& each) { return &each == &lane; });
@@ -207,6 +203,8 @@ void ranges::split_lanes() {
     const instant now = state_->first.until ? std::min(state_->first.until.time(), state_->clock.about())
                                             : state_->clock.about();
     const double fewest = fewest_pages_to_split(sorted);
+    // Bounds that are sent wider make each slice read rows of its neighbours, which must stay a small share.
+    const std::chrono::seconds narrowest(filter_.spelling().widen > 1 ? 5 * filter_.spelling().widen : 0);
     // In no order there is no second chance, so a slice is split though no request is idle, up to a bound on
     // what that can waste.
     while (sorted == order::other ? splits_ <= 8 * state_->width : lanes_.size() < state_->width) {
@@ -230,7 +228,7 @@ void ranges::split_lanes() {
                                                                      : state_->width - lanes_.size() + 1);
         const double each_part = sorted == order::other ? fewest / 2 : std::max(second, fewest);
         const double parts = std::clamp(std::floor(most / each_part), 2.0, room);
-        const auto cuts = cut_points(slowest->pace, now, most, static_cast<std::size_t>(parts));
+        const auto cuts = cut_points(slowest->pace, now, most, static_cast<std::size_t>(parts), narrowest);
         slowest->pace.seconds_a_page *= cuts.empty() ? 0 : 1; // Until its next page.
         slowest->pace.sample.clear();
         if (!cuts.empty())
@@ -296,8 +294,7 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
     const bool was_refused = made.evidence.get() != nullptr &&
                              (made.evidence.get()->missing != nullptr || made.evidence.get()->rejected);
     const bool stops_short =
-        total > read ||
-        (total != read && (lane.read.hides_rows() || page.before.offset + page.before.size >= cap));
+        total > read || (total != read && (lane.read.hides_rows() || reach_of(page.before) >= cap));
     const bool is_cut =
         full || (made.last && (total >= cap || was_refused || (read * 2 >= cap && stops_short)));
     std::vector<slice> rest =
@@ -316,8 +313,7 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
 bool ranges::may_recover(const lane_type& lane, const error_details& fault) const {
     const std::uint64_t cap = state_->plan.cap.rows;
     return cap == 0 || lane.at.offset == 0 || fault.status == 404 || fault.status == 416 ||
-           std::max(lane.at.page * lane.at.size, lane.at.offset + lane.at.size) <= cap ||
-           lane.at.offset * 2 >= cap;
+           reach_of(lane.at) <= cap || lane.at.offset * 2 >= cap;
 }
 
 /// An edit moves a row from a slice that has not read it to the highest. If that has ended, the rows which

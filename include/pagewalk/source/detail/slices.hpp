@@ -89,11 +89,6 @@ constexpr double fewest_pages_to_split(order sorted) {
 inline double work_left(const slice& part, order sorted, instant now, std::size_t width) {
     if (part.indivisible || !part.reached || (sorted == order::other && part.sample.size() < 2))
         return 0;
-    // A bound that is sent wider brings rows from before the slice, and would bring them to each of its
-    // parts.
-    if (sorted == order::oldest_first ? part.reached < part.from
-                                      : sorted == order::newest_first && part.to && part.reached > part.to)
-        return 0;
     const double plenty = 12.0 * static_cast<double>(width);
     if (part.trend == order::other)
         return part.pages_left.value_or(part.from || part.to ? 0 : plenty);
@@ -111,9 +106,9 @@ inline double work_left(const slice& part, order sorted, instant now, std::size_
 }
 
 /// Where to cut what remains of a slice into about `parts`: whole seconds, rising. Rows tend to crowd toward
-/// the present, so the cuts of a slice that runs toward it do too.
+/// the present, so the cuts of a slice that runs toward it do too. No part is `narrowest` or less.
 PAGEWALK_NOINLINE inline std::vector<version> cut_points(const slice& part, instant now, double pages,
-                                                         std::size_t parts) {
+                                                         std::size_t parts, duration narrowest) {
     const bool rising = part.trend == order::oldest_first;
     // A bound that is sent wider brings rows from outside the slice. Cuts must lie inside it.
     instant high = part.to ? part.to.time() : now;
@@ -129,7 +124,8 @@ PAGEWALK_NOINLINE inline std::vector<version> cut_points(const slice& part, inst
         const instant at = part.trend == order::other ? part.sample[i * part.sample.size() / parts].time()
                                                       : high - std::chrono::floor<duration>(before);
         const version cut(at.whole_seconds());
-        if (cut > (cuts.empty() ? floor : cuts.back()) && cut < version(high))
+        if (earlier(cut, narrowest, 0) > (cuts.empty() ? floor : cuts.back()) &&
+            cut < earlier(high, narrowest, 0))
             cuts.push_back(cut);
     }
     return cuts;
