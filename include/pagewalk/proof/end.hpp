@@ -64,8 +64,10 @@ inline void judge_end(const end_signs& seen, findings& found) {
     found.rejected = seen.beyond == beyond::rejected && !seen.stated;
     if (seen.promised && seen.denied && !seen.stated)
         return;
-    if (seen.promised && !seen.stated)
+    if (seen.promised && !seen.stated) {
         found.suspect("the list ends on an empty page, which says that more rows follow");
+        found.lasts = true; // The next walk may give up at the same place.
+    }
     if (seen.stated || agree || waived || (nothing_beyond && seen.half_empty && !seen.denied && !seen.owed)) {
         found.ended = true;
         return;

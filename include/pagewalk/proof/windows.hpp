@@ -491,9 +491,10 @@ private:
         const bool hides = hides_rows_ || (end.signs.denied && q.last_empty);
         const std::uint64_t by_asked = numbered_ ? at.page * at.asked : at.offset + at.asked;
         const bool fits_size = q.count.total() <= by_asked && q.count.total() > by_asked - at.asked;
-        const std::uint64_t reach =
-            std::max({at.reach(), hides && q.last_empty ? q.last_empty->offset + at.asked : 0,
-                      hides && last.at.offset < at.reach() ? last.at.reach() : 0});
+        // Empty pages at the end may have been filtered out, but not more of them than lie before.
+        const std::uint64_t reach = std::max(
+            {at.reach(), hides && q.last_empty ? std::min(q.last_empty->offset, 2 * by_asked) + at.asked : 0,
+             hides && last.at.offset < at.reach() ? last.at.reach() : 0});
         q.closing = {std::max(places(q.frontier), places(end)),
                      at.end(),
                      fits_size || hides ? std::max(by_asked, reach) : reach,

@@ -119,6 +119,8 @@ TEST_CASE("rare worlds") {
              12'505'342U, // A tie with hidden rows fills a declared cap.
              12'524'567U, // A rounded offset meets the total, before a refusal at a cap.
              12'624'030U, // Slices would be far narrower than the bounds that are sent.
+             13'266'042U, // Two walks give up in a stretch of empty pages.
+             13'333'866U, // Empty pages follow a silent cap, up to the total.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");
