@@ -3,7 +3,9 @@
 #include "support/child.hpp"
 #endif
 
+#include <atomic>
 #include <fstream>
+#include <future>
 
 namespace checkpoint_file_test {
 
@@ -119,6 +121,27 @@ TEST_CASE_FIXTURE(fixture, "checkpoint_file has one writer at a time") {
     const auto lease = file.try_lease(api.stream());
     is_error(failure([&] { return pagewalk::sync(api.changes(), file, on_virtual_time()); }),
              error_kind::conflict);
+}
+
+TEST_CASE_FIXTURE(fixture, "a file can be read and locked while it is being replaced" *
+                               doctest::test_suite("threads")) {
+    namespace files = pagewalk::detail;
+    files::replace_file(path, "whole");
+    std::atomic<bool> writing = true;
+    auto reader = std::async(std::launch::async, [&] {
+        bool whole = true;
+        do {
+            whole = whole && files::read_file(path, 100) == "whole";
+            static_cast<void>(files::try_lock_file(path + ".lock"));
+        } while (writing);
+        return whole;
+    });
+    for (int i = 0; i < 100; ++i) {
+        CHECK_NOTHROW(files::replace_file(path, "whole"));
+        CHECK_NOTHROW(files::try_lock_file(path + ".lock"));
+    }
+    writing = false;
+    CHECK(reader.get());
 }
 
 TEST_CASE_FIXTURE(fixture, "checkpoint_file names a folder that is missing") {

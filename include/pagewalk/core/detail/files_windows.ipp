@@ -15,12 +15,27 @@
 
 namespace pagewalk::detail {
 
+/// Access is denied for a moment while a file is being renamed, removed or scanned for viruses, and so is a
+/// rename or a removal while it is being read. This tries again for two seconds while `is_denied` says so.
+inline void patiently(const auto& is_denied) {
+    for (std::chrono::milliseconds pause(1); is_denied() && pause.count() < 64; ++pause)
+        std::this_thread::sleep_for(pause);
+}
+
 class descriptor {
 public:
-    descriptor(const std::string& path, int flags, int sharing = _SH_DENYNO) {
+    /// With `alone`, it shares the file with no one, and does not wait for one that is there and held.
+    descriptor(const std::string& path, int flags, bool alone = false) {
         const std::filesystem::path native = native_path(path);
-        errno = ::_wsopen_s(&number_, native.c_str(), flags | _O_BINARY | _O_NOINHERIT, sharing,
-                            _S_IREAD | _S_IWRITE);
+        int cause = 0;
+        patiently([&] {
+            cause = ::_wsopen_s(&number_, native.c_str(), flags | _O_BINARY | _O_NOINHERIT,
+                                alone ? _SH_DENYRW : _SH_DENYNO, _S_IREAD | _S_IWRITE);
+            if (std::error_code ignored; cause == EACCES && alone && std::filesystem::exists(native, ignored))
+                cause = EBUSY;
+            return cause == EACCES;
+        });
+        errno = cause;
     }
     descriptor(const descriptor&) = delete;
     descriptor& operator=(const descriptor&) = delete;
@@ -72,13 +87,10 @@ void replace_file(const std::string& path, std::string_view text, bool /*the_fol
     const std::string fresh = path + ".new";
     write_synced(fresh, text);
     std::error_code problem;
-    // A file cannot be replaced while a reader or a virus scanner has it open.
-    for (std::chrono::milliseconds pause(1); pause.count() < 2000; pause *= 2) {
+    patiently([&] {
         std::filesystem::rename(native_path(fresh), native_path(path), problem);
-        if (problem != std::errc::permission_denied)
-            break;
-        std::this_thread::sleep_for(pause);
-    }
+        return problem == std::errc::permission_denied;
+    });
     if (problem)
         fail(error_kind::store, {"cannot write ", path, ": ", problem.message()});
     // A folder cannot be synced here. NTFS writes the new name out with the file.
@@ -88,23 +100,19 @@ void replace_file(const std::string& path, std::string_view text, bool /*the_fol
 
 void remove_file(const std::string& path) {
     const std::filesystem::path native = native_path(path);
-    if (::_wunlink(native.c_str()) != 0 && errno != ENOENT)
+    patiently([&] {
+        errno = ::_wunlink(native.c_str()) == 0 ? 0 : errno;
+        return errno == EACCES;
+    });
+    if (errno != 0 && errno != ENOENT)
         fail_file("remove", path);
 }
 
 lease try_lock_file(const std::string& path) {
-    // "Held" and "not allowed" are one error. A file that is held is there, unless it was released just now.
-    for (int attempt = 0; attempt < 10; ++attempt) {
-        auto file = std::make_shared<const descriptor>(path, _O_RDWR | _O_CREAT | _O_TEMPORARY, _SH_DENYRW);
-        if (*file)
-            return file;
-        if (errno != EACCES)
-            fail_file("create", path);
-        if (std::error_code ignored; std::filesystem::exists(native_path(path), ignored))
-            return nullptr;
-    }
-    errno = EACCES;
-    fail_file("create", path);
+    auto file = std::make_shared<const descriptor>(path, _O_RDWR | _O_CREAT | _O_TEMPORARY, true);
+    if (!*file && errno != EBUSY)
+        fail_file("create", path);
+    return *file ? file : nullptr;
 }
 
 } // namespace pagewalk::detail
