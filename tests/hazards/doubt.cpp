@@ -151,7 +151,7 @@ TEST_CASE(
     }
 }
 
-TEST_CASE("ties that lose a row in two walks running are an error, and no checkpoint passes them") {
+TEST_CASE("ties that lose a row are an error: at once on a quiet list, and else in the second walk") {
     bent_list list{bent_list::numbered(250, at(100), 0s)};
     const auto shuffling =
         [&list](const pagewalk::request& question) { // One row is always on the other page.
@@ -164,6 +164,11 @@ TEST_CASE("ties that lose a row in two walks running are an error, and no checkp
         };
     const auto source =
         changes(api_of(shuffling).list(counted, by_offset({.size_param = "size"}), stamped()), newest_seen());
+    const outcome quiet = attempt(source);
+    fails(quiet, error_kind::incomplete, "sort by something unique");
+    CHECK(quiet.mark().empty());
+
+    list.rows.push_back({251, at(999'999'999)}); // A list that is changing may explain a short count.
     const outcome first = walk(source);
     CHECK(first.unproven());
     CHECK_FALSE(first.has("150"));

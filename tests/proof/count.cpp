@@ -13,7 +13,7 @@ row_count counted(std::uint64_t keys, std::uint64_t total) {
     row_count count;
     count.note_total({.total = total}, 100);
     for (std::uint64_t i = 0; i < 2 * keys; ++i)
-        count.add(pagewalk::detail::combine(i / 2, 1), pagewalk::instant());
+        count.add(pagewalk::detail::combine(i / 2, 1));
     return count;
 }
 

@@ -106,6 +106,8 @@ public:
         judge();
         if (found_.ended && what == beyond::absent && !plain_ && !token_always_)
             found_.suspect("the last page names a next one, which is not there", true);
+        if (found_.ended && what == beyond::repeated && count_.total() && !count_.steady())
+            found_.suspect("the pages begin to repeat at a total that has moved", true);
     }
 
     /// The pages follow one another by position, with no overlap.
@@ -152,6 +154,7 @@ private:
         if (!count_.total() || page.rows.empty() || page.rows.front().key.empty()) {
             count_.assume(page.rows.size());
         } else {
+            count_.note_versions(false);
             for (const row_id& id : page.rows)
                 count_.add(hash_bytes(id.key)); // Tokens keep their place among ties.
         }

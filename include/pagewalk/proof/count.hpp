@@ -31,15 +31,19 @@ public:
     }
 
     PAGEWALK_ALWAYS_INLINE void prefetch(std::uint64_t key) const { keys_.prefetch(key); }
-    /// Returns whether the key is new. `at_rest` is the row's version, if that shows that it has not changed
-    /// lately.
-    bool add(std::uint64_t key, const version& at_rest = {}) {
-        quiet_ = quiet_ && at_rest;
-        newest_ = std::max(newest_, at_rest);
+    /// Returns whether the key is new.
+    bool add(std::uint64_t key) {
         if (!exact() || !keys_.insert(key))
             return false;
         sequence_ = std::rotl(sequence_, 1) + key;
         return true;
+    }
+
+    /// `quiet`: the versions of a page show that none of its rows has changed lately. `newest` is of those
+    /// that have not.
+    void note_versions(bool quiet, const version& newest = {}) {
+        quiet_ = quiet_ && quiet;
+        newest_ = std::max(newest_, newest);
     }
 
     /// For rows that an earlier walk read, or that have no key. They may hide a shortfall, and never make
@@ -47,7 +51,11 @@ public:
     void assume(std::uint64_t rows) { assumed_ += rows; }
     void decline() { declined_ = true; }
     void note_reordered() { reordered_ = true; }
-    void note_short() { was_short_ = true; }
+    /// With `only_appends`, a row that is new or edited cannot be one of those that the count lacks.
+    void note_short(bool only_appends) {
+        was_short_ = true;
+        short_for_good_ = short_for_good_ || only_appends;
+    }
 
     [[nodiscard]] bool exact() const { return !declined_ && keys_.size() < most_keys; }
     [[nodiscard]] bool reordered() const { return reordered_; }
@@ -84,8 +92,7 @@ public:
     void close(const extent& whole, findings& found) const {
         found.rows = exact() && rows() > 0 ? rows() : whole.places;
         found.total = lowest_ == UINT64_MAX ? 0 : lowest_;
-        const bool confirmed = found.total == whole.end;
-        found.may_be_cut = found.total > whole.end || looks_like_cap(whole.end, 100, confirmed ? 10 : 100);
+        found.may_be_cut = found.total > whole.end || looks_like_cap(whole.end, 100, 100);
         const bool is_cut = stops_short(whole);
         if (found.missing != nullptr)
             return;
@@ -97,7 +104,10 @@ public:
         } else if (found.rejected && quiet_ && !reordered_ && lacks(whole.places)) {
             found.missing =
                 "the server refuses to go further, though its total counts more rows; declare its `cap`";
-        } else if (is_cut || lacks(whole.places)) {
+        } else if (quiet_ && reordered_ && steady() && !whole.hides_rows && lacks(whole.places)) {
+            found.missing =
+                "rows change their order between requests, and some were lost; sort by something unique";
+        } else if (is_cut || lacks(whole.places) || (short_for_good_ && !quiet_)) {
             found.suspect("the list gave fewer rows than its total");
             const bool is_round = is_cut && !whole.hides_rows && looks_like_cap(whole.end, 100, 100);
             const bool shuffled = reordered_ || whole.on_repeat;
@@ -122,6 +132,7 @@ private:
     bool moved_ = false;
     bool reordered_ = false;
     bool was_short_ = false;
+    bool short_for_good_ = false;
     bool declined_ = false;
 };
 

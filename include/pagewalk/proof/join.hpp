@@ -25,11 +25,14 @@ namespace pagewalk::detail {
 struct window {
     struct row {
         std::uint64_t key;      ///< A hash of the key, or 0 in a saved row...
-        std::uint64_t identity; ///< ...and the version...
-        std::uint64_t exact;    ///< ...and the content.
+        std::uint64_t identity; ///< ...and the version.
+        std::uint64_t content;  ///< Its `digest`, or in a saved row its `fingerprint`.
         bool recent = false;    ///< It changed so lately that an index may still have it in its old place...
         bool unsettled = false; ///< ...or it may have, if the client's clock is fast.
         bool dated = false;     ///< An edit would show in its version.
+
+        /// Stands for key, version and content. Only rows that two windows share need it.
+        [[nodiscard]] std::uint64_t exact() const { return key == 0 ? content : combine(key, content); }
     };
 
     std::vector<row> rows{};
@@ -42,12 +45,10 @@ struct window {
         const version surely = settled ? settled_before(page.notes.surely_started) : version();
         for (row* out = made.rows.data(); const row_id& id : page.rows) {
             const std::uint64_t key = hash_bytes_inline(id.key);
-            *out++ = {key,
-                      identity(key, id),
-                      fingerprint(key, id),
-                      is_recent(id.version, settled),
-                      is_recent(id.version, surely),
-                      id.version.kind() == version_kind::time};
+            const bool unsettled = is_recent(id.version, surely);
+            *out++ = {key,        identity(key, id),
+                      digest(id), unsettled && is_recent(id.version, settled),
+                      unsettled,  id.version.kind() == version_kind::time};
         }
         return made;
     }
@@ -64,7 +65,7 @@ struct window {
         notes.anchors.resize(last.size());
         notes.identities.resize(last.size());
         for (std::size_t i = 0; i < last.size(); ++i) {
-            notes.anchors[i] = last[i].exact;
+            notes.anchors[i] = last[i].exact();
             notes.identities[i] = last[i].identity;
         }
     }
@@ -99,7 +100,7 @@ PAGEWALK_NOINLINE inline overlap compare(const window& earlier, const window& la
     const std::vector<window::row>& a = earlier.rows;
     const std::vector<window::row>& b = later.rows;
     const auto same = [&](std::size_t i, std::size_t j) {
-        return a[i].identity == b[j].identity || a[i].exact == b[j].exact;
+        return a[i].identity == b[j].identity || (a[i].identity == 0 && a[i].exact() == b[j].exact());
     };
     overlap best;
     std::size_t reached = 0;
@@ -112,7 +113,7 @@ PAGEWALK_NOINLINE inline overlap compare(const window& earlier, const window& la
             i = i > 0 ? i - 1 : a.size();
         if (i == a.size())
             continue;
-        const bool equal = a[i].exact == b[j].exact;
+        const bool equal = a[i].exact() == b[j].exact();
         const bool at_rest = (equal || b[j].dated) && !b[j].recent;
         best.reordered = best.reordered || (at_rest && i < reached);
         reached = at_rest ? i : reached;

@@ -24,6 +24,9 @@ struct shortfall {
         : bits((total << 40U) | (newest & of_newest) | (keys & of_keys) | 4U | (shuffled ? 2U : 0U) |
                (is_round ? 1U : 0U)) {}
 
+    /// Of one known row, by a hash of it.
+    static shortfall of_row(std::uint64_t identity) { return shortfall((identity & ~std::uint64_t{7}) | 8U); }
+
     /// Rows were seen to change places, so those that it lacks are not merely filtered out.
     [[nodiscard]] bool shuffled() const { return (bits & 2U) != 0; }
 

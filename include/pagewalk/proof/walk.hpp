@@ -111,6 +111,17 @@ public:
         }
     }
 
+    /// A narrower query has brought a row that the list lacked, and that may be new. It is not, if the walk
+    /// before lacked it too: returns whether that one did.
+    bool lacks_again(std::uint64_t identity) {
+        doubt("a narrower query brought rows that the list did not; declare its `cap` on results, if it has "
+              "one");
+        const std::uint64_t bits = detail::shortfall::of_row(identity).bits;
+        if (!std::exchange(lacks_row_, true) && !detail::shortfall(shortfall_).shuffled())
+            shortfall_ = bits;
+        return bits == earlier_shortfall_;
+    }
+
     /// A cache has given a reply from before this walk, which is then no second reading of anything.
     void note_stale() {
         lasts_ = true;
@@ -233,6 +244,7 @@ private:
     duration oldest_reply_{};
     bool only_bridges_ = true;
     bool lasts_ = false;
+    bool lacks_row_ = false;
     bool on_trust_ = false;
     bool stopped_ = false;
     bool pinned_ = false;

@@ -77,6 +77,8 @@ public:
         const bool begins = now.at.offset == 0 && refusal == beyond::empty && at.since <= q.since;
         if (q.closing)
             return begins ? close(&page) : sight::lost;
+        if (q.repeat && page.notes.in_turn && follows(*q.repeat, q.repeat->offset + q.repeat->asked))
+            return confirm_repeat(refusal);
 
         const overlap shared = q.covered.meet(now);
         note_content(shared, page.notes.age > duration::zero());
@@ -96,19 +98,20 @@ public:
                               now.at.size < std::max(q.frontier.at.size, q.last_empty.value_or(place()).size);
         if (overshot)
             forget_beyond();
-        const bool is_next = page.notes.in_turn && follows_frontier(now.at) && !overshot;
+        const bool is_next = page.notes.in_turn && follows_frontier() && !overshot;
         // Where rows are filtered out, the page after may begin inside the frontier and still bring nothing.
         const bool is_rest = (now.signs.denied || now.promises_more) && now.last() == q.frontier.last() &&
                              now.first() != q.frontier.first() && q.frontier.holds(now.first());
-        if (is_next && !(joins && now.signs.stated) && (now.rows.empty() || repeats(now)))
+        if (is_next && !(joins && now.signs.stated) &&
+            (now.rows.empty() || (repeats(now) && (is_rest || !q.false_repeat))))
             return take_nothing(now.rows.empty() || is_rest ? refusal : beyond::repeated);
+        q.false_repeat = q.false_repeat && !(is_next && joins);
         if (!joins && (!is_next || now.rows.empty()))
             return sight::lost;
         const std::uint64_t counted = q.count.rows();
         count(now, page, shared);
         // An offset that was rounded down seems to go past the total.
-        if (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end() &&
-            !hides_rows_) {
+        if (q.count.steady() && q.count.total() == q.count.rows() && q.count.total() < now.at.end()) {
             now.signs.total_met = true;
             now.signs.is_poll = false;
         }
@@ -153,6 +156,11 @@ public:
     [[nodiscard]] bool promised_beyond() const { return empty_beyond() && query_.promised; }
     [[nodiscard]] bool asked_beyond() const { return query_.beyond != beyond::not_asked; }
     [[nodiscard]] bool owes_aligned_page() const { return query_.unaligned; }
+    [[nodiscard]] const std::optional<place>& unconfirmed_repeat() const { return query_.repeat; }
+    /// The furthest page that came: the frontier, or an empty one after it.
+    [[nodiscard]] const place& furthest() const {
+        return query_.last_empty ? *query_.last_empty : query_.frontier.at;
+    }
     [[nodiscard]] bool owes_first_page() const { return query_.closing.has_value(); }
     [[nodiscard]] std::uint64_t longest() const { return longest_; }
     [[nodiscard]] bool hides_rows() const { return hides_rows_; }
@@ -182,8 +190,10 @@ private:
         unsigned bridges = 0;                      ///< How often in a row the edge before it was bridged.
         detail::beyond beyond = beyond::not_asked; ///< Of the pages after the frontier...
         std::optional<place> last_empty{};         ///< ...of which this was the last that came empty.
-        bool unaligned = false; ///< A server that aligns offsets would have given just that.
-        bool skipped = false;   ///< Places lie between the frontier and the latest page after it.
+        bool unaligned = false;        ///< A server that aligns offsets would have given just that.
+        std::optional<place> repeat{}; ///< It repeated a page. Past the end, so does the one after it...
+        bool false_repeat = false;     ///< ...but that did not, so it was a page of the list.
+        bool skipped = false;          ///< Places lie between the frontier and the latest page after it.
         std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
         bool promised = false;                      ///< As in `end_signs`.
         bool wrapped = false;
@@ -199,9 +209,11 @@ private:
         const std::uint64_t echo = page.size >= rows ? *page.size : 0;
         longest_ = echo > 0 && echo < at.size ? echo : std::max({longest_, rows, echo});
         const std::uint64_t total = page.total.value_or(query_.count.total().value_or(0));
-        // Until a page has had a row the size is not known, and a step must not pass all that a total counts.
+        const auto more = says_more(page);
+        // Until a page has had a row the size is not known, and a step must not pass all that is to follow.
+        const std::uint64_t ahead = total > 0 || !more ? total : at.size;
         const std::uint64_t unknown =
-            total > 0 ? std::min(numbered_ ? 1 : (total / 8) + 1, at.size) : at.size;
+            ahead > 0 ? std::min(numbered_ ? 1 : (ahead / 8) + 1, at.size) : at.size;
         std::uint64_t size = longest_ == 0 ? unknown : std::max(rows, std::min(at.size, longest_));
         overfills_ = overfills_ || rows > at.size;
         size = longest_ > 0 && (page.fixed_size || overfills_) && usual_ > 0 ? longest_ : size;
@@ -213,7 +225,6 @@ private:
 
         row_count& count = query_.count;
         count.note_total(page, size);
-        const auto more = says_more(page);
         const bool by_pages = !count.total() && page.pages && numbered_;
         now.promises_more =
             by_pages
@@ -252,7 +263,8 @@ private:
         for (std::size_t i = 0; suspect_.identity != 0 && shared.strength != likeness::unchanged &&
                                 !rows_differ_ && i < now.rows.size();
              ++i)
-            rows_differ_ = now.rows[i].identity == suspect_.identity && now.rows[i].exact != suspect_.exact;
+            rows_differ_ =
+                now.rows[i].identity == suspect_.identity && now.rows[i].exact() != suspect_.exact();
         if (shared.strength != likeness::none && shared.strength != likeness::unchanged)
             suspect_ = now.rows[shared.row];
     }
@@ -280,16 +292,28 @@ private:
         if (of && (!q.tie.of || (page.notes.order == order::oldest_first ? of > q.tie.of : of < q.tie.of)))
             q.tie = {of, q.tie.length};
         q.tie.length = of == q.tie.of ? q.tie.length : 0;
+        version newest;
+        bool quiet = true;
         for (std::size_t i = 0; i < now.rows.size(); ++i) {
-            const window::row& each = now.rows[i];
-            if (i + 16 < now.rows.size() && q.count.exact())
-                q.count.prefetch(now.rows[i + 16].key);
-            const bool is_new =
-                !(q.resumed && q.resumed->holds(each.identity)) &&
-                q.count.add(each.key, each.dated && !each.recent ? page.rows[i].version : version());
-            q.tie.keys += now.rows.size() - i <= q.tie.length && is_new ? 1U : 0U;
+            const bool at_rest = now.rows[i].dated && !now.rows[i].recent;
+            quiet = quiet && at_rest;
+            if (at_rest && page.rows[i].version > newest)
+                newest = page.rows[i].version;
         }
-        if (shared.reordered) {
+        q.count.note_versions(quiet, newest);
+        bool reordered = shared.reordered;
+        for (std::size_t i = 0; i < now.rows.size() && q.count.exact(); ++i) {
+            const window::row& each = now.rows[i];
+            if (i + 16 < now.rows.size())
+                q.count.prefetch(now.rows[i + 16].key);
+            if ((q.resumed && q.resumed->holds(each.identity)) || !q.count.add(each.key))
+                continue;
+            q.tie.keys += now.rows.size() - i <= q.tie.length ? 1U : 0U;
+            // An old row that turns up inside the stretch has changed its place too.
+            reordered = reordered || (i < shared.row && shared.strength >= needed() && each.dated &&
+                                      !each.unsettled && !q.resumed && !page.notes.stable_order);
+        }
+        if (reordered) {
             query_.count.note_reordered();
             query_.found.suspect(
                 "unchanged rows changed their order between requests; sort by something unique");
@@ -301,18 +325,20 @@ private:
                a.since == b.since && a.until == b.until;
     }
 
-    [[nodiscard]] bool follows_frontier(place next) const {
+    /// Whether the latest request was for the page after `before`, at this offset.
+    [[nodiscard]] bool follows(const place& before, std::uint64_t offset) const {
+        return same_request(query_.latest.at,
+                            {before.page + 1, before.asked, offset, 0, 0, before.since, before.until});
+    }
+
+    [[nodiscard]] bool follows_frontier() const {
         const place& edge = query_.frontier.at;
-        const auto follows = [&](const place& before, std::uint64_t offset) {
-            return same_request(next,
-                                {before.page + 1, before.asked, offset, 0, 0, before.since, before.until});
-        };
-        return edge.size > 0 &&
-               (follows(edge, edge.rows > 0 ? edge.end() : edge.reach()) ||
-                (query_.unaligned &&
-                 follows(edge, std::min(std::max({next.offset, edge.end(), edge.offset + 1}),
-                                        edge.offset + edge.asked))) ||
-                (query_.last_empty && follows(*query_.last_empty, query_.last_empty->reach())));
+        const place& last = furthest();
+        const std::uint64_t aligned = std::min(
+            std::max({query_.latest.at.offset, last.end(), last.offset + 1}), last.offset + last.asked);
+        return edge.size > 0 && (follows(edge, edge.rows > 0 ? edge.end() : edge.reach()) ||
+                                 (query_.unaligned && follows(last, aligned)) ||
+                                 (query_.last_empty && follows(last, last.reach())));
     }
 
     /// Past the end, servers give the last page again, or the first.
@@ -330,22 +356,44 @@ private:
 
     sight take_nothing(beyond what) {
         query& q = query_;
-        const place& edge = q.frontier.at;
-        q.waiting.reset();
-        q.skipped = q.last_empty && !same_request(*q.last_empty, q.latest.at);
-        q.beyond = q.unaligned ? what : std::max(q.beyond, what);
-        q.last_empty = what == beyond::empty ? std::optional(q.latest.at) : std::nullopt;
-        q.unaligned = !numbered_ && what != beyond::empty && q.latest.at.offset < edge.offset + edge.asked;
-        q.moved = q.further = false;
         const reading& now = q.latest;
-        q.promised = what == beyond::empty && !now.signs.stated &&
-                     (now.signs.denied ||
-                      (now.promises_more && now.at.reach() < q.count.total().value_or(UINT64_MAX)));
+        q.waiting.reset();
+        q.skipped = q.last_empty && !same_request(*q.last_empty, now.at);
+        q.beyond = q.unaligned ? what : std::max(q.beyond, what);
+        q.unaligned =
+            !numbered_ && what != beyond::empty && now.at.offset < furthest().offset + furthest().asked;
+        if (!q.unaligned)
+            q.last_empty = what == beyond::empty ? std::optional(now.at) : std::nullopt;
+        q.repeat = what == beyond::repeated && !q.unaligned ? std::optional(now.at) : std::nullopt;
+        q.promised =
+            what == beyond::empty && !now.signs.stated &&
+            (now.signs.denied ||
+             (now.promises_more && (hides_rows_ || now.at.reach() < q.count.total().value_or(UINT64_MAX))));
+        return judge_frontier();
+    }
+
+    /// A list that slides or shuffles can bring known rows again too. A refusal may be that of a cap.
+    sight confirm_repeat(beyond refusal) {
+        query& q = query_;
+        q.repeat.reset();
+        q.false_repeat = refusal != beyond::rejected && (q.latest.rows.empty() || !repeats(q.latest));
+        if (q.false_repeat)
+            forget_beyond();
+        return judge_frontier();
+    }
+
+    [[nodiscard]] beyond shown_beyond() const {
+        return query_.unaligned || query_.repeat ? beyond::not_asked : query_.beyond;
+    }
+
+    sight judge_frontier() {
+        query& q = query_;
+        q.moved = q.further = false;
         end_signs signs = q.frontier.signs;
         signs.promised = q.promised;
         signs.stated = signs.is_poll = false; // Those need a window that was read last.
         signs.denied = signs.denied || q.latest.signs.denied;
-        signs.beyond = q.unaligned ? beyond::not_asked : q.beyond;
+        signs.beyond = shown_beyond();
         judge(signs, q.frontier);
         return sight::nothing;
     }
@@ -356,6 +404,7 @@ private:
         q.bridges = q.waiting && q.waiting->first() == q.latest.first() ? q.bridges : 0;
         q.waiting = q.latest;
         q.beyond = beyond::not_asked;
+        q.repeat.reset();
         q.moved = q.further = false;
         return sight::waiting;
     }
@@ -365,7 +414,8 @@ private:
         reading& now = q.latest;
         const reading& edge = q.frontier;
         const bool again = same_request(now.at, edge.at);
-        const bool unmoved = page.notes.in_turn && again && now.last() == edge.last();
+        const bool unmoved =
+            page.notes.in_turn && again && now.last() == edge.last() && now.at.rows >= edge.at.rows;
         // A page that is short, and not the last, may have taken in rows that are filtered out.
         const bool hides =
             now.at.rows < std::max(edge.at.rows, now.at.size) && (now.signs.denied || now.promises_more);
@@ -387,7 +437,7 @@ private:
         }
 
         end_signs signs = now.signs;
-        if (asked_beyond() && !q.unaligned && (edge.rows.empty() || now.holds(edge.last()))) {
+        if (shown_beyond() != beyond::not_asked && (edge.rows.empty() || now.holds(edge.last()))) {
             // A first page that has grown or shrunk was not cut to its length.
             const std::uint64_t size =
                 begins && again && now.at.rows != edge.at.rows && !page.size ? now.at.asked : now.at.size;
@@ -425,7 +475,7 @@ private:
         const std::uint64_t further_on = ends_tie ? q.tie.keys - std::min(q.tie.keys, q.tie.length) : 0;
         q.found.lacking = q.count.lacks(places(q.frontier) + further_on) || q.count.reordered();
         if (q.found.lacking)
-            q.count.note_short();
+            q.count.note_short(page.notes.order == order::oldest_first);
         if (page.notes.in_turn)
             judge(signs, now);
     }
@@ -462,11 +512,13 @@ private:
         q.waiting.reset();
         forget_beyond();
         q.second_round = q.second_round && !q.further;
+        q.false_repeat = q.false_repeat && !q.further;
         q.moved = true;
     }
 
     void forget_beyond() {
         query_.last_empty.reset();
+        query_.repeat.reset();
         query_.beyond = beyond::not_asked;
         query_.unaligned = false;
     }
@@ -502,14 +554,12 @@ private:
                      hides,
                      true,
                      signs.beyond == beyond::repeated && !signs.is_short};
-        // Writers can make one round of requests look like a cap, so only a second shows that rows are
-        // missing.
+        // Writers or replicas can make one round of requests look like a cap or an end, so these take two.
         findings outcome = found;
         q.count.close(*q.closing, outcome);
-        const bool may_be_chance =
-            outcome.missing != nullptr ||
-            (signs.beyond == beyond::repeated && (!signs.total_met || q.count.rows() > q.count.total()));
-        if (may_be_chance && !signs.stated && !std::exchange(q.second_round, true)) {
+        const bool rests_on_refusal = signs.beyond >= beyond::absent && !signs.half_empty && !signs.total_met;
+        if ((outcome.missing != nullptr || rests_on_refusal) && !signs.stated &&
+            !std::exchange(q.second_round, true)) {
             q.closing.reset();
             forget_beyond();
             return;

@@ -102,19 +102,26 @@ step token_walk::page_on(position& at, page_info page) {
     issued_ = page.next;
 
     // A function may give its next page whatever it is asked, so none of its pages is dropped.
-    step made = windows_.advance(at, page, page.notes.rows != nullptr);
-    if (made.last && made.evidence.get()->missing != nullptr && (!form_->is_named || saw_empty_page_)) {
-        made = start_over(at, opaque); // The tokens may be why.
-        made.known = completeness::unproven;
-        made.reason =
-            "the tokens seem to hold a position, but paging by it left rows out; if they do not, set `trust.tokens`";
-        return made;
+    std::optional<step> made;
+    const bool is_guess = !form_->is_named || saw_empty_page_;
+    try {
+        made = windows_.advance(at, page, page.notes.rows != nullptr);
+    } catch (const error& problem) {
+        if (!is_guess || problem.kind() != error_kind::no_progress)
+            throw;
     }
-    if (made.last)
+    if (!made || (is_guess && made->last && made->evidence.get()->missing != nullptr)) {
+        made = start_over(at, opaque); // The tokens may be why.
+        made->known = completeness::unproven;
+        made->reason =
+            "the tokens seem to hold a position, but paging by it left rows out; if they do not, set `trust.tokens`";
+        return *made;
+    }
+    if (made->last)
         repeats_.require_no_repeats();
     else
         write_token(at);
-    return made;
+    return *made;
 }
 
 /// Reads the query again from its top, with another belief about its tokens.

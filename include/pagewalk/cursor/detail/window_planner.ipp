@@ -128,12 +128,15 @@ void window_planner::after_nothing(position& at, const window_proof& proof) {
         ++tries_.skips;
         tries_.rung = grid::none;
         ask(at, {now.at.page + 1, now.at.asked, now.at.reach()}, purpose::beyond);
+    } else if (const auto& repeat = proof.unconfirmed_repeat()) {
+        ask(at, {repeat->page + 1, repeat->asked, repeat->offset + repeat->asked}, purpose::beyond);
     } else if (proof.owes_aligned_page()) {
         // Where rows are filtered out, a window that brings the same ones again is at least this long.
+        const place& last = proof.furthest();
         const bool goes_on = now.at.rows > 0 && (now.signs.denied || now.promises_more);
         const std::uint64_t step =
-            goes_on ? std::min(2 * (now.at.offset - edge.offset), edge.asked) : edge.asked;
-        ask(at, {edge.page + 1, edge.asked, edge.offset + step}, purpose::beyond);
+            goes_on ? std::min(2 * (now.at.offset - last.offset), last.asked) : last.asked;
+        ask(at, {last.page + 1, last.asked, last.offset + step}, purpose::beyond);
     } else {
         const place tail = holding(
             proof, edge.end() - std::min<std::uint64_t>(edge.rows, edge.size > 3 ? 2 : 1), freest(proof));

@@ -14,19 +14,34 @@
 
 namespace pagewalk::detail {
 
+/// How far a request may reach by the server's count, which includes rows that it filters out.
+inline std::uint64_t reach_of(const position& at) {
+    return std::max(at.page * at.size, at.offset + at.size);
+}
+
 class capped_query {
 public:
+    void note_request(const position& at) { reach_ = std::max(reach_, reach_of(at)); }
+
     /// Takes a page that has no gap before it. `ends_early`: it is short, and not the last.
-    void note(std::span<const row_id> rows, const version_range& page, bool ends_early) {
+    void note(std::span<const row_id> rows, const version_range& page, order sorted, bool ends_early) {
         hides_rows_ = hides_rows_ || ends_early;
         if (!page.newest)
             return;
         seen_.oldest = seen_.oldest ? std::min(seen_.oldest, page.oldest) : page.oldest;
         seen_.newest = std::max(seen_.newest, page.newest);
-        seen_.passed = page.passed ? page.passed : seen_.passed;
+        // An earlier page may be read again.
+        const bool is_further =
+            sorted == order::oldest_first ? page.passed > seen_.passed : page.passed < seen_.passed;
+        seen_.passed = page.passed && (is_further || !seen_.passed) ? page.passed : seen_.passed;
         rises_ = rises_ && rows.front().version == page.oldest && rows.back().version == page.newest;
         falls_ = falls_ && rows.front().version == page.newest && rows.back().version == page.oldest;
         rows_ += rows.size();
+        latest_.clear();
+        for (const row_id& id : rows.last(std::min<std::size_t>(rows.size(), 15))) {
+            if (id.version)
+                latest_.push_back(id.version);
+        }
     }
 
     /// The slices that hold what a query for `part` has not read, rising; none if it cannot be narrowed.
@@ -73,37 +88,31 @@ public:
         return rest;
     }
 
+    /// Of the last rows' versions.
+    [[nodiscard]] PAGEWALK_COLD version last_median() const {
+        std::vector<version> all = latest_;
+        std::nth_element(all.begin(), all.begin() + (std::ssize(all) / 2), all.end());
+        return all.empty() ? version() : all[all.size() / 2];
+    }
+
     [[nodiscard]] const version& oldest() const { return seen_.oldest; }
     [[nodiscard]] const version& newest() const { return seen_.newest; }
     /// Rows may have been filtered out, and those count towards a cap too.
     [[nodiscard]] bool hides_rows() const { return hides_rows_; }
+    [[nodiscard]] std::uint64_t reach() const { return reach_; }
     [[nodiscard]] bool rises() const { return rises_; }
     [[nodiscard]] bool falls() const { return falls_; }
     [[nodiscard]] bool varied() const { return seen_.oldest != seen_.newest; }
 
 private:
     version_range seen_;
+    std::vector<version> latest_;
     std::uint64_t rows_ = 0;
+    std::uint64_t reach_ = 0;
     bool hides_rows_ = false;
     bool rises_ = true;
     bool falls_ = true;
 };
-
-/// How far a request may reach by the server's count, which includes rows that it filters out.
-inline std::uint64_t reach_of(const position& at) {
-    return std::max(at.page * at.size, at.offset + at.size);
-}
-
-inline version median_version(std::span<const row_id> rows) {
-    std::vector<version> all;
-    all.reserve(rows.size());
-    for (const row_id& id : rows) {
-        if (id.version)
-            all.push_back(id.version);
-    }
-    std::nth_element(all.begin(), all.begin() + (std::ssize(all) / 2), all.end());
-    return all.empty() ? version() : all[all.size() / 2];
-}
 
 /// The longest range to ask for: bounds are rounded outwards, and may be widened by a minute each.
 inline duration usable_span(const walk_plan& plan) {

@@ -115,8 +115,8 @@ public:
             take_sample(page, started);
             return;
         }
-        // On a newest-first list an `until` that cuts too much gives older rows, and there may be no `since`.
-        const bool starts_at_until = until() && (plan_->traits.order == order::newest_first || !is_full);
+        // An `until` that cuts too much gives older rows, where `since` is widened or there is none.
+        const bool starts_at_until = until() && (plan_->traits.order != order::oldest_first || !is_full);
         const auto reaches_witness = [&](const row_id& id) {
             return id.version && id.version <= witness_ && (!starts_at_until || id.version >= since());
         };

@@ -29,7 +29,6 @@ public:
         slice pace{}; ///< Its bounds are those of `range`.
         capped_query read{};
         interval seen{};        ///< The versions of all rows that it has handed over.
-        version last_median{};  ///< Of the latest rows' versions.
         bool fits_span = false; ///< It has been cut to `cap.span`. Until then it makes no request.
         version skipped{};      ///< A `since` that was refused, and is sent an hour earlier.
     };

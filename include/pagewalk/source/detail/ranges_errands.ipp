@@ -98,7 +98,7 @@ std::optional<errand> ranges::take_errand(lane_type& lane, batch_state& page) {
     const bool last = lane.cursor.advance(lane.at, info).last;
     lane.moved(state.tickets);
     if (purpose_ == purpose::access) // The pages of a capped list may end before it does.
-        return after_look(state.plan.capped() && (last || lane.at.offset + lane.at.size > cap)
+        return after_look(state.plan.capped() && (last || reach_of(lane.at) > cap)
                               ? std::min(look_->take(rows, true), access_check::outcome::wider)
                               : look_->take(rows, last));
     if (!last)
@@ -170,7 +170,7 @@ errand ranges::after_filter_reply(const page_bytes* page) {
 /// A cap hides the rows after the last page. A narrower query leaves out some that came, and so reaches them.
 void ranges::plan_cap_test(const lane_type& lane) {
     const walk_plan& plan = state_->plan;
-    const version& middle = lane.last_median;
+    const version middle = lane.read.last_median();
     if (plan.cap.rows > 0 || plan.misses_no_change || plan.trust.uncapped || !applies(rule::test_cap))
         return;
     // A resumed walk knows the rows before its start only by their place in a declared order.
@@ -223,16 +223,17 @@ bool ranges::shows_cut(std::span<const row_id> rows) {
             state.picker.remembers_all() && !state.resumed
                 ? !state.picker.memory()->contains(id.key)
                 : (above && sorted != order::newest_first) || (below && sorted != order::oldest_first);
-        if (!is_wanted || !unread || id.key.empty() || is_recent(id.version, state.clock.about()))
+        const bool may_be_new = is_recent(id.version, state.clock.about()) && id.version >= seen.to;
+        if (!is_wanted || !unread || id.key.empty() || may_be_new)
             continue;
-        if (id.version.kind() == version_kind::time ? id.version < surely_old : id.version <= newest_) {
+        const bool is_old =
+            id.version.kind() == version_kind::time ? id.version < surely_old : id.version <= newest_;
+        if (is_old || state.shown.lacks_again(identity(hash_bytes(id.key), id))) {
             state.shown.know_missing(cat({"the list ended without the row \"", excerpt(id.key),
                                           "\", which a narrower query brings, so the "
                                           "server cuts its results short; declare its `cap`"}));
             return true;
         }
-        state.shown.doubt("a narrower query brought rows that the list did not; declare its `cap` on "
-                          "results, if it has one");
     }
     return false;
 }

@@ -128,17 +128,18 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
             test_filter({.may_hide_rows = true});
         return;
     }
+    if (!rows.empty() || made.last)
+        lane.read.note_request(page.before);
     if (!made.discard && versions.newest)
         lane.seen = {lane.seen.from ? std::min(lane.seen.from, versions.oldest) : versions.oldest,
                      std::max(lane.seen.to, versions.newest)};
     if (made.gap_free && !made.discard && versions.newest) {
-        lane.read.note(rows, versions,
+        lane.read.note(rows, versions, state.plan.traits.order,
                        rows.size() < page.before.size && !made.last &&
                            (page.facts.next || made.remaining > 0U || page.facts.more == true ||
                             lane.at.page < page.facts.pages));
         if (may_slice_)
             lane.pace.note(rows, versions, state.plan.traits.order, made.remaining);
-        lane.last_median = median_version(rows.last(std::min<std::size_t>(rows.size(), 15)));
     }
     newest_ = std::max(newest_, versions.newest);
     // A filter that gives more than was asked for loses nothing, but slices would each read all of it.
@@ -294,7 +295,7 @@ std::vector<slice> ranges::slices_past_cap(const lane_type& lane, const batch_st
     const bool was_refused = made.evidence.get() != nullptr &&
                              (made.evidence.get()->missing != nullptr || made.evidence.get()->rejected);
     const bool stops_short =
-        total > read || (total != read && (lane.read.hides_rows() || reach_of(page.before) >= cap));
+        total > read || (total != read && (lane.read.hides_rows() || lane.read.reach() >= cap));
     const bool is_cut =
         full || (made.last && (total >= cap || was_refused || (read * 2 >= cap && stops_short)));
     std::vector<slice> rest =
