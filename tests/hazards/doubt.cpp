@@ -61,6 +61,56 @@ TEST_CASE("a cap of 100 is found, though the total is capped too") {
     is_error(failure([&] { return walk(source); }), pagewalk::error_kind::incomplete, "`cap`");
 }
 
+TEST_CASE("a cap of 730 is found, though the total is capped too") {
+    bent_list list{.rows = bent_list::numbered(900, at(1), 60s), .most_results = 730};
+    list.total_for = [](std::uint64_t, std::uint64_t total) { return std::min<std::uint64_t>(total, 730); };
+    const auto source = api_of(list).list(counted, by_offset({.size_param = "size"}), stamped());
+    fails(attempt(source), error_kind::incomplete, "`cap`");
+}
+
+TEST_CASE("a cap that hides only recent rows is a doubt, and an error once the next walk lacks them too") {
+    // They are dated just before the server's clock, or after it.
+    for (const std::int64_t first : {999'800, 1'000'100}) {
+        bent_list list{.rows = bent_list::numbered(150, at(first), 100ms), .most_results = 100};
+        std::reverse(list.rows.begin(), list.rows.end());
+        pagewalk::endpoint where = bare;
+        where.until = "until";
+        const auto source =
+            changes(api_of(list).list(where, by_offset({.size_param = "size", .size = 30}), stamped()),
+                    newest_seen());
+        const outcome doubted = walk(source);
+        CHECK(doubted.unproven());
+        const outcome again = attempt(source, doubted.saved);
+        fails(again, error_kind::incomplete, "`cap`");
+        CHECK(again.mark().empty());
+    }
+}
+
+TEST_CASE("known rows on the page beyond are no end, unless the page after it repeats too") {
+    bent_list list{.rows = bent_list::numbered(40), .size_for = [](std::uint64_t) { return 10; }};
+    // The third page is the second again, as a shuffled tie or a replica may make it.
+    list.offset_for = [seen = 0](std::uint64_t offset, std::uint64_t) mutable {
+        return offset == 20 && ++seen <= 2 ? 10 : offset;
+    };
+    CHECK(walk(api_of(list).list({.rows = "/rows"}, by_page())).keys == run_of(1, 40));
+}
+
+TEST_CASE("new rows do not make up for one that an oldest-first list lost in a tie") {
+    bent_list list{bent_list::numbered(30, at(100), 100s)};
+    for (std::size_t i = 8; i < 12; ++i)
+        list.rows[i].stamp = list.rows[8].stamp;
+    list.before = [&list](std::size_t n) {
+        if (n == 2) // Row 11 steps behind the reader.
+            std::rotate(list.rows.begin() + 8, list.rows.begin() + 10, list.rows.begin() + 11);
+        if (n == 3)
+            list.rows.push_back({31, at(1'000'000)});
+    };
+    const outcome seen = walk(
+        api_of(list).list(counted, by_offset({.size_param = "size", .size = 10}), oldest_first(stamped())));
+    CHECK_FALSE(seen.has("11"));
+    CHECK(seen.unproven());
+}
+
 TEST_CASE("a resumed walk does not take a silent cap for the end") {
     bent_list list{.rows = bent_list::numbered(185, at(1), 60s), .most_results = 100};
     const auto resumed = [&list](const auto& versions) {

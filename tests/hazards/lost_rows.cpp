@@ -54,6 +54,15 @@ TEST_CASE_TEMPLATE("a page that is filtered out whole is passed if the flag says
     CHECK(list.requests < 20);
 }
 
+TEST_CASE("no step passes a whole list whose first page is filtered out, and whose size is not known") {
+    bent_list list{.rows = bent_list::numbered(90),
+                   .hides = [](std::int64_t id) { return id <= 20; },
+                   .size_for = [](std::uint64_t) { return 20; }};
+    const auto seen =
+        walk(api_of(list).list({.rows = "/rows", .more = "/more"}, by_offset({.size_param = "size"})));
+    CHECK(distinct(seen) == 70);
+}
+
 TEST_CASE("a capped total overrides no link, token or page") {
     bent_list list{bent_list::numbered(800)};
     list.total_for = [](std::uint64_t, std::uint64_t total) { return std::min<std::uint64_t>(total, 500); };

@@ -113,6 +113,7 @@ public:
             const bool shuffled = reordered_ || whole.on_repeat;
             if (!moved_ && (shuffled || is_round || (quiet_ && !whole.hides_rows)))
                 found.shortfall = {found.total, digest({.version = newest_}), sequence_, shuffled, is_round};
+            found.has_holes = found.shortfall.bits != 0 && lacks(whole.places);
         }
     }
 

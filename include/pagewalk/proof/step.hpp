@@ -69,7 +69,9 @@ struct findings {
     const char* doubt = nullptr; ///< Why a row may have been missed.
     bool only_bridges = true;    ///< All doubt is about bridged edges.
     detail::shortfall shortfall{};
-    bool lasts = false;            ///< Reading the same again would not settle it.
+    bool has_holes =
+        false;          ///< The places that were read outnumber the rows, so no wrong total explains that.
+    bool lasts = false; ///< Reading the same again would not settle it.
     const char* missing = nullptr; ///< Why rows are known to be missing.
     error_kind kind = error_kind::incomplete;
     std::uint64_t rows = 0;  ///< At the end, how many have come...

@@ -222,7 +222,10 @@ private:
         const detail::shortfall earlier(earlier_shortfall_);
         const char* const why =
             shown.missing != nullptr ? shown.missing : shown.shortfall.cause_after(earlier);
-        lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled() || shown.shortfall.differs_from(earlier);
+        // Rows that are listed twice leave the same holes each time.
+        const bool other_holes = shown.has_holes && earlier.bits != 0 && shown.shortfall.bits != earlier.bits;
+        lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled() ||
+                 shown.shortfall.differs_from(earlier) || other_holes;
         shortfall_ = shortfall_ == 0 || shown.shortfall.shuffled() ? shown.shortfall.bits : shortfall_;
         if (why != nullptr)
             know_missing(shown.ended

@@ -301,6 +301,10 @@ private:
                 newest = page.rows[i].version;
         }
         q.count.note_versions(quiet, newest);
+        // An old row that turns up inside the stretch has changed its place too.
+        const auto is_old = [&](const window::row& each) {
+            return each.dated && !each.unsettled && !q.resumed && !page.notes.stable_order;
+        };
         bool reordered = shared.reordered;
         for (std::size_t i = 0; i < now.rows.size() && q.count.exact(); ++i) {
             const window::row& each = now.rows[i];
@@ -309,9 +313,7 @@ private:
             if ((q.resumed && q.resumed->holds(each.identity)) || !q.count.add(each.key))
                 continue;
             q.tie.keys += now.rows.size() - i <= q.tie.length ? 1U : 0U;
-            // An old row that turns up inside the stretch has changed its place too.
-            reordered = reordered || (i < shared.row && shared.strength >= needed() && each.dated &&
-                                      !each.unsettled && !q.resumed && !page.notes.stable_order);
+            reordered = reordered || (i < shared.row && is_old(each) && is_old(now.rows[shared.row]));
         }
         if (reordered) {
             query_.count.note_reordered();

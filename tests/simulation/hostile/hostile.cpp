@@ -121,6 +121,19 @@ TEST_CASE("rare worlds") {
              12'624'030U, // Slices would be far narrower than the bounds that are sent.
              13'266'042U, // Two walks give up in a stretch of empty pages.
              13'333'866U, // Empty pages follow a silent cap, up to the total.
+             13'281'042U, // An offset after an empty page is not aligned.
+             13'359'474U, // A reconcile of a quiet list loses a row of a shuffled tie.
+             15'591'325U, // A page begins with the row that once began the list.
+             15'775'045U, // A menu of sizes misplaces the last page.
+             21'252'846U, // Hidden rows shorten a full page after a refusal.
+             21'565'717U, // An old row turns up inside the stretch.
+             23'150'151U, // Tokens loop at a total that has moved.
+             23'422'871U, // A replica refuses the page after a short one.
+             30'179'874U, // An empty page of hidden rows ends at a capped total.
+             32'629'291U, // A tie fills a declared cap, and the first page is read last.
+             60'510'644U, // Keys in a link seem to be offsets, and lead nowhere.
+             60'559'373U, // Rows before the witness fill the page that tests `until`.
+             63'210'494U, // Two walks lose rows of ties under different totals.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");
