@@ -95,6 +95,40 @@ TEST_CASE("known rows on the page beyond are no end, unless the page after it re
     CHECK(walk(api_of(list).list({.rows = "/rows"}, by_page())).keys == run_of(1, 40));
 }
 
+TEST_CASE("a server that rounds offsets to its own size, or goes round and round, is read to its end") {
+    bent_list rounds{.rows = bent_list::numbered(260),
+                     .size_for = [](std::uint64_t) { return 100; },
+                     .offset_for = [](std::uint64_t offset, std::uint64_t) { return offset / 100 * 100; }};
+    CHECK(distinct(walk(
+              api_of(rounds).list({.rows = "/rows"}, by_offset({.size_param = "size", .size = 50})))) == 260);
+    bent_list wraps{.rows = bent_list::numbered(300),
+                    .size_for = [](std::uint64_t) { return 100; },
+                    .offset_for = [](std::uint64_t offset, std::uint64_t) { return offset % 300; }};
+    CHECK(distinct(walk(api_of(wraps).list({.rows = "/rows"}, by_page()))) == 300);
+}
+
+TEST_CASE("a row that is listed twice holds no mark for ever, though the list grows between runs") {
+    bent_list list{bent_list::numbered(249)};
+    list.rows.insert(list.rows.begin() + 50, list.rows[50]);
+    const auto source =
+        changes(api_of(list).list(counted, by_offset({.size_param = "size"}), stamped()), newest_seen());
+    const outcome first = walk(source);
+    list.rows.push_back({250, at(250)});
+    CHECK(walk(source, first.saved).mark() == "250");
+}
+
+TEST_CASE("a tie that changes its order and loses no row is no error") {
+    bent_list list{bent_list::numbered(250, at(100), 0s)};
+    list.rows.back().stamp = at(1'000'000);
+    list.before = [&list](std::size_t) { std::swap(list.rows[98], list.rows[99]); };
+    const auto source =
+        changes(api_of(list).list(counted, by_offset({.size_param = "size"}), oldest_first(stamped())),
+                newest_seen());
+    const outcome first = walk(source);
+    CHECK(distinct(first) == 250);
+    CHECK_FALSE(walk(source, first.saved).mark().empty());
+}
+
 TEST_CASE("new rows do not make up for one that an oldest-first list lost in a tie") {
     bent_list list{bent_list::numbered(30, at(100), 100s)};
     for (std::size_t i = 8; i < 12; ++i)

@@ -50,6 +50,7 @@ public:
     /// one.
     void assume(std::uint64_t rows) { assumed_ += rows; }
     void decline() { declined_ = true; }
+    void note_listed_twice() { lists_twice_ = true; }
     void note_reordered() { reordered_ = true; }
     /// With `only_appends`, a row that is new or edited cannot be one of those that the count lacks.
     void note_short(bool only_appends) {
@@ -104,16 +105,19 @@ public:
         } else if (found.rejected && quiet_ && !reordered_ && lacks(whole.places)) {
             found.missing =
                 "the server refuses to go further, though its total counts more rows; declare its `cap`";
-        } else if (quiet_ && reordered_ && steady() && !whole.hides_rows && lacks(whole.places)) {
+        } else if (quiet_ && reordered_ && steady() && !whole.hides_rows && !lists_twice_ && assumed_ == 0 &&
+                   lacks(whole.places)) {
             found.missing =
                 "rows change their order between requests, and some were lost; sort by something unique";
-        } else if (is_cut || lacks(whole.places) || (short_for_good_ && !quiet_)) {
+        } else if (is_cut || lacks(whole.places)) {
             found.suspect("the list gave fewer rows than its total");
             const bool is_round = is_cut && !whole.hides_rows && looks_like_cap(whole.end, 100, 100);
             const bool shuffled = reordered_ || whole.on_repeat;
             if (!moved_ && (shuffled || is_round || (quiet_ && !whole.hides_rows)))
                 found.shortfall = {found.total, digest({.version = newest_}), sequence_, shuffled, is_round};
-            found.has_holes = found.shortfall.bits != 0 && lacks(whole.places);
+            found.has_holes = found.shortfall.bits != 0 && lacks(whole.places) && !lists_twice_;
+        } else if (short_for_good_ && !quiet_) {
+            found.suspect("the list gave fewer rows than its total, before new ones were added");
         }
     }
 
@@ -132,6 +136,7 @@ private:
     bool quiet_ = true;
     bool moved_ = false;
     bool reordered_ = false;
+    bool lists_twice_ = false;
     bool was_short_ = false;
     bool short_for_good_ = false;
     bool declined_ = false;

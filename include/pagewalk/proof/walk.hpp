@@ -223,7 +223,8 @@ private:
         const char* const why =
             shown.missing != nullptr ? shown.missing : shown.shortfall.cause_after(earlier);
         // Rows that are listed twice leave the same holes each time.
-        const bool other_holes = shown.has_holes && earlier.bits != 0 && shown.shortfall.bits != earlier.bits;
+        const bool other_holes =
+            shown.has_holes && shortfall_ == 0 && earlier.bits != 0 && shown.shortfall.bits != earlier.bits;
         lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled() ||
                  shown.shortfall.differs_from(earlier) || other_holes;
         shortfall_ = shortfall_ == 0 || shown.shortfall.shuffled() ? shown.shortfall.bits : shortfall_;

@@ -193,7 +193,8 @@ private:
         bool unaligned = false;        ///< A server that aligns offsets would have given just that.
         std::optional<place> repeat{}; ///< It repeated a page. Past the end, so does the one after it...
         bool false_repeat = false;     ///< ...but that did not, so it was a page of the list.
-        bool skipped = false;          ///< Places lie between the frontier and the latest page after it.
+        bool refuted = false; ///< That has happened, with no new row, since the walk last got further.
+        bool skipped = false; ///< Places lie between the frontier and the latest page after it.
         std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
         bool promised = false;                      ///< As in `end_signs`.
         bool wrapped = false;
@@ -310,8 +311,11 @@ private:
             const window::row& each = now.rows[i];
             if (i + 16 < now.rows.size())
                 q.count.prefetch(now.rows[i + 16].key);
-            if ((q.resumed && q.resumed->holds(each.identity)) || !q.count.add(each.key))
+            if ((q.resumed && q.resumed->holds(each.identity)) || !q.count.add(each.key)) {
+                if (i > 0 && each.key == now.rows[i - 1].key)
+                    q.count.note_listed_twice();
                 continue;
+            }
             q.tie.keys += now.rows.size() - i <= q.tie.length ? 1U : 0U;
             reordered = reordered || (i < shared.row && is_old(each) && is_old(now.rows[shared.row]));
         }
@@ -378,7 +382,16 @@ private:
     sight confirm_repeat(beyond refusal) {
         query& q = query_;
         q.repeat.reset();
-        q.false_repeat = refusal != beyond::rejected && (q.latest.rows.empty() || !repeats(q.latest));
+        const std::vector<window::row>& rows = q.latest.rows;
+        q.false_repeat = refusal != beyond::rejected && (rows.empty() || !repeats(q.latest));
+        // A server that rounds offsets, or goes round and round, refutes it each time and has no more.
+        if (q.false_repeat && (rows.empty() || q.covered.holds(q.latest.last())) &&
+            std::exchange(q.refuted, true)) {
+            q.false_repeat = false;
+            if (!q.frontier.signs.total_met)
+                q.found.suspect("the page after the last repeats another, and the one after that does not",
+                                true);
+        }
         if (q.false_repeat)
             forget_beyond();
         return judge_frontier();
@@ -475,9 +488,10 @@ private:
         // Keys of the last tie that lie further on must not make up for earlier rows.
         const bool ends_tie = q.frontier.last() == now.last() && q.tie.length < now.rows.size();
         const std::uint64_t further_on = ends_tie ? q.tie.keys - std::min(q.tie.keys, q.tie.length) : 0;
-        q.found.lacking = q.count.lacks(places(q.frontier) + further_on) || q.count.reordered();
+        const bool is_short = q.count.lacks(places(q.frontier) + further_on);
+        q.found.lacking = is_short || q.count.reordered();
         if (q.found.lacking)
-            q.count.note_short(page.notes.order == order::oldest_first);
+            q.count.note_short(page.notes.order == order::oldest_first && is_short);
         if (page.notes.in_turn)
             judge(signs, now);
     }
@@ -515,6 +529,7 @@ private:
         forget_beyond();
         q.second_round = q.second_round && !q.further;
         q.false_repeat = q.false_repeat && !q.further;
+        q.refuted = q.refuted && !q.further;
         q.moved = true;
     }
 
@@ -559,8 +574,8 @@ private:
         // Writers or replicas can make one round of requests look like a cap or an end, so these take two.
         findings outcome = found;
         q.count.close(*q.closing, outcome);
-        const bool rests_on_refusal = signs.beyond >= beyond::absent && !signs.half_empty && !signs.total_met;
-        if ((outcome.missing != nullptr || rests_on_refusal) && !signs.stated &&
+        const bool rests_on_beyond = signs.beyond > beyond::empty && !signs.half_empty && !signs.total_met;
+        if ((outcome.missing != nullptr || rests_on_beyond) && !signs.stated &&
             !std::exchange(q.second_round, true)) {
             q.closing.reset();
             forget_beyond();
