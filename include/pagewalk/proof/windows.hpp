@@ -302,22 +302,24 @@ private:
                 newest = page.rows[i].version;
         }
         q.count.note_versions(quiet, newest);
-        // An old row that turns up inside the stretch has changed its place too.
-        const auto is_old = [&](const window::row& each) {
-            return each.dated && !each.unsettled && !q.resumed && !page.notes.stable_order;
-        };
+        // An old row that turns up before a covered one has changed its place too.
+        const bool can_tell = !q.resumed && !page.notes.stable_order;
+        const std::size_t inside = shared.strength == likeness::unchanged ? shared.row + 1 : now.rows.size();
         bool reordered = shared.reordered;
+        bool turned_up = false;
         for (std::size_t i = 0; i < now.rows.size() && q.count.exact(); ++i) {
             const window::row& each = now.rows[i];
             if (i + 16 < now.rows.size())
                 q.count.prefetch(now.rows[i + 16].key);
-            if ((q.resumed && q.resumed->holds(each.identity)) || !q.count.add(each.key)) {
-                if (i > 0 && each.key == now.rows[i - 1].key)
-                    q.count.note_listed_twice();
-                continue;
+            const bool is_old = can_tell && i < inside && each.dated && !each.recent;
+            if (!(q.resumed && q.resumed->holds(each.identity)) && q.count.add(each.key)) {
+                q.tie.keys += now.rows.size() - i <= q.tie.length ? 1U : 0U;
+                turned_up = turned_up || is_old;
+            } else if (i > 0 && each.key == now.rows[i - 1].key) {
+                q.count.note_listed_twice();
+            } else {
+                reordered = reordered || (turned_up && is_old && q.covered.holds(each.identity));
             }
-            q.tie.keys += now.rows.size() - i <= q.tie.length ? 1U : 0U;
-            reordered = reordered || (i < shared.row && is_old(each) && is_old(now.rows[shared.row]));
         }
         if (reordered) {
             query_.count.note_reordered();
@@ -371,10 +373,7 @@ private:
         if (!q.unaligned)
             q.last_empty = what == beyond::empty ? std::optional(now.at) : std::nullopt;
         q.repeat = what == beyond::repeated && !q.unaligned ? std::optional(now.at) : std::nullopt;
-        q.promised =
-            what == beyond::empty && !now.signs.stated &&
-            (now.signs.denied ||
-             (now.promises_more && (hides_rows_ || now.at.reach() < q.count.total().value_or(UINT64_MAX))));
+        q.promised = what == beyond::empty && !now.signs.stated && (now.signs.denied || now.promises_more);
         return judge_frontier();
     }
 
@@ -592,7 +591,7 @@ private:
     sight close(const page_info* front) {
         query& q = query_;
         if (front != nullptr) {
-            count(q.latest, *front, {});
+            count(q.latest, *front, {likeness::unchanged}); // It joins by being the first.
             const auto is_newer = [&q](const row_id& id) { return id.version > q.first_newest; };
             if (q.latest.at.rows == q.latest.at.size &&
                 std::all_of(front->rows.begin(), front->rows.end(), is_newer))

@@ -131,6 +131,9 @@ TEST_CASE("rare worlds") {
              23'422'871U, // A replica refuses the page after a short one.
              30'179'874U, // An empty page of hidden rows ends at a capped total.
              32'629'291U, // A tie fills a declared cap, and the first page is read last.
+             38'163'874U, // Shuffled pages share single rows, and there is no `Date`.
+             38'400'976U, // The first page is read last, before a silent cap is tested.
+             38'676'990U, // A rounded offset gives the same empty page twice.
              60'510'644U, // Keys in a link seem to be offsets, and lead nowhere.
              60'559'373U, // Rows before the witness fill the page that tests `until`.
              63'210'494U, // Two walks lose rows of ties under different totals.

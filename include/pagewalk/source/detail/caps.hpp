@@ -37,6 +37,10 @@ public:
         rises_ = rises_ && rows.front().version == page.oldest && rows.back().version == page.newest;
         falls_ = falls_ && rows.front().version == page.newest && rows.back().version == page.oldest;
         rows_ += rows.size();
+    }
+
+    /// Takes the same page, unless it may be the first one, read again at the end.
+    void note_latest(std::span<const row_id> rows) {
         latest_.clear();
         for (const row_id& id : rows.last(std::min<std::size_t>(rows.size(), 15))) {
             if (id.version)

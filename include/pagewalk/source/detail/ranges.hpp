@@ -67,6 +67,7 @@ private:
     using lane_place = std::list<lane_type>::iterator;
 
     struct cap_test {
+        bool by_since = false; ///< Otherwise it is `until` that narrows.
         interval narrower{};
         interval range{}; ///< Of the lane that may have been cut...
         interval seen{};  ///< ...and of the rows that it read.

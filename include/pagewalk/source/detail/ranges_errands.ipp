@@ -186,13 +186,13 @@ void ranges::plan_cap_test(const lane_type& lane) {
         plan.traits.order == order::newest_first || (plan.traits.order == order::other && lane.read.falls());
     const bool is_tie = !lane.read.varied();
     const version from = std::max(lane.read.oldest(), lane.at.since);
-    const auto test = [&](const version& since, const version& until) {
-        cap_tests_.push_back({{since, until}, lane.range, lane.seen});
+    const auto test = [&](bool by_since, const version& since, const version& until) {
+        cap_tests_.push_back({by_since, {since, until}, lane.range, lane.seen});
     };
     if (plan.filters_since && (!falls || is_tie))
-        test(middle > from ? middle : later(middle, std::chrono::seconds(1), 1), lane.at.until);
+        test(true, middle > from ? middle : later(middle, std::chrono::seconds(1), 1), lane.at.until);
     if (plan.filters_until && (!rises || is_tie))
-        test(lane.at.since,
+        test(false, lane.at.since,
              middle < lane.read.newest() ? middle : earlier(middle, std::chrono::seconds(1), 1));
 }
 
@@ -203,7 +203,13 @@ errand ranges::next_cap_test() {
         return errand::done;
     cap_test_ = cap_tests_.back();
     cap_tests_.pop_back();
-    send_errand(purpose::cap, cap_test_.narrower.from, cap_test_.narrower.to);
+    // A bound that is sent further out would narrow less, or not at all.
+    const std::int64_t widen = filter_.spelling().widen;
+    const auto& [from, to] = cap_test_.narrower;
+    if (cap_test_.by_since)
+        send_errand(purpose::cap, later(from, std::chrono::seconds(widen), widen), to);
+    else
+        send_errand(purpose::cap, from, earlier(to, std::chrono::seconds(widen), widen));
     return errand::goes_on;
 }
 
@@ -215,7 +221,8 @@ bool ranges::shows_cut(std::span<const row_id> rows) {
     for (const row_id& id : rows) {
         const bool is_wanted = id.version && id.version >= state.first.since &&
                                (!state.first.until || id.version <= state.first.until);
-        const auto& [narrower, range, seen] = cap_test_;
+        const interval& range = cap_test_.range;
+        const interval& seen = cap_test_.seen;
         const order sorted = state.resumed ? state.plan.traits.order : order::other;
         const bool above = id.version > seen.to && (!range.to || id.version < range.to);
         const bool below = id.version < seen.from && id.version > range.from;

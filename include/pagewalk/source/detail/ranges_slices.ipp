@@ -134,6 +134,8 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
         lane.seen = {lane.seen.from ? std::min(lane.seen.from, versions.oldest) : versions.oldest,
                      std::max(lane.seen.to, versions.newest)};
     if (made.gap_free && !made.discard && versions.newest) {
+        if (!made.last || page.before.offset > 0 || !lane.read.newest())
+            lane.read.note_latest(rows);
         lane.read.note(rows, versions, state.plan.traits.order,
                        rows.size() < page.before.size && !made.last &&
                            (page.facts.next || made.remaining > 0U || page.facts.more == true ||
