@@ -106,8 +106,9 @@ public:
         judge();
         if (found_.ended && what == beyond::absent && !plain_ && !token_always_)
             found_.suspect("the last page names a next one, which is not there", true);
-        if (found_.ended && what == beyond::repeated && count_.total() && !count_.steady())
-            found_.suspect("the pages begin to repeat at a total that has moved", true);
+        if (found_.ended && what == beyond::repeated && count_.total() && (!count_.steady() || pages_ == 1))
+            found_.suspect(
+                "the pages begin to repeat, at a total that has moved or is the length of one page", true);
     }
 
     /// The pages follow one another by position, with no overlap.

@@ -137,6 +137,7 @@ TEST_CASE("rare worlds") {
              60'510'644U, // Keys in a link seem to be offsets, and lead nowhere.
              60'559'373U, // Rows before the witness fill the page that tests `until`.
              63'210'494U, // Two walks lose rows of ties under different totals.
+             70'130'031U, // Inserts repeat the first page four times, and the total is its length.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");
