@@ -97,6 +97,26 @@ TEST_CASE_TEMPLATE("a refusal with no other sign of the end is an error, as it m
           "a cap on results");
 }
 
+TEST_CASE("a refusal at a round total is an error, unless a narrower query shows that there is no cap") {
+    const auto read = [](std::int64_t rows, const char* since, pagewalk::duration step = 1s) {
+        bent_list list{bent_list::numbered(rows, at(1), step)};
+        list.total_for = [](std::uint64_t, std::uint64_t total) {
+            return std::min<std::uint64_t>(total, 1000);
+        };
+        list.offset_for = [](std::uint64_t offset, std::uint64_t size) {
+            return offset + size > 1000 ? std::nullopt : std::optional(offset);
+        };
+        return attempt(
+            api_of(list).list({.rows = "/rows", .total = "/total", .since = since}, by_page(), stamped()));
+    };
+    const outcome whole = read(1000, "since");
+    CHECK(distinct(whole) == 1000);
+    CHECK_FALSE(whole.problem);
+    fails(read(1001, "since"), error_kind::incomplete, "`cap`");
+    fails(read(1500, "since", 0s), error_kind::incomplete, "`cap`");
+    fails(read(1000, ""), error_kind::incomplete, "`cap`");
+}
+
 TEST_CASE_TEMPLATE("a 400 past the end of a list that shrank makes the walk step back", Cursor, by_offset,
                    by_page) {
     bent_list list{bent_list::numbered(105)};

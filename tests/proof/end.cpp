@@ -15,6 +15,8 @@ std::string_view verdict(const pagewalk::detail::end_signs& seen) {
         return "open";
     if (found.missing != nullptr)
         return "missing";
+    if (found.owes_cap_test)
+        return "missing, unless tested";
     return found.doubt != nullptr ? "doubt" : "proven";
 }
 
@@ -52,7 +54,7 @@ TEST_CASE("a refusal where more was to follow means that rows are missing") {
     CHECK(verdict({.denied = true, .beyond = beyond::absent, .unmoved = true}) == "missing");
     CHECK(verdict({.beyond = beyond::rejected, .unmoved = true}) == "missing");
     CHECK(verdict({.total_met = true, .beyond = beyond::rejected, .length = 1000, .unmoved = true}) ==
-          "missing");
+          "missing, unless tested");
     CHECK(verdict({.beyond = beyond::repeated, .unmoved = true, .only_page = true}) == "missing");
 }
 

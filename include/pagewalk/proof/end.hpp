@@ -55,6 +55,10 @@ struct end_signs {
     bool only_page = false;  ///< It begins the list, and no position has been seen to give other rows.
 };
 
+inline constexpr const char* may_be_refused_cap =
+    "the server refuses to go past a full page, so that may be a cap on results; declare the `cap`, or if the "
+    "list ends there, its `total` or `more`";
+
 inline void judge_end(const end_signs& seen, findings& found) {
     const bool nothing_beyond = seen.beyond != beyond::not_asked;
     const bool agree = seen.is_short && seen.total_met && !seen.denied && (seen.is_poll || nothing_beyond);
@@ -87,11 +91,10 @@ inline void judge_end(const end_signs& seen, findings& found) {
             "`param`. If it repeats its last page, declare `total` or `more`";
     } else if (seen.beyond > beyond::empty && seen.denied) {
         found.missing = "the server says that more rows follow, but gives none of them; declare its `cap`";
-    } else if (seen.beyond == beyond::rejected &&
-               (!explained || (!seen.is_short && looks_like_cap(seen.length)))) {
-        found.missing =
-            "the server refuses to go past a full page, so that may be a cap on results; declare the "
-            "`cap`, or if the list ends there, its `total` or `more`";
+    } else if (seen.beyond == beyond::rejected && !explained) {
+        found.missing = may_be_refused_cap;
+    } else if (seen.beyond == beyond::rejected && !seen.is_short && looks_like_cap(seen.length)) {
+        found.owes_cap_test = true; // The total may be capped too.
     } else if (!counted &&
                (!seen.no_entry || seen.owed || (!seen.is_short && seen.beyond != beyond::empty))) {
         found.suspect("no window overlaps the end, so it was checked only by reading the page before again",

@@ -59,12 +59,13 @@ private:
 
 /// What the replies to one query have shown, as of the latest. It starts with nothing shown.
 struct findings {
-    bool covered = false;    ///< No row that stayed put lies unread before the end of this page...
-    bool ended = false;      ///< ...nor after it.
-    bool on_trust = false;   ///< That rests on a token of the server's.
-    bool may_be_cut = false; ///< The end may be that of a cap on results.
-    bool rejected = false;   ///< It rests on a refusal, as a cap gives.
-    bool lacking = false;    ///< Fewer rows have come than lie before this page.
+    bool covered = false;       ///< No row that stayed put lies unread before the end of this page...
+    bool ended = false;         ///< ...nor after it.
+    bool on_trust = false;      ///< That rests on a token of the server's.
+    bool may_be_cut = false;    ///< The end may be that of a cap on results.
+    bool rejected = false;      ///< It rests on a refusal, as a cap gives.
+    bool owes_cap_test = false; ///< Rows are missing, unless a narrower query shows that there is no cap.
+    bool lacking = false;       ///< Fewer rows have come than lie before this page.
 
     const char* doubt = nullptr; ///< Why a row may have been missed.
     bool only_bridges = true;    ///< All doubt is about bridged edges.

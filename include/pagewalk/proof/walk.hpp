@@ -5,8 +5,8 @@
 
 #include <pagewalk/core/detail/rules.hpp>
 #include <pagewalk/core/position.hpp>
+#include <pagewalk/proof/end.hpp>
 #include <pagewalk/proof/order.hpp>
-#include <pagewalk/proof/step.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -122,6 +122,9 @@ public:
         return bits == earlier_shortfall_;
     }
 
+    /// Narrower queries have come to their ends, and brought no row that was hidden.
+    void note_uncapped() { owes_cap_test_ = false; }
+
     /// A cache has given a reply from before this walk, which is then no second reading of anything.
     void note_stale() {
         lasts_ = true;
@@ -140,6 +143,8 @@ public:
     /// list what follows the last page, which the next run starts before.
     void close(instant started) {
         closed_ = true;
+        if (owes_cap_test_)
+            know_missing(may_be_refused_cap);
         const auto is_left_over = [&](const interval& each) {
             return (each.to == top_ && sorted_ == order::oldest_first && stopped_) ||
                    (each.from.kind() == version_kind::time && each.from.time() >= started);
@@ -219,6 +224,7 @@ private:
     }
 
     PAGEWALK_NOINLINE void note_end(const findings& shown) {
+        owes_cap_test_ = owes_cap_test_ || shown.owes_cap_test;
         const detail::shortfall earlier(earlier_shortfall_);
         const char* const why =
             shown.missing != nullptr ? shown.missing : shown.shortfall.cause_after(earlier);
@@ -249,6 +255,7 @@ private:
     bool only_bridges_ = true;
     bool lasts_ = false;
     bool lacks_row_ = false;
+    bool owes_cap_test_ = false;
     bool on_trust_ = false;
     bool stopped_ = false;
     bool pinned_ = false;

@@ -574,7 +574,7 @@ private:
         findings outcome = found;
         q.count.close(*q.closing, outcome);
         const bool rests_on_beyond = signs.beyond > beyond::empty && !signs.half_empty && !signs.total_met;
-        if ((outcome.missing != nullptr || rests_on_beyond) && !signs.stated &&
+        if ((outcome.missing != nullptr || outcome.owes_cap_test || rests_on_beyond) && !signs.stated &&
             !std::exchange(q.second_round, true)) {
             q.closing.reset();
             forget_beyond();

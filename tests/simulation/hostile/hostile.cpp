@@ -102,42 +102,44 @@ TEST_CASE("large worlds") {
 
 TEST_CASE("rare worlds") {
     for (const std::uint64_t seed : {
-             8'014'427U,  // Among hidden rows, one is replaced between two walks.
-             9'220'959U,  // Slices are asked for wider than they are.
-             9'281'751U,  // A replica refuses the page after one whose length is its total.
-             9'309'180U,  // A tie loses a row, and then the total moves.
-             10'459'642U, // A rounded offset repeats a page that has slid by one row.
-             10'481'874U, // The first page is hidden, and the size asked for passes the whole list.
-             11'265'772U, // A tie fills a declared cap, and the total leaves out hidden rows.
-             11'306'620U, // Overlapping pages are asked for with the very tokens that the server gave.
-             11'357'612U, // Hidden rows enter before a bridged end.
-             11'485'889U, // Only the first of several empty pages has a total.
-             12'284'572U, // One hidden row takes the place of another before a bridged edge.
-             12'307'056U, // A size that is not on the menu makes a short page, and an estimate agrees.
-             12'413'150U, // Ties are shuffled, and there is no `Date`.
-             12'431'940U, // A widened `until` passes midnight.
-             12'505'342U, // A tie with hidden rows fills a declared cap.
-             12'524'567U, // A rounded offset meets the total, before a refusal at a cap.
-             12'624'030U, // Slices would be far narrower than the bounds that are sent.
-             13'266'042U, // Two walks give up in a stretch of empty pages.
-             13'333'866U, // Empty pages follow a silent cap, up to the total.
-             13'281'042U, // An offset after an empty page is not aligned.
-             13'359'474U, // A reconcile of a quiet list loses a row of a shuffled tie.
-             15'591'325U, // A page begins with the row that once began the list.
-             15'775'045U, // A menu of sizes misplaces the last page.
-             21'252'846U, // Hidden rows shorten a full page after a refusal.
-             21'565'717U, // An old row turns up inside the stretch.
-             23'150'151U, // Tokens loop at a total that has moved.
-             23'422'871U, // A replica refuses the page after a short one.
-             30'179'874U, // An empty page of hidden rows ends at a capped total.
-             32'629'291U, // A tie fills a declared cap, and the first page is read last.
-             38'163'874U, // Shuffled pages share single rows, and there is no `Date`.
-             38'400'976U, // The first page is read last, before a silent cap is tested.
-             38'676'990U, // A rounded offset gives the same empty page twice.
-             60'510'644U, // Keys in a link seem to be offsets, and lead nowhere.
-             60'559'373U, // Rows before the witness fill the page that tests `until`.
-             63'210'494U, // Two walks lose rows of ties under different totals.
-             70'130'031U, // Inserts repeat the first page four times, and the total is its length.
+             8'014'427U,   // Among hidden rows, one is replaced between two walks.
+             9'220'959U,   // Slices are asked for wider than they are.
+             9'281'751U,   // A replica refuses the page after one whose length is its total.
+             9'309'180U,   // A tie loses a row, and then the total moves.
+             10'459'642U,  // A rounded offset repeats a page that has slid by one row.
+             10'481'874U,  // The first page is hidden, and the size asked for passes the whole list.
+             11'265'772U,  // A tie fills a declared cap, and the total leaves out hidden rows.
+             11'306'620U,  // Overlapping pages are asked for with the very tokens that the server gave.
+             11'357'612U,  // Hidden rows enter before a bridged end.
+             11'485'889U,  // Only the first of several empty pages has a total.
+             12'284'572U,  // One hidden row takes the place of another before a bridged edge.
+             12'307'056U,  // A size that is not on the menu makes a short page, and an estimate agrees.
+             12'413'150U,  // Ties are shuffled, and there is no `Date`.
+             12'431'940U,  // A widened `until` passes midnight.
+             12'505'342U,  // A tie with hidden rows fills a declared cap.
+             12'524'567U,  // A rounded offset meets the total, before a refusal at a cap.
+             12'624'030U,  // Slices would be far narrower than the bounds that are sent.
+             13'266'042U,  // Two walks give up in a stretch of empty pages.
+             13'333'866U,  // Empty pages follow a silent cap, up to the total.
+             13'281'042U,  // An offset after an empty page is not aligned.
+             13'359'474U,  // A reconcile of a quiet list loses a row of a shuffled tie.
+             15'591'325U,  // A page begins with the row that once began the list.
+             15'775'045U,  // A menu of sizes misplaces the last page.
+             21'252'846U,  // Hidden rows shorten a full page after a refusal.
+             21'565'717U,  // An old row turns up inside the stretch.
+             23'150'151U,  // Tokens loop at a total that has moved.
+             23'422'871U,  // A replica refuses the page after a short one.
+             30'179'874U,  // An empty page of hidden rows ends at a capped total.
+             32'629'291U,  // A tie fills a declared cap, and the first page is read last.
+             38'163'874U,  // Shuffled pages share single rows, and there is no `Date`.
+             38'400'976U,  // The first page is read last, before a silent cap is tested.
+             38'676'990U,  // A rounded offset gives the same empty page twice.
+             60'510'644U,  // Keys in a link seem to be offsets, and lead nowhere.
+             60'559'373U,  // Rows before the witness fill the page that tests `until`.
+             63'210'494U,  // Two walks lose rows of ties under different totals.
+             70'130'031U,  // Inserts repeat the first page four times, and the total is its length.
+             71'152'193U,  // Newer rows fill the first page of the filter's test.
+             100'699'583U, // A list of 900 rows ends in a 400.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

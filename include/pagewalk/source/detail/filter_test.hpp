@@ -108,6 +108,13 @@ public:
                    : witness_;
     }
 
+    /// Whether the page tells nothing yet. Rows that are filtered out after paging can leave it empty, and
+    /// newer ones may come before the witness.
+    [[nodiscard]] bool must_read_on(std::span<const row_id> rows) const {
+        return rows.empty() || (phase_ == phase::asking && plan_->traits.order == order::newest_first &&
+                                rows.back().version > witness_);
+    }
+
     /// Takes the reply to it; null if the server refused the request. `is_full`: earlier rows may have filled
     /// it.
     void take(const page_bytes* page, bool is_full, instant started) {

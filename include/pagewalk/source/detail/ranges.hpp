@@ -90,6 +90,7 @@ private:
     inline errand after_filter_reply(const page_bytes* page);
     inline void plan_cap_test(const lane_type& lane);
     inline errand next_cap_test();
+    inline errand after_cap_test(const std::optional<step>& last);
     inline bool shows_cut(std::span<const row_id> rows);
     inline errand after_look(access_check::outcome seen);
     [[nodiscard]] inline bool relies_on_filter() const;
@@ -112,7 +113,8 @@ private:
     std::optional<lane_type> probe_;
     purpose purpose_ = purpose::filter;
     std::vector<cap_test> cap_tests_;
-    cap_test cap_test_; // The one under way.
+    cap_test cap_test_;          // The one under way.
+    bool cap_tests_tell_ = true; // Each has narrowed its query, and none has ended as at a cap itself.
     std::optional<access_check> look_;
     access_sample sample_;
     bool access_known_ = false; // The first reply has told of the credential.

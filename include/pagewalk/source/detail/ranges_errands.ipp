@@ -88,14 +88,14 @@ std::optional<errand> ranges::take_errand(lane_type& lane, batch_state& page) {
     if (purpose_ == purpose::access && lane.pace.pages == 0)
         sample_.take_top(lane.at, info, state.clock.date());
     ++lane.pace.pages;
-    // Rows that are filtered out after paging can leave whole pages empty.
-    if (purpose_ == purpose::filter && (!rows.empty() || lane.pace.pages > 10))
+    if (purpose_ == purpose::filter && (!filter_.must_read_on(rows) || lane.pace.pages > 10))
         return after_filter_reply(page.bytes.get());
     if (purpose_ == purpose::cap && shows_cut(rows)) {
         cap_tests_.clear();
         return next_cap_test();
     }
-    const bool last = lane.cursor.advance(lane.at, info).last;
+    const step made = lane.cursor.advance(lane.at, info);
+    const bool last = made.last;
     lane.moved(state.tickets);
     if (purpose_ == purpose::access) // The pages of a capped list may end before it does.
         return after_look(state.plan.capped() && (last || reach_of(lane.at) > cap)
@@ -103,7 +103,7 @@ std::optional<errand> ranges::take_errand(lane_type& lane, batch_state& page) {
                               : look_->take(rows, last));
     if (!last)
         return errand::goes_on;
-    return purpose_ == purpose::filter ? after_filter_reply(page.bytes.get()) : next_cap_test();
+    return purpose_ == purpose::filter ? after_filter_reply(page.bytes.get()) : after_cap_test(made);
 }
 
 std::optional<errand> ranges::recover_errand(lane_type& lane, const error_details& fault) {
@@ -125,7 +125,7 @@ std::optional<errand> ranges::recover_errand(lane_type& lane, const error_detail
         return errand::goes_on;
     if (purpose_ == purpose::access)
         return after_look(made ? look_->take({}, true) : access_check::outcome::wider);
-    return purpose_ == purpose::filter ? after_filter_reply(nullptr) : next_cap_test();
+    return purpose_ == purpose::filter ? after_filter_reply(nullptr) : after_cap_test(made);
 }
 
 std::optional<checkpoint> ranges::save() {
@@ -171,6 +171,7 @@ errand ranges::after_filter_reply(const page_bytes* page) {
 void ranges::plan_cap_test(const lane_type& lane) {
     const walk_plan& plan = state_->plan;
     const version middle = lane.read.last_median();
+    const bool told = std::exchange(cap_tests_tell_, false);
     if (plan.cap.rows > 0 || plan.misses_no_change || plan.trust.uncapped || !applies(rule::test_cap))
         return;
     // A resumed walk knows the rows before its start only by their place in a declared order.
@@ -188,6 +189,8 @@ void ranges::plan_cap_test(const lane_type& lane) {
     const version from = std::max(lane.read.oldest(), lane.at.since);
     const auto test = [&](bool by_since, const version& since, const version& until) {
         cap_tests_.push_back({by_since, {since, until}, lane.range, lane.seen});
+        cap_tests_tell_ = told && !state_->resumed && state_->picker.remembers_all() &&
+                          (by_since ? middle > from : middle < lane.read.newest());
     };
     if (plan.filters_since && (!falls || is_tie))
         test(true, middle > from ? middle : later(middle, std::chrono::seconds(1), 1), lane.at.until);
@@ -211,6 +214,15 @@ errand ranges::next_cap_test() {
     else
         send_errand(purpose::cap, from, earlier(to, std::chrono::seconds(widen), widen));
     return errand::goes_on;
+}
+
+errand ranges::after_cap_test(const std::optional<step>& last) {
+    const findings* const found = last ? last->evidence.get() : nullptr;
+    cap_tests_tell_ =
+        cap_tests_tell_ && found != nullptr && found->missing == nullptr && !found->owes_cap_test;
+    if (cap_tests_tell_ && cap_tests_.empty())
+        state_->shown.note_uncapped();
+    return next_cap_test();
 }
 
 bool ranges::shows_cut(std::span<const row_id> rows) {
