@@ -140,6 +140,7 @@ TEST_CASE("rare worlds") {
              70'130'031U,  // Inserts repeat the first page four times, and the total is its length.
              71'152'193U,  // Newer rows fill the first page of the filter's test.
              100'699'583U, // A list of 900 rows ends in a 400.
+             110'144'957U, // A row is too new for one listing, and moves during the next.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

@@ -143,7 +143,10 @@ private:
         }
         if (result_.surplus == 0 || !result_.kept_because.empty() || witnesses_.allow_removal())
             return finish();
-        run_->wait(time_for_new_rows(), [this] {
+        const duration for_new_rows = time_for_new_rows();
+        // A replica may have lacked a new row, and the next listing may lose it as it moves.
+        first_may_err_ = for_new_rows > duration::zero() && rows_move();
+        run_->wait(for_new_rows, [this] {
             if (listing_->plan->fetches_by_id)
                 to_fetch_ = run_->target().unseen({}, most_fetched);
             all_denied_ = to_fetch_.size() == result_.surplus;
@@ -156,13 +159,16 @@ private:
     [[nodiscard]] duration replica_lag() const { return listing_->plan->replica_lag(); }
 
     /// A row that is edited during a listing may have left its place on one replica, and not yet be at the
-    /// end on the next. Even in a stable order it moves to another slice. This is how long until they agree.
+    /// end on the next. Even in a stable order it moves to another slice.
+    [[nodiscard]] bool rows_move() const {
+        return listed_.sliced || (!listing_->plan->stable_order &&
+                                  (listed_.pages > 1 || listed_.counts.completeness != completeness::proven));
+    }
+
+    /// How long until the replicas agree on such rows.
     [[nodiscard]] duration time_for_moved_rows() const {
-        const bool rows_move =
-            listed_.sliced || (!listing_->plan->stable_order &&
-                               (listed_.pages > 1 || listed_.counts.completeness != completeness::proven));
-        return rows_move ? std::max(replica_lag() - (now() - listed_at_), duration::zero())
-                         : duration::zero();
+        return rows_move() ? std::max(replica_lag() - (now() - listed_at_), duration::zero())
+                           : duration::zero();
     }
 
     /// How long until a replica has every surplus row that may be new.
@@ -219,6 +225,8 @@ private:
 
     /// A listing that finds surplus rows alive shows that the one before missed some. It may have too.
     void list_again() {
+        if (std::exchange(first_may_err_, false))
+            witnesses_ = {};
         const auto then = [this, reached = latest_](const walk_result& again) {
             latest_ = reached;
             note_completeness(again);
@@ -273,6 +281,7 @@ private:
     std::optional<checkpoint> after_listing_;
     std::vector<std::string> to_fetch_; // Those yet to be asked for by id.
     bool all_denied_ = false;
+    bool first_may_err_ = false; // Then the first listing counts only beside a denial.
     unsigned listings_ = 1;
 };
 
