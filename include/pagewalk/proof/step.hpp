@@ -40,7 +40,7 @@ struct shortfall {
     [[nodiscard]] const char* cause_after(shortfall earlier) const {
         const bool list_changed = ((bits ^ earlier.bits) & of_newest) != 0;
         if ((shuffled() && (earlier.shuffled() || follows(earlier))) ||
-            (differs_from(earlier) && !list_changed))
+            (differs_from(earlier) && !list_changed && !earlier.shuffled()))
             return "rows change their order between requests, and two walks running have lost some; sort by something unique";
         return !follows(earlier) || (bits & earlier.bits & 1U) == 0
                    ? nullptr

@@ -141,6 +141,8 @@ TEST_CASE("rare worlds") {
              71'152'193U,  // Newer rows fill the first page of the filter's test.
              100'699'583U, // A list of 900 rows ends in a 400.
              110'144'957U, // A row is too new for one listing, and moves during the next.
+             120'064'350U, // The only row under an `until` in days is in a day's last minute.
+             120'507'628U, // A fast clock makes an edit look like a shuffle, among hidden rows.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

@@ -165,10 +165,12 @@ private:
         return second == 0 || second >= 58;
     }
 
-    /// How well a row shows an `until` that is rounded down. In an hour's last minute it comes back once the
-    /// bound is widened.
+    /// Such a row comes back from an `until` that is rounded down to the hour or the day, once it is widened.
+    static bool in_last_minute(const version& of_row) { return second_of_hour(of_row) >= 3538; }
+
+    /// How well a row shows an `until` that is rounded down.
     static int sensitivity(const version& of_row) {
-        return (at_turn_of_minute(of_row) ? 0 : 2) + (second_of_hour(of_row) < 3538 ? 1 : 0);
+        return (at_turn_of_minute(of_row) ? 0 : 2) + (in_last_minute(of_row) ? 0 : 1);
     }
 
     /// The newest of the rows from `first` to `count`, unless it is so new that a replica may lack it.
@@ -215,6 +217,8 @@ private:
             // The very first rows may be those that go, as in a queue.
             pick_witness(*page, samples_ % 2 == 0 ? page->ids.size() / 4 : 0, (page->ids.size() + 1) / 2,
                          started);
+            if (until() && witness_.kind() == version_kind::time && in_last_minute(witness_))
+                pick_witness(*page, 0, page->ids.size(), started);
             if (!witness_)
                 phase_ = page->ids.empty() ? phase::untested : phase::not_needed;
         }
