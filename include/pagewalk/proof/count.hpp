@@ -60,6 +60,8 @@ public:
 
     [[nodiscard]] bool exact() const { return !declined_ && keys_.size() < most_keys; }
     [[nodiscard]] bool reordered() const { return reordered_; }
+    /// It fell short, and the rows that have made up for that may be others than those which it lacked.
+    [[nodiscard]] bool stays_short() const { return short_for_good_ && !quiet_; }
     [[nodiscard]] bool steady() const { return total_ && !moved_; }
     [[nodiscard]] const std::optional<std::uint64_t>& total() const { return total_; }
     [[nodiscard]] std::uint64_t rows() const { return keys_.size() + assumed_; }
@@ -116,7 +118,7 @@ public:
             if (!moved_ && (shuffled || is_round || (quiet_ && !whole.hides_rows)))
                 found.shortfall = {found.total, digest({.version = newest_}), sequence_, shuffled, is_round};
             found.has_holes = found.shortfall.bits != 0 && lacks(whole.places) && !lists_twice_;
-        } else if (short_for_good_ && !quiet_) {
+        } else if (stays_short()) {
             found.suspect("the list gave fewer rows than its total, before new ones were added");
         }
     }

@@ -488,7 +488,7 @@ private:
         const bool ends_tie = q.frontier.last() == now.last() && q.tie.length < now.rows.size();
         const std::uint64_t further_on = ends_tie ? q.tie.keys - std::min(q.tie.keys, q.tie.length) : 0;
         const bool is_short = q.count.lacks(places(q.frontier) + further_on);
-        q.found.lacking = is_short || q.count.reordered();
+        q.found.lacking = is_short || q.count.reordered() || q.count.stays_short();
         if (q.found.lacking)
             q.count.note_short(page.notes.order == order::oldest_first && is_short);
         if (page.notes.in_turn)

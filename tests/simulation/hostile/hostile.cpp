@@ -143,6 +143,7 @@ TEST_CASE("rare worlds") {
              110'144'957U, // A row is too new for one listing, and moves during the next.
              120'064'350U, // The only row under an `until` in days is in a day's last minute.
              120'507'628U, // A fast clock makes an edit look like a shuffle, among hidden rows.
+             130'221'101U, // Rows of later ties make up for a lost one, and `reanchor` leaves the query.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");
