@@ -162,11 +162,13 @@ TEST_CASE("without any one rule of evidence, the oracle finds a fault") {
     for (int i = 0; i < static_cast<int>(rule::none); ++i) {
         tally seen;
         searched_rule = pagewalk::detail::waived_rule = static_cast<rule>(i);
-        const auto found = run_large(1, 20'000, seen, true);
+        // The real planners seldom ask for a page that only such a row could join.
+        const bool at_random = searched_rule == rule::settled_row;
+        const auto found = run_large(1, 20'000, seen, true, at_random);
         pagewalk::detail::waived_rule = rule::none;
         MESSAGE("rule ", i, ": ", found.value_or("no fault"));
         CHECK(found.has_value());
-        CHECK(run_large(seen.histories, 1, seen, true).value_or("no fault") ==
+        CHECK(run_large(seen.histories, 1, seen, true, at_random).value_or("no fault") ==
               "no fault"); // With the rule, it holds.
     }
     searched_rule = rule::none;

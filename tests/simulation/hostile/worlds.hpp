@@ -87,10 +87,7 @@ inline void favour_searched_rule(habits& bent) {
     const auto number = [](auto habit) { return static_cast<std::uint64_t>(habit); };
     switch (searched_rule) {
     case rule::unmoved_row: bent.quirks[6] = number(stamping::none); break;
-    case rule::settled_row:
-        bent.paging = paging::anchor_page;
-        bent.sorting = sorting::oldest_first;
-        [[fallthrough]];
+    case rule::settled_row: bent.sorting = sorting::oldest_first; [[fallthrough]];
     case rule::settled_mark: bent.quirks[6] = number(stamping::stale_index); break;
     case rule::complete_listing: bent.quirks[9] = number(replicas::cached); break;
     case rule::test_cap:
