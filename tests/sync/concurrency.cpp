@@ -54,6 +54,7 @@ TEST_SUITE("threads") {
             std::set<std::string> seen;
             for (const pw::row& each : all)
                 seen.emplace(each.key());
+            INFO(all.report().reason);
             CHECK(shop.missed(seen) == 0);
             CHECK(all.report().completeness == pw::completeness::proven);
             CHECK(all.report().serial_because.empty());

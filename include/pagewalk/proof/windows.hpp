@@ -302,8 +302,9 @@ private:
                 newest = page.rows[i].version;
         }
         q.count.note_versions(quiet, newest);
-        // An old row that turns up before a covered one has changed its place too.
-        const bool can_tell = !q.resumed && !page.notes.stable_order;
+        // An old row that turns up before a covered one has changed its place too, unless this window
+        // was read first and the row has gone since.
+        const bool can_tell = page.notes.in_turn && !q.resumed && !page.notes.stable_order;
         const std::size_t inside = shared.strength == likeness::unchanged ? shared.row + 1 : now.rows.size();
         bool reordered = shared.reordered;
         bool turned_up = false;
