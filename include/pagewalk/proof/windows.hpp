@@ -106,8 +106,11 @@ public:
             (now.rows.empty() || (repeats(now) && (is_rest || !q.false_repeat))))
             return take_nothing(now.rows.empty() || is_rest ? refusal : beyond::repeated);
         q.false_repeat = q.false_repeat && !(is_next && joins);
-        if (!joins && (!is_next || now.rows.empty()))
+        if (!joins && (!is_next || now.rows.empty())) {
+            if (!now.rows.empty() && !q.covered.holds(now.last()))
+                forget_beyond(); // An unread row may lie there after all.
             return sight::lost;
+        }
         const std::uint64_t counted = q.count.rows();
         count(now, page, shared);
         // An offset that was rounded down seems to go past the total.

@@ -144,6 +144,8 @@ TEST_CASE("rare worlds") {
              120'064'350U, // The only row under an `until` in days is in a day's last minute.
              120'507'628U, // A fast clock makes an edit look like a shuffle, among hidden rows.
              130'221'101U, // Rows of later ties make up for a lost one, and `reanchor` leaves the query.
+             140'492'702U, // A window near the end joins nothing, and shows an unread row.
+             140'995'386U, // The same, with a total on the first page alone.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");
