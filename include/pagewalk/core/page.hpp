@@ -42,12 +42,12 @@ inline std::uint64_t digest(const row_id& id) {
 }
 
 /// Stands for one exact read of one row. Fixed by the format of positions.
-inline std::uint64_t fingerprint(std::uint64_t key_hash, const row_id& id) {
-    return combine(key_hash, digest(id));
+inline std::uint64_t fingerprint(std::uint64_t key_hash, std::uint64_t row_digest) {
+    return combine(key_hash, row_digest);
 }
 
 inline std::uint64_t fingerprint(const row_id& id) {
-    return fingerprint(hash_bytes(id.key), id);
+    return fingerprint(hash_bytes(id.key), digest(id));
 }
 
 /// Stands for a row's key and version, whatever its content. Fixed by the format of positions.

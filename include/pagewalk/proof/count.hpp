@@ -95,7 +95,8 @@ public:
     void close(const extent& whole, findings& found) const {
         found.rows = exact() && rows() > 0 ? rows() : whole.places;
         found.total = lowest_ == UINT64_MAX ? 0 : lowest_;
-        found.may_be_cut = found.total > whole.end || looks_like_cap(whole.end, 100, 100);
+        const bool ends_round = looks_like_cap(whole.end, 100, 100);
+        found.may_be_cut = found.total > whole.end || ends_round;
         const bool is_cut = stops_short(whole);
         if (found.missing != nullptr)
             return;
@@ -113,7 +114,7 @@ public:
                 "rows change their order between requests, and some were lost; sort by something unique";
         } else if (is_cut || lacks(whole.places)) {
             found.suspect("the list gave fewer rows than its total");
-            const bool is_round = is_cut && !whole.hides_rows && looks_like_cap(whole.end, 100, 100);
+            const bool is_round = is_cut && !whole.hides_rows && ends_round;
             const bool shuffled = reordered_ || whole.on_repeat;
             if (!moved_ && (shuffled || is_round || (quiet_ && !whole.hides_rows)))
                 found.shortfall = {found.total, digest({.version = newest_}), sequence_, shuffled, is_round};

@@ -32,7 +32,9 @@ struct window {
         bool dated = false;     ///< An edit would show in its version.
 
         /// Stands for key, version and content. Only rows that two windows share need it.
-        [[nodiscard]] std::uint64_t exact() const { return key == 0 ? content : combine(key, content); }
+        [[nodiscard]] std::uint64_t exact() const { return key == 0 ? content : fingerprint(key, content); }
+        /// Its version shows that it has not changed lately.
+        [[nodiscard]] bool is_old() const { return dated && !recent; }
     };
 
     std::vector<row> rows{};

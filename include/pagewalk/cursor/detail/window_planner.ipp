@@ -62,8 +62,8 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
 }
 
 bool window_planner::after_covered(position& at, window_proof& proof) {
-    const window_proof::reading& now = proof.latest();
-    const window_proof::reading& edge = proof.frontier();
+    const reading& now = proof.latest();
+    const reading& edge = proof.frontier();
     tries_.steps_back = 0;
     bool slid = false;
     if (!proof.frontier_moved() && why_ == purpose::recheck && proof.waiting() != nullptr) {
@@ -109,8 +109,7 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
     // The page after a first one of an odd length also tells whether that length is the server's size.
     const bool odd_first =
         edge.at.offset == 0 && edge.at.rows < edge.at.asked && !looks_like_page_size(edge.at.rows);
-    const bool goes_on =
-        edge.signs.denied || edge.promises_more || (proof.hides_rows() && proof.got_further());
+    const bool goes_on = edge.goes_on() || (proof.hides_rows() && proof.got_further());
     if (edge.signs.stated) // The end must be read last.
         ask(at, edge.at, purpose::rejoin);
     else if (odd_first || edge.at.rows == 0 ||
@@ -122,7 +121,7 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
 }
 
 void window_planner::after_nothing(position& at, const window_proof& proof) {
-    const window_proof::reading& now = proof.latest();
+    const reading& now = proof.latest();
     const place& edge = proof.frontier().at;
     if (proof.promised_beyond() && (now.signs.denied || tries_.skips < 10)) {
         ++tries_.skips;
@@ -133,7 +132,7 @@ void window_planner::after_nothing(position& at, const window_proof& proof) {
     } else if (proof.owes_aligned_page()) {
         // Where rows are filtered out, a window that brings the same ones again is at least this long.
         const place& last = proof.furthest();
-        const bool goes_on = now.at.rows > 0 && (now.signs.denied || now.promises_more);
+        const bool goes_on = now.at.rows > 0 && now.goes_on();
         const std::uint64_t step =
             goes_on ? std::min(2 * (now.at.offset - last.offset), last.asked) : last.asked;
         ask(at, {last.page + 1, last.asked, last.offset + step}, purpose::beyond);
@@ -173,7 +172,7 @@ bool window_planner::step_back(position& at, const window_proof& proof, const pa
 
 /// Aims past the frontier, or `leap` rows further, with as much overlap as the server allows.
 void window_planner::aim_on(position& at, const window_proof& proof, std::uint64_t leap) {
-    const window_proof::reading& edge = proof.frontier();
+    const reading& edge = proof.frontier();
     tries_.rung = freest(proof);
     const bool needs_pair = proof.rows_differ() || (!edge.rows.empty() && edge.rows.back().unsettled);
     const std::uint64_t least = needs_pair ? 2 : 1;
@@ -257,12 +256,12 @@ void window_planner::note_progress() {
 }
 
 bool window_planner::plan_after(position& last, const window_proof& proof, lead ahead) {
-    const window_proof::reading& edge = proof.frontier();
+    const reading& edge = proof.frontier();
     const auto& total = proof.counted().total();
     // Without a total, all that is read past the end is wasted.
     const std::size_t most =
         total || ahead.width <= 32 ? (2 * ahead.width) - 1 : std::max<std::size_t>(ahead.width / 2, 63);
-    const bool goes_on = edge.at.rows == edge.at.asked || edge.signs.denied || edge.promises_more ||
+    const bool goes_on = edge.at.rows == edge.at.asked || edge.goes_on() ||
                          (edge.at.offset > 0 && edge.at.rows == edge.at.size);
     const grid on = std::max(takes_, proof.numbered() ? grid::aligned : grid::any_offset);
     if (!goes_on || (why_ != purpose::advance && ahead.planned == 0) || tries_.rung > on ||

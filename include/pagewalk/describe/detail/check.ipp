@@ -54,7 +54,7 @@ inline void check_all(survey& on) {
         on.untested("position", usable ? why : "rows cannot be told apart");
     }
     const bool walkable = paged && !on.failed("next") && !on.failed("position") && !on.failed("size");
-    on.walked = walkable ? on.read_from(on.first) : reading{.pages = {on.first}};
+    on.walked = walkable ? on.read_from(on.first) : pages_read{.pages = {on.first}};
     check_key(on, on.walked.pages);
     check_versions(on, on.walked.pages);
     check_order(on);

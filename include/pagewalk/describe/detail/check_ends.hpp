@@ -104,7 +104,7 @@ inline void check_total_by_position(survey& on) {
 
 /// Counts the rows. A wrong count fails only if a second reading gives the very same rows, or it is far off.
 inline void check_total_by_count(survey& on) {
-    reading read = on.walked;
+    pages_read read = on.walked;
     // Larger pages may reach the end of a long list.
     if (!read.ended && on.list.cursor.sized && on.first.rows.size() == on.list.cursor.size) {
         sample large = on.server.fetch({.size = std::max<std::uint64_t>(on.list.cursor.size, 1000)});
@@ -130,7 +130,7 @@ inline void check_total_by_count(survey& on) {
             total_fails(on, total, cat({read.ended ? "has " : "has at least ", count, " rows"}));
             return;
         }
-        read = round == 0 ? on.read_from(std::move(top)) : reading();
+        read = round == 0 ? on.read_from(std::move(top)) : pages_read();
     }
     on.untested("total", "the list changed while its rows were counted");
 }

@@ -17,7 +17,7 @@
 namespace pagewalk::detail::describing {
 
 /// Pages read in turn from the top of the list.
-struct reading {
+struct pages_read {
     std::vector<sample> pages{};
     std::set<std::string> keys{};
     bool ended = false;
@@ -33,7 +33,7 @@ public:
     probe server;
     sample first;
     sample short_page{}; ///< The top of the list in a page of a few rows, if the server gives one.
-    reading walked{};
+    pages_read walked{};
     std::vector<finding> findings{};
 
     [[nodiscard]] position top() const { return {.size = list.cursor.size}; }
@@ -58,10 +58,10 @@ public:
     }
 
     /// Reads on from `start` to the end, or until a dozen pages are read.
-    reading read_from(sample start) {
+    pages_read read_from(sample start) {
         constexpr std::size_t most_pages = 12;
         const std::size_t size = start.rows.size();
-        reading made;
+        pages_read made;
         for (sample got = std::move(start);; got = server.fetch(after(made.pages.back(), size))) {
             const std::size_t known = made.keys.size();
             for (const seen_row& each : got.rows)

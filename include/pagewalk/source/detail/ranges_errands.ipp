@@ -247,7 +247,7 @@ bool ranges::shows_cut(std::span<const row_id> rows) {
             continue;
         const bool is_old =
             id.version.kind() == version_kind::time ? id.version < surely_old : id.version <= newest_;
-        if (is_old || state.shown.lacks_again(identity(hash_bytes(id.key), id))) {
+        if (is_old || state.shown.lacks_again(identity(id))) {
             state.shown.know_missing(cat({"the list ended without the row \"", excerpt(id.key),
                                           "\", which a narrower query brings, so the "
                                           "server cuts its results short; declare its `cap`"}));
