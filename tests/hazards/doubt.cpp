@@ -54,6 +54,33 @@ TEST_CASE("a walk that a cache answers from the one just before it settles no do
     CHECK_FALSE(copy.store.load(source.stream()).value().mark().empty());
 }
 
+TEST_CASE("a deletion between two walks that fall short of a count of pages is no error") {
+    bent_list list{bent_list::numbered(21)};
+    list.total_for = [](std::uint64_t, std::uint64_t) { return 7U; };
+    const auto source = changes(api_of(list).list({.rows = "/rows", .pages = "/total"},
+                                                  by_page({.size_param = "size", .size = 7}), stamped()),
+                                newest_seen());
+    timed_mirror copy;
+    CHECK(copy.sync(source).completeness == completeness::unproven);
+    list.take(10);
+    CHECK(copy.sync(source).completeness == completeness::unproven);
+    CHECK(copy.lost(source, list) == 0);
+}
+
+TEST_CASE("a reconcile that fails by an earlier walk's count is what the next is compared with") {
+    bent_list list{bent_list::numbered(21)};
+    list.total_for = [](std::uint64_t, std::uint64_t) { return 30U; };
+    const auto source = changes(api_of(list).list({.rows = "/rows", .total = "/total"},
+                                                  by_page({.size_param = "size", .size = 7}), stamped()),
+                                newest_seen());
+    timed_mirror copy;
+    CHECK(copy.sync(source).completeness == completeness::unproven);
+    list.take(10);
+    CHECK_THROWS_WITH(copy.reconcile(source), doctest::Contains("two walks running"));
+    CHECK(copy.store.load(source.stream()).value().mark().empty());
+    CHECK(copy.reconcile(source).walk.completeness == completeness::unproven);
+}
+
 TEST_CASE("a cap of 100 is found, though the total is capped too") {
     bent_list list{.rows = bent_list::numbered(185, at(1), 60s), .most_results = 100};
     list.total_for = [](std::uint64_t, std::uint64_t total) { return std::min<std::uint64_t>(total, 100); };

@@ -50,6 +50,8 @@ public:
     /// one.
     void assume(std::uint64_t rows) { assumed_ += rows; }
     void decline() { declined_ = true; }
+    /// Then a steady total is all that can show a list to be quiet.
+    void note_unversioned() { unversioned_ = true; }
     void note_listed_twice() { lists_twice_ = true; }
     void note_reordered() { reordered_ = true; }
     /// With `only_appends`, a row that is new or edited cannot be one of those that the count lacks.
@@ -108,16 +110,18 @@ public:
         } else if (found.rejected && quiet_ && !reordered_ && lacks(whole.places)) {
             found.missing =
                 "the server refuses to go further, though its total counts more rows; declare its `cap`";
-        } else if (quiet_ && reordered_ && steady() && !whole.hides_rows && !lists_twice_ && assumed_ == 0 &&
-                   lacks(whole.places)) {
+        } else if ((quiet_ || unversioned_) && reordered_ && steady() && !whole.hides_rows && !lists_twice_ &&
+                   assumed_ == 0 && lacks(whole.places)) {
             found.missing =
                 "rows change their order between requests, and some were lost; sort by something unique";
         } else if (is_cut || lacks(whole.places)) {
             found.suspect("the list gave fewer rows than its total");
             const bool is_round = is_cut && !whole.hides_rows && ends_round;
             const bool shuffled = reordered_ || whole.on_repeat;
+            // A deletion shows in an exact total, but not in a count of pages.
+            const std::uint64_t state = total_ ? digest({.version = newest_}) : sequence_ << 28U;
             if (!moved_ && (shuffled || is_round || (quiet_ && !whole.hides_rows)))
-                found.shortfall = {found.total, digest({.version = newest_}), sequence_, shuffled, is_round};
+                found.shortfall = {found.total, state, sequence_, shuffled, is_round};
             found.has_holes = found.shortfall.bits != 0 && lacks(whole.places) && !lists_twice_;
         } else if (stays_short()) {
             found.suspect("the list gave fewer rows than its total, before new ones were added");
@@ -137,6 +141,7 @@ private:
     std::uint64_t lowest_ = UINT64_MAX;
     std::uint64_t highest_ = 0;
     bool quiet_ = true;
+    bool unversioned_ = false;
     bool moved_ = false;
     bool reordered_ = false;
     bool lists_twice_ = false;

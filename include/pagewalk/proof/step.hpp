@@ -19,7 +19,8 @@ struct shortfall {
 
     shortfall() = default;
     explicit shortfall(std::uint64_t saved) : bits(saved) {}
-    /// `newest` and `keys` are hashes: of the newest version, and of the keys in their order.
+    /// `newest` and `keys` are hashes: one that moves when the list changes, and one of the keys in their
+    /// order.
     shortfall(std::uint64_t total, std::uint64_t newest, std::uint64_t keys, bool shuffled, bool is_round)
         : bits((total << 40U) | (newest & of_newest) | (keys & of_keys) | 4U | (shuffled ? 2U : 0U) |
                (is_round ? 1U : 0U)) {}

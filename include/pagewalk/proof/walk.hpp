@@ -49,7 +49,7 @@ public:
                                 const version_range& versions, const step& made) {
         interval& asked = query.asked_ ? *query.asked_ : query.asked_.emplace(at.since, at.until);
         asked.to = at.until && (!asked.to || at.until < asked.to) ? at.until : asked.to;
-        if (!made.discard && !page.rows.empty())
+        if (!made.discard && (!page.rows.empty() || at.token))
             query.rows_ = std::max(query.rows_, at.offset + page.rows.size());
         query.pages_ += !made.discard && (at.offset > 0 || query.pages_ == 0) ? 1U : 0U;
         const bool is_short =
@@ -122,8 +122,8 @@ public:
         return bits == earlier_shortfall_;
     }
 
-    /// Narrower queries have come to their ends, and brought no row that was hidden.
-    void note_uncapped() { owes_cap_test_ = false; }
+    /// For one query that owes it: narrower ones have come to their ends, and brought no row that was hidden.
+    void note_uncapped() { --owed_cap_tests_; }
 
     /// A cache has given a reply from before this walk, which is then no second reading of anything.
     void note_stale() {
@@ -143,7 +143,7 @@ public:
     /// list what follows the last page, which the next run starts before.
     void close(instant started) {
         closed_ = true;
-        if (owes_cap_test_)
+        if (owed_cap_tests_ != 0)
             know_missing(may_be_refused_cap);
         const auto is_left_over = [&](const interval& each) {
             return (each.to == top_ && sorted_ == order::oldest_first && stopped_) ||
@@ -224,7 +224,7 @@ private:
     }
 
     PAGEWALK_NOINLINE void note_end(const findings& shown) {
-        owes_cap_test_ = owes_cap_test_ || shown.owes_cap_test;
+        owed_cap_tests_ += shown.owes_cap_test ? 1U : 0U;
         const detail::shortfall earlier(earlier_shortfall_);
         const char* const why =
             shown.missing != nullptr ? shown.missing : shown.shortfall.cause_after(earlier);
@@ -248,6 +248,7 @@ private:
     cap_settings cap_;
     std::uint64_t earlier_shortfall_;
     std::uint64_t shortfall_ = 0;
+    std::uint64_t owed_cap_tests_ = 0;
     std::string doubt_;
     std::string missing_;
     error_kind kind_ = error_kind::incomplete;
@@ -255,7 +256,6 @@ private:
     bool only_bridges_ = true;
     bool lasts_ = false;
     bool lacks_row_ = false;
-    bool owes_cap_test_ = false;
     bool on_trust_ = false;
     bool stopped_ = false;
     bool pinned_ = false;

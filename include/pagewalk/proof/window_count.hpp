@@ -87,6 +87,8 @@ private:
                 newest = page.rows[i].version;
         }
         note_versions(quiet, newest);
+        if (!page.rows.empty() && !page.rows.front().version)
+            note_unversioned();
     }
 
     last_tie tie_;

@@ -67,7 +67,8 @@ public:
         if (blind && applies(rule::shared_row))
             q.found.suspect("the walk began at a position that no earlier walk had led to");
 
-        now.signs.is_poll = now.signs.is_poll && (begins || now.start > 0); // Or its offset was rounded down.
+        // Its offset may have been rounded down, or an earlier walk may have seen rows filtered out.
+        now.signs.is_poll = now.signs.is_poll && (begins || (now.start > 0 && !q.count.resumed()));
         q.alike = !joins && shared.strength != likeness::none;
 
         // An empty first page told nothing of the size, so the step from it may have been too long.
@@ -126,11 +127,17 @@ public:
     [[nodiscard]] const reading& frontier() const { return query_.frontier; }
     [[nodiscard]] const reading& latest() const { return query_.latest; }
     [[nodiscard]] const reading* waiting() const { return query_.waiting ? &*query_.waiting : nullptr; }
-    [[nodiscard]] const row_count& counted() const { return query_.count; }
+    [[nodiscard]] const window_count& counted() const { return query_.count; }
     [[nodiscard]] bool frontier_moved() const { return query_.moved; } ///< By the latest reply...
     [[nodiscard]] bool got_further() const { return query_.further; }  ///< ...to a row that was never seen.
     /// The latest window would have joined, but for its content.
     [[nodiscard]] bool nearly_joined() const { return query_.alike; }
+    /// How many of its rows are in the stretch.
+    [[nodiscard]] std::size_t covered_in(const window& rows) const {
+        return static_cast<std::size_t>(
+            std::count_if(rows.rows.begin(), rows.rows.end(),
+                          [this](const window::row& each) { return query_.covered.holds(each.identity); }));
+    }
     [[nodiscard]] bool numbered() const { return numbered_; }
     [[nodiscard]] bool empty_beyond() const { return query_.beyond == beyond::empty; }
     [[nodiscard]] bool promised_beyond() const { return empty_beyond() && query_.promised; }
@@ -162,7 +169,8 @@ private:
         stretch covered{};
         window_count count{};
         findings found{};
-        std::uint64_t first_row = 0; ///< The identity of the row that last began the list.
+        std::int64_t unexplained = 0; ///< Places that the joins lacked while no page had been short.
+        std::uint64_t first_row = 0;  ///< The identity of the row that last began the list.
         version first_newest{};
         std::optional<reading> waiting{};
         unsigned bridges = 0;                      ///< How often in a row the edge before it was bridged.
@@ -242,9 +250,8 @@ private:
         const bool is_front =
             now.first() == query_.first_row &&
             (query_.covered.holds(now.last()) || (!edge.goes_on() && !now.rows.back().is_old()));
-        const auto is_known = [this](const window::row& each) { return query_.covered.holds(each.identity); };
         const bool same = now.last() == edge.last() && (!numbered_ || now.first() == edge.first()) &&
-                          (query_.count.resumed() || std::all_of(now.rows.begin(), now.rows.end(), is_known));
+                          (query_.count.resumed() || covered_in(now) == now.rows.size());
         return same || (is_front && edge.at.offset > 0 && !now.holds(edge.last()));
     }
 
@@ -369,6 +376,10 @@ private:
         }
         if (q.count.reordered() && q.count.steady()) // Until a count at the end shows that none was lost.
             q.found.shortfall = {*q.count.total(), 0, 0, true, false};
+        q.unexplained = habits_.may_hide_rows()
+                            ? q.unexplained
+                            : std::max<std::int64_t>(
+                                  static_cast<std::int64_t>(q.frontier.at.end()) - q.frontier.end(), 0);
         const std::uint64_t further_on = q.frontier.last() == now.last() ? q.count.keys_after(now) : 0;
         const bool is_short = q.count.lacks(places(q.frontier) + further_on);
         q.found.lacking = is_short || q.count.reordered() || q.count.stays_short();
@@ -422,7 +433,8 @@ private:
 
     /// How many rows must have come by the end of a window. Where pages may hide rows, only joins can tell.
     [[nodiscard]] std::uint64_t places(const reading& upto) const {
-        const auto joined = static_cast<std::uint64_t>(std::max<std::int64_t>(upto.end(), 0));
+        const auto joined =
+            static_cast<std::uint64_t>(std::max<std::int64_t>(upto.end() + query_.unexplained, 0));
         return habits_.may_hide_rows() && !query_.count.reordered() ? std::min(joined, upto.at.end())
                                                                     : upto.at.end();
     }
@@ -455,7 +467,10 @@ private:
         // Writers or replicas can make one round of requests look like a cap or an end, so these take two.
         findings outcome = found;
         q.count.close(*q.closing, outcome);
-        const bool rests_on_beyond = signs.beyond > beyond::empty && !signs.half_empty && !signs.total_met;
+        const bool rests_on_beyond =
+            !signs.half_empty &&
+            (signs.total_met ? signs.beyond != beyond::not_asked && !signs.is_short && !signs.no_entry
+                             : signs.beyond > beyond::empty);
         if ((outcome.missing != nullptr || outcome.owes_cap_test || rests_on_beyond) && !signs.stated &&
             !std::exchange(q.second_round, true)) {
             q.closing.reset();

@@ -145,7 +145,14 @@ TEST_CASE("rare worlds") {
              120'507'628U, // A fast clock makes an edit look like a shuffle, among hidden rows.
              130'221'101U, // Rows of later ties make up for a lost one, and `reanchor` leaves the query.
              140'492'702U, // A window near the end joins nothing, and shows an unread row.
-             140'995'386U, // The same, with a total on the first page alone.
+             140'554'972U, // A resumed walk steps back past the shuffled rows that it has saved.
+             140'995'386U, // A window near the end joins nothing, with a total on the first page alone.
+             161'970'523U, // A deletion does not show in a count of pages.
+             162'586'387U, // Shuffled ties lose rows on a list with no versions.
+             163'173'429U, // A tie loses a row, and a short last page seems to explain the count.
+             163'753'584U, // A deletion and an insert cancel out at a full page that meets a stale total.
+             164'103'368U, // A walk resumes on the empty page at a declared cap.
+             164'302'209U, // A walk resumes on a rounded offset, which seems to meet the total.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

@@ -64,10 +64,11 @@ private:
     /// What holds until the walk meets an unseen row.
     struct effort {
         grid rung = grid::any_offset;
-        unsigned stalls = 0;     ///< Requests that got no further.
-        unsigned misses = 0;     ///< Of those, advances that did not join...
-        unsigned steps_back = 0; ///< ...and steps back in a row.
-        unsigned skips = 0;      ///< Empty pages that were passed.
+        unsigned stalls = 0;         ///< Requests that got no further.
+        unsigned misses = 0;         ///< Of those, advances that did not join...
+        unsigned steps_back = 0;     ///< ...and steps back in a row.
+        unsigned skips = 0;          ///< Empty pages that were passed.
+        std::uint64_t near_miss = 0; ///< The first row of the last window that was asked for again.
         bool asked_twice = false;
         bool leapt = false; ///< The list slid forward, and the walk has leapt after it.
     };
@@ -79,6 +80,7 @@ private:
     [[nodiscard]] PAGEWALK_DECL place holding(const window_proof& proof, std::uint64_t row, grid on) const;
     [[nodiscard]] PAGEWALK_DECL std::uint64_t wanted_overlap(const window_proof& proof) const;
 
+    PAGEWALK_DECL bool asks_again(const window_proof& proof);
     PAGEWALK_DECL bool after_covered(position& at, window_proof& proof);
     PAGEWALK_DECL void after_nothing(position& at, const window_proof& proof);
     PAGEWALK_DECL bool step_back(position& at, const window_proof& proof, const page_info& page);

@@ -49,8 +49,8 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
         after_nothing(at, proof);
     else if (seen == sight::waiting)
         aim_on(at, proof);
-    else if (proof.nearly_joined() && !std::exchange(tries_.asked_twice, true))
-        in_hand_ = false; // The same again shows whether rows differ on every read.
+    else if (asks_again(proof))
+        in_hand_ = false;
     else if (why_ == purpose::tail)
         ask(at, proof.frontier().at, purpose::recheck);
     else if (refused && why_ == purpose::advance && !in_hand_)
@@ -59,6 +59,15 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
         outrun = step_back(at, proof, page) && !shrank;
     last_total_ = page.total && seen != sight::lost ? page.total : last_total_;
     return outrun;
+}
+
+/// For a window that did not join. The same again shows whether rows differ on every read. A resumed walk
+/// knows only the rows that it saved, so a step back from shuffled ones would take it to the top.
+bool window_planner::asks_again(const window_proof& proof) {
+    const reading& now = proof.latest();
+    return (proof.nearly_joined() && !std::exchange(tries_.asked_twice, true)) ||
+           (proof.counted().resumed() && proof.covered_in(now) > 1 &&
+            std::exchange(tries_.near_miss, now.first()) != now.first());
 }
 
 bool window_planner::after_covered(position& at, window_proof& proof) {
@@ -267,10 +276,11 @@ bool window_planner::plan_after(position& last, const window_proof& proof, lead 
     if (!goes_on || (why_ != purpose::advance && ahead.planned == 0) || tries_.rung > on ||
         on == grid::fixed || rest_ > 0 || ahead.planned >= most)
         return false;
-    // Windows that are read side by side lie further apart in time, and in either order.
+    // Windows that are read side by side lie further apart in time, and in either order. One that misses
+    // costs three round trips, which is more than a wider overlap for all.
     const std::uint64_t size = known_size(proof);
     const std::uint64_t overlap = std::min(
-        std::max<std::uint64_t>(wanted_overlap(proof), (std::min<std::size_t>(ahead.width, 32) / 4) + 2) +
+        std::max<std::uint64_t>(wanted_overlap(proof), (std::min<std::size_t>(ahead.width, 32) / 2) + 1) +
             widened_ahead_,
         size / 2);
     const std::uint64_t reach = last.offset + std::min(last.size, size);

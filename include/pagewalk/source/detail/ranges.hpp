@@ -66,11 +66,13 @@ public:
 private:
     using lane_place = std::list<lane_type>::iterator;
 
+    /// Of one lane that may have been cut.
     struct cap_test {
-        bool by_since = false; ///< Otherwise it is `until` that narrows.
-        interval narrower{};
-        interval range{}; ///< Of the lane that may have been cut...
-        interval seen{};  ///< ...and of the rows that it read.
+        interval range{};
+        interval seen{};     ///< Of the rows that it read.
+        bool clears = false; ///< It ended in a refusal, and so far these queries would have shown a cap.
+        std::optional<interval> by_since{}; ///< The narrower queries that are yet to be sent.
+        std::optional<interval> by_until{};
     };
 
     enum class purpose : std::uint8_t { filter, cap, access };
@@ -88,7 +90,7 @@ private:
     inline void send_errand(purpose why, const version& since, const version& until);
     inline void test_filter(filter_test::occasion now);
     inline errand after_filter_reply(const page_bytes* page);
-    inline void plan_cap_test(const lane_type& lane);
+    inline void plan_cap_test(const lane_type& lane, const findings& end);
     inline errand next_cap_test();
     inline errand after_cap_test(const std::optional<step>& last);
     inline bool shows_cut(std::span<const row_id> rows);
@@ -112,9 +114,7 @@ private:
 
     std::optional<lane_type> probe_;
     purpose purpose_ = purpose::filter;
-    std::vector<cap_test> cap_tests_;
-    cap_test cap_test_;          // The one under way.
-    bool cap_tests_tell_ = true; // Each has narrowed its query, and none has ended as at a cap itself.
+    std::vector<cap_test> cap_tests_; // The last is taken first.
     std::optional<access_check> look_;
     access_sample sample_;
     bool access_known_ = false; // The first reply has told of the credential.

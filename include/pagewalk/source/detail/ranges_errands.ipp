@@ -168,10 +168,9 @@ errand ranges::after_filter_reply(const page_bytes* page) {
 }
 
 /// A cap hides the rows after the last page. A narrower query leaves out some that came, and so reaches them.
-void ranges::plan_cap_test(const lane_type& lane) {
+void ranges::plan_cap_test(const lane_type& lane, const findings& end) {
     const walk_plan& plan = state_->plan;
     const version middle = lane.read.last_median();
-    const bool told = std::exchange(cap_tests_tell_, false);
     if (plan.cap.rows > 0 || plan.misses_no_change || plan.trust.uncapped || !applies(rule::test_cap))
         return;
     // A resumed walk knows the rows before its start only by their place in a declared order.
@@ -187,16 +186,18 @@ void ranges::plan_cap_test(const lane_type& lane) {
         plan.traits.order == order::newest_first || (plan.traits.order == order::other && lane.read.falls());
     const bool is_tie = !lane.read.varied();
     const version from = std::max(lane.read.oldest(), lane.at.since);
-    const auto test = [&](bool by_since, const version& since, const version& until) {
-        cap_tests_.push_back({by_since, {since, until}, lane.range, lane.seen});
-        cap_tests_tell_ = told && !state_->resumed && state_->picker.remembers_all() &&
-                          (by_since ? middle > from : middle < lane.read.newest());
-    };
-    if (plan.filters_since && (!falls || is_tie))
-        test(true, middle > from ? middle : later(middle, std::chrono::seconds(1), 1), lane.at.until);
-    if (plan.filters_until && (!rises || is_tie))
-        test(false, lane.at.since,
-             middle < lane.read.newest() ? middle : earlier(middle, std::chrono::seconds(1), 1));
+    cap_test test{.range = lane.range, .seen = lane.seen, .clears = end.owes_cap_test && !state_->resumed};
+    if (plan.filters_since && (!falls || is_tie)) {
+        test.by_since = {middle > from ? middle : later(middle, std::chrono::seconds(1), 1), lane.at.until};
+        test.clears = test.clears && middle > from;
+    }
+    if (plan.filters_until && (!rises || is_tie)) {
+        const bool has_newer = middle < lane.read.newest();
+        test.by_until = {lane.at.since, has_newer ? middle : earlier(middle, std::chrono::seconds(1), 1)};
+        test.clears = test.clears && has_newer;
+    }
+    if (test.by_since || test.by_until)
+        cap_tests_.push_back(test);
 }
 
 /// They wait for the last lane, since a row that one has yet to read would look like a hidden one.
@@ -204,24 +205,25 @@ errand ranges::next_cap_test() {
     probe_.reset();
     if (cap_tests_.empty() || !lanes_.empty())
         return errand::done;
-    cap_test_ = cap_tests_.back();
-    cap_tests_.pop_back();
     // A bound that is sent further out would narrow less, or not at all.
     const std::int64_t widen = filter_.spelling().widen;
-    const auto& [from, to] = cap_test_.narrower;
-    if (cap_test_.by_since)
-        send_errand(purpose::cap, later(from, std::chrono::seconds(widen), widen), to);
-    else
-        send_errand(purpose::cap, from, earlier(to, std::chrono::seconds(widen), widen));
+    if (const auto asked = std::exchange(cap_tests_.back().by_until, std::nullopt))
+        send_errand(purpose::cap, asked->from, earlier(asked->to, std::chrono::seconds(widen), widen));
+    else if (const auto other = std::exchange(cap_tests_.back().by_since, std::nullopt))
+        send_errand(purpose::cap, later(other->from, std::chrono::seconds(widen), widen), other->to);
     return errand::goes_on;
 }
 
 errand ranges::after_cap_test(const std::optional<step>& last) {
     const findings* const found = last ? last->evidence.get() : nullptr;
-    cap_tests_tell_ =
-        cap_tests_tell_ && found != nullptr && found->missing == nullptr && !found->owes_cap_test;
-    if (cap_tests_tell_ && cap_tests_.empty())
-        state_->shown.note_uncapped();
+    cap_test& test = cap_tests_.back();
+    test.clears = test.clears && found != nullptr && found->missing == nullptr && !found->owes_cap_test;
+    if (!test.by_since) {
+        // Only a memory of every key has told of each row whether the list gave it.
+        if (test.clears && state_->picker.remembers_all())
+            state_->shown.note_uncapped();
+        cap_tests_.pop_back();
+    }
     return next_cap_test();
 }
 
@@ -233,8 +235,8 @@ bool ranges::shows_cut(std::span<const row_id> rows) {
     for (const row_id& id : rows) {
         const bool is_wanted = id.version && id.version >= state.first.since &&
                                (!state.first.until || id.version <= state.first.until);
-        const interval& range = cap_test_.range;
-        const interval& seen = cap_test_.seen;
+        const interval& range = cap_tests_.back().range;
+        const interval& seen = cap_tests_.back().seen;
         const order sorted = state.resumed ? state.plan.traits.order : order::other;
         const bool above = id.version > seen.to && (!range.to || id.version < range.to);
         const bool below = id.version < seen.from && id.version > range.from;

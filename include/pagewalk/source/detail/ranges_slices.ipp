@@ -159,7 +159,7 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
         lanes_.insert(place, new_lane(part.from, part.to))->pace.indivisible = lane.pace.indivisible;
     splits_ += parts.size();
     if (parts.empty() && made.last && made.evidence.get() != nullptr && made.evidence.get()->may_be_cut)
-        plan_cap_test(lane);
+        plan_cap_test(lane, *made.evidence.get());
     if (leaves || !parts.empty()) {
         state.shown.leave(lane.record);
         seasoned_ = std::move(lane.cursor.model);

@@ -108,6 +108,8 @@ private:
             restart_ = problem.kind() == error_kind::expired && run_->settings().restart_when_expired;
             if (restart_)
                 catch_up();
+            else if (problem.kind() == error_kind::incomplete && !wanted_.dry_run)
+                save_checkpoint(); // As a sync would, so that the next walk is compared with this one.
             return restart_;
         });
     }
@@ -255,6 +257,10 @@ private:
             run_->commit(gone);
             run_->flush();
         }
+        save_checkpoint();
+    }
+
+    void save_checkpoint() {
         const std::optional<checkpoint>& stored = run_->target().stored();
         if (latest_ && (!stored || latest_->to_string() != stored->to_string())) {
             batch<Row> closing;
