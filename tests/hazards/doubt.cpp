@@ -330,6 +330,48 @@ TEST_CASE_TEMPLATE("a cap in silence is found by a narrower query", Cursor, by_o
     CHECK(distinct(walk(feed(), cut.saved)) == 2600);
 }
 
+TEST_CASE("a plain listing learns how to spell its filter before it tests a cap with it") {
+    bent_list list{.rows = bent_list::numbered(1060), .compares_text = true, .most_results = 1000};
+    std::reverse(list.rows.begin(), list.rows.end());
+    for (bent_row& row : list.rows)
+        row.shown = row.stamp.to_string().replace(10, 1, " ").substr(0, 19);
+    const auto source = api_of(list).list({.rows = "/rows", .since = "since", .until = "until"},
+                                          pagewalk::by_token({.next = "/cursor", .param = "cursor"}),
+                                          newest_first(stamped()));
+    CHECK_THROWS_WITH(std::ranges::distance(pagewalk::rows(source)), doctest::Contains("`cap`"));
+}
+
+TEST_CASE("a deletion and an insert that cancel out do not make a stale total the end") {
+    bent_list list{bent_list::numbered(201)};
+    list.total_for = [](std::uint64_t, std::uint64_t) { return 200U; };
+    std::optional<bent_row> gone;
+    bool has_cancelled = false;
+    const auto server = [&](const pagewalk::request& question) {
+        const bool is_beyond = pagewalk::testing::query_value(question, "page") == "3";
+        if (gone)
+            list.rows.insert(list.rows.begin(), *std::exchange(gone, std::nullopt));
+        else if (is_beyond && !std::exchange(has_cancelled, true))
+            gone = list.take(1);
+        return list(question);
+    };
+    const outcome seen =
+        walk(api_of(server).list({.rows = "/rows", .total = "/total"}, by_page(), stamped()));
+    CHECK(has_cancelled);
+    CHECK(seen.has("201"));
+}
+
+TEST_CASE("a row that a shuffle loses is an error on a list with no versions") {
+    bent_list list{bent_list::numbered(150)};
+    list.before = [&list](std::size_t n) {
+        if (n != 2)
+            return;
+        std::swap(list.rows[49], list.rows[99]);
+        std::swap(list.rows[10], list.rows[119]);
+    };
+    fails(attempt(api_of(list).list({.rows = "/rows", .total = "/total"}, by_offset({.size_param = "size"}))),
+          error_kind::incomplete, "sort by something unique");
+}
+
 TEST_CASE("a list of just that length passes the test, and `trust.uncapped` spares it") {
     bent_list list{bent_list::numbered(1000)};
     pagewalk::endpoint where = bare;

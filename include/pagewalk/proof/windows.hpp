@@ -343,7 +343,10 @@ private:
         }
 
         end_signs signs = now.signs;
-        if (shown_beyond() != beyond::not_asked && (edge.rows.empty() || now.holds(edge.last()))) {
+        // A new last row may lie behind hidden ones, and so may others, if a total still counts them.
+        const bool leads_on = now.promises_more && now.last() != edge.last();
+        if (shown_beyond() != beyond::not_asked && !leads_on &&
+            (edge.rows.empty() || now.holds(edge.last()))) {
             // A first page that has grown or shrunk was not cut to its length.
             const std::uint64_t size =
                 begins && again && now.at.rows != edge.at.rows && !page.size ? now.at.asked : now.at.size;

@@ -153,6 +153,8 @@ TEST_CASE("rare worlds") {
              163'753'584U, // A deletion and an insert cancel out at a full page that meets a stale total.
              164'103'368U, // A walk resumes on the empty page at a declared cap.
              164'302'209U, // A walk resumes on a rounded offset, which seems to meet the total.
+             175'886'129U, // A plain listing tests a cap through a filter that compares text.
+             178'785'908U, // The check of the end finds a row behind hidden ones, and more follow.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

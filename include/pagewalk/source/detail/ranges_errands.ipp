@@ -39,7 +39,8 @@ void ranges::begin_errands(batch_state& page) {
     const bool is_cut = (may_slice_ && !ends) || splits_ > 0 || pinned_ || (ends && resumes_slices);
     if (is_cut)
         filter_.include_until();
-    const bool may_hide_rows = ends && relies_on_filter();
+    // A query that the filter does not narrow tests no cap.
+    const bool may_hide_rows = ends && (relies_on_filter() || !cap_tests_.empty());
     if (is_cut || may_hide_rows || !cap_tests_.empty() ||
         (state.keeper && state.wanted.as_batches && !state.keeper->offered.empty()))
         test_filter({.walk_ends = ends, .may_hide_rows = may_hide_rows});
