@@ -338,7 +338,8 @@ TEST_CASE("a plain listing learns how to spell its filter before it tests a cap 
     const auto source = api_of(list).list({.rows = "/rows", .since = "since", .until = "until"},
                                           pagewalk::by_token({.next = "/cursor", .param = "cursor"}),
                                           newest_first(stamped()));
-    CHECK_THROWS_WITH(std::ranges::distance(pagewalk::rows(source)), doctest::Contains("`cap`"));
+    const auto count = [&source] { return std::ranges::distance(pagewalk::rows(source)); };
+    CHECK_THROWS_WITH(count(), doctest::Contains("`cap`"));
 }
 
 TEST_CASE("a deletion and an insert that cancel out do not make a stale total the end") {
@@ -363,7 +364,7 @@ TEST_CASE("a deletion and an insert that cancel out do not make a stale total th
 TEST_CASE("a row that a shuffle loses is an error on a list with no versions") {
     bent_list list{bent_list::numbered(150)};
     list.before = [&list](std::size_t n) {
-        if (n != 2)
+        if (n != 2 && n != 3)
             return;
         std::swap(list.rows[49], list.rows[99]);
         std::swap(list.rows[10], list.rows[119]);

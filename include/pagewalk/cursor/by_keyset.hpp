@@ -171,7 +171,7 @@ private:
     }
 
     std::tuple<Members...> members_;
-    detail::token_chain chain_{detail::token_chain::ending::empty_page, 100, false};
+    detail::token_chain chain_{detail::token_chain::ending::empty_page, 100, false, false};
     position at_;
 };
 
@@ -181,7 +181,7 @@ public:
     explicit by_keyset(keyset_settings settings)
         : settings_(std::move(settings)),
           chain_(detail::token_chain::ending::empty_page, settings_.size,
-                 static_cast<bool>(settings_.size_param)) {
+                 static_cast<bool>(settings_.size_param), true) {
         if (settings_.parts.empty() || std::any_of(settings_.parts.begin(), settings_.parts.end(),
                                                    [](const keyset_part& each) { return !each.param; }))
             detail::fail(error_kind::bad_setting, {"by_keyset over HTTP needs `parts`, each with a `param`"});

@@ -25,7 +25,7 @@ public:
     explicit by_last_key(last_key_settings settings = {})
         : settings_(std::move(settings)),
           chain_(detail::token_chain::ending::empty_page, settings_.size,
-                 static_cast<bool>(settings_.size_param)) {}
+                 static_cast<bool>(settings_.size_param), true) {}
 
     void start(position& at) { chain_.start(at); }
 

@@ -32,7 +32,7 @@ public:
     token_cursor(bool durable, token_settings settings)
         : settings_(std::move(settings)),
           walk_({ending_of(durable, settings_), settings_.size, settings_.param.name(),
-                 settings_.size_param.name(), settings_.size_param && settings_.later_path.empty()}),
+                 settings_.size_param.name(), settings_.size_param && settings_.later_path.empty(), durable}),
           durable_(durable) {}
 
     void start(position& at) {

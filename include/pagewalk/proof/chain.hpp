@@ -46,7 +46,10 @@ public:
         next_seen_ = next_seen_ || page.next;
         token_always_ = page.notes.token_always;
         const auto more = says_more(page);
-        const bool stated = !more.value_or(page.notes.token_always ? rows > 0 : page.next.has_value());
+        const bool is_growing = early_.growths > 0 && has_grown(page);
+        early_ = {};
+        const bool stated =
+            !more.value_or(!is_growing && (page.notes.token_always ? rows > 0 : page.next.has_value()));
         const bool is_page = rows > 0 || !page.notes.token_always || pages_ == 0;
         uneven_ = uneven_ || (pages_ > 0 && is_page && (last_rows_ < longest_ || rows > longest_));
         signs_ = {.stated = stated,
@@ -62,12 +65,25 @@ public:
         // A reply with no token ends the list only if a token would have been seen, and given.
         const bool may_be_misspelled = !next_seen_ && !page.notes.end_stated && looks_like_page_size(rows_);
         const bool may_be_bounded = rows_ == asked_ && !(page.notes.end_stated && signs_.total_met);
-        owes_test_ = stated && !more && !page.notes.token_always && counts_ && rows_ > 1 &&
+        owes_test_ = stated && !more && !is_growing && !page.notes.token_always && counts_ && rows_ > 1 &&
                      !page.notes.trust.missing_next && (may_be_misspelled || may_be_bounded) &&
                      applies(rule::test_chain);
         vouched_for_ = page.notes.end_stated || next_seen_ || (signs_.total_met && !sized_);
         if (!owes_test_)
             judge();
+    }
+
+    /// Takes a reading of the next page, which is then asked for again. A page that grows twice running had
+    /// room to spare each time, so it is the last.
+    void take_early(const position& at, const page_info& page) {
+        if (hash_of(at.token) == next_ && !page.rows.empty())
+            early_ = {page.rows.size(), identity(page.rows.back()), has_grown(page) ? early_.growths + 1 : 0};
+    }
+
+    /// Whether it has the rows of the early reading, and more after them.
+    [[nodiscard]] bool has_grown(const page_info& page) const {
+        return early_.rows > 0 && page.rows.size() > early_.rows &&
+               identity(page.rows[early_.rows - 1]) == early_.last;
     }
 
     /// Takes a page that repeats the one before, and so counts for nothing.
@@ -142,8 +158,15 @@ public:
     [[nodiscard]] bool is_short() const { return signs_.is_short; }
     [[nodiscard]] bool owes_test() const { return owes_test_; }
     [[nodiscard]] std::uint64_t rows() const { return rows_; }
+    [[nodiscard]] std::uint64_t longest() const { return longest_; }
 
 private:
+    struct early_reading {
+        std::size_t rows = 0;
+        std::uint64_t last = 0; ///< The identity of its last row.
+        unsigned growths = 0;
+    };
+
     static std::uint64_t hash_of(const std::optional<std::string>& text) {
         return text ? hash_bytes(*text) : 0;
     }
@@ -187,6 +210,7 @@ private:
     findings found_;
     end_signs signs_;
     row_count count_;
+    early_reading early_;
     std::uint64_t next_ = 0; // A hash of the token that the last page gave.
     std::uint64_t pages_ = 0;
     std::uint64_t rows_ = 0;

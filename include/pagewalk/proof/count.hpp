@@ -50,8 +50,8 @@ public:
     /// one.
     void assume(std::uint64_t rows) { assumed_ += rows; }
     void decline() { declined_ = true; }
-    /// Then a steady total is all that can show a list to be quiet.
-    void note_unversioned() { unversioned_ = true; }
+    /// Where no row has a version, a steady total is all that can show a list to be quiet.
+    void note_versioned() { versioned_ = true; }
     void note_listed_twice() { lists_twice_ = true; }
     void note_reordered() { reordered_ = true; }
     /// With `only_appends`, a row that is new or edited cannot be one of those that the count lacks.
@@ -110,7 +110,7 @@ public:
         } else if (found.rejected && quiet_ && !reordered_ && lacks(whole.places)) {
             found.missing =
                 "the server refuses to go further, though its total counts more rows; declare its `cap`";
-        } else if ((quiet_ || unversioned_) && reordered_ && steady() && !whole.hides_rows && !lists_twice_ &&
+        } else if ((quiet_ || !versioned_) && reordered_ && steady() && !whole.hides_rows && !lists_twice_ &&
                    assumed_ == 0 && lacks(whole.places)) {
             found.missing =
                 "rows change their order between requests, and some were lost; sort by something unique";
@@ -141,7 +141,7 @@ private:
     std::uint64_t lowest_ = UINT64_MAX;
     std::uint64_t highest_ = 0;
     bool quiet_ = true;
-    bool unversioned_ = false;
+    bool versioned_ = false;
     bool moved_ = false;
     bool reordered_ = false;
     bool lists_twice_ = false;

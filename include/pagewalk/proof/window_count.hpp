@@ -87,8 +87,9 @@ private:
                 newest = page.rows[i].version;
         }
         note_versions(quiet, newest);
-        if (!page.rows.empty() && !page.rows.front().version)
-            note_unversioned();
+        if (std::any_of(page.rows.begin(), page.rows.end(),
+                        [](const row_id& id) { return bool(id.version); }))
+            note_versioned();
     }
 
     last_tie tie_;

@@ -142,6 +142,8 @@ public:
     [[nodiscard]] bool empty_beyond() const { return query_.beyond == beyond::empty; }
     [[nodiscard]] bool promised_beyond() const { return empty_beyond() && query_.promised; }
     [[nodiscard]] bool asked_beyond() const { return query_.beyond != beyond::not_asked; }
+    [[nodiscard]] unsigned growths() const { return query_.growths; }
+    [[nodiscard]] bool is_growing() const { return query_.growths >= 2; }
     [[nodiscard]] bool owes_aligned_page() const { return query_.unaligned; }
     [[nodiscard]] const std::optional<place>& unconfirmed_repeat() const { return query_.repeat.open; }
     /// The furthest page that came: the frontier, or an empty one after it.
@@ -173,7 +175,9 @@ private:
         std::uint64_t first_row = 0;  ///< The identity of the row that last began the list.
         version first_newest{};
         std::optional<reading> waiting{};
-        unsigned bridges = 0;                      ///< How often in a row the edge before it was bridged.
+        unsigned bridges = 0; ///< How often in a row the edge before it was bridged.
+        unsigned leads = 0;   ///< How often a check of the end has found a new last row.
+        unsigned growths = 0; ///< How often running the frontier has come again with more rows at its end.
         detail::beyond beyond = beyond::not_asked; ///< Of the pages after the frontier...
         std::optional<place> last_empty{};         ///< ...of which this was the last that came empty.
         bool unaligned = false; ///< A server that aligns offsets would have given just that.
@@ -239,7 +243,9 @@ private:
         const place& last = furthest();
         const std::uint64_t aligned = std::min(
             std::max({query_.latest.at.offset, last.end(), last.offset + 1}), last.offset + last.asked);
+        // A page that grows was not cut short, so the next may begin after all of its room.
         return edge.size > 0 && (follows(edge, edge.rows > 0 ? edge.end() : edge.reach()) ||
+                                 (is_growing() && follows(edge, edge.reach())) ||
                                  (query_.unaligned && follows(last, aligned)) ||
                                  (query_.last_empty && follows(last, last.reach())));
     }
@@ -298,6 +304,7 @@ private:
         q.moved = q.further = false;
         end_signs signs = q.frontier.signs;
         signs.promised = q.promised;
+        signs.total_met = signs.total_met && (!q.promised || q.count.steady()); // Or it has risen since.
         signs.stated = signs.is_poll = false; // Those need a window that was read last.
         signs.denied = signs.denied || q.latest.signs.denied;
         signs.beyond = shown_beyond();
@@ -323,6 +330,8 @@ private:
         const bool again = same_request(now.at, edge.at);
         const bool unmoved =
             page.notes.in_turn && again && now.last() == edge.last() && now.at.rows >= edge.at.rows;
+        const bool grew = page.notes.in_turn && again && now.at.rows > edge.at.rows &&
+                          now.holds(edge.last()) && now.last() != edge.last();
         // A page that is short, and not the last, may have taken in rows that are filtered out.
         const bool hides = now.at.rows < std::max(edge.at.rows, now.at.size) && now.goes_on();
         const bool nothing_entered =
@@ -343,23 +352,28 @@ private:
         }
 
         end_signs signs = now.signs;
-        // A new last row may lie behind hidden ones, and so may others, if a total still counts them.
-        const bool leads_on = now.promises_more && now.last() != edge.last();
+        // A new last row may lie behind hidden ones, and so may others, if a total still counts them. Writers
+        // and a total that is too high would keep that up for ever.
+        const bool leads_on =
+            asked_beyond() && now.promises_more && now.last() != edge.last() && ++q.leads <= 3;
         if (shown_beyond() != beyond::not_asked && !leads_on &&
             (edge.rows.empty() || now.holds(edge.last()))) {
             // A first page that has grown or shrunk was not cut to its length.
             const std::uint64_t size =
                 begins && again && now.at.rows != edge.at.rows && !page.size ? now.at.asked : now.at.size;
             signs.beyond = q.beyond;
-            signs.promised = q.promised;
+            signs.promised = q.promised && (!grew || now.goes_on()); // Or the rows that it promised are here.
             signs.total_met = signs.total_met && (!signs.denied || page.notes.age == duration::zero());
             signs.half_empty = (now.at.rows * 2 <= size && (again || now.first() != edge.first())) ||
                                (again && nothing_entered && now.at.rows > edge.at.rows);
-            signs.unmoved = unmoved;
-            signs.no_entry = no_entry && !q.skipped;
+            signs.half_empty =
+                is_growing() ? (signs.half_empty || grew) && !now.promises_more : signs.half_empty;
+            signs.unmoved = unmoved || (is_growing() && grew);
+            signs.no_entry = no_entry && !q.skipped && !is_growing();
             signs.only_page = begins;
         }
 
+        q.growths = grew ? q.growths + 1 : (again || now.at.rows * 2 > now.at.size ? 0 : q.growths);
         q.found.covered = true;
         q.further = !now.rows.empty() && !q.covered.holds(now.last());
         q.moved = false;

@@ -1,6 +1,7 @@
 // Defines what anchor_planner.hpp declares.
 
 #include <pagewalk/core/detail/version_math.hpp>
+#include <pagewalk/cursor/detail/page_size.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -43,7 +44,8 @@ bool anchor_planner::moves_on(position& at, const page_info& page, const step& m
     // The inner cursor is left to confirm an end, and to account for rows that its count lacks.
     const findings* const found = made.evidence.get();
     if (made.last || made.missing.value_or(false) || (found != nullptr && found->lacking) || gave_up_ ||
-        (first_page && page.rows.size() < longest_))
+        (first_page && page.rows.size() < longest_) ||
+        (last_.rows.back().unsettled && looks_like_tail(page.rows.size(), longest_, at.size)))
         return false;
 
     // A coarse filter gives rows before the anchor again. Reading as many pages on before the next anchor

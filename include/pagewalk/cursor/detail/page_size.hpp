@@ -20,6 +20,11 @@ inline beyond kind_of_refusal(const error_details& fault) {
     return fault.status == 404 || fault.status == 416 ? beyond::absent : beyond::rejected;
 }
 
+/// Whether a page is so short that it may hold only what was written since the one before.
+inline bool looks_like_tail(std::uint64_t rows, std::uint64_t longest, std::uint64_t asked) {
+    return rows > 0 && (rows * 2 <= longest || (rows < 10 && rows * 2 <= asked));
+}
+
 /// Whether the server refuses the page size: it says so by its code, or by naming the parameter.
 PAGEWALK_COLD inline bool refuses_size(const error_details& fault, std::string_view param_name,
                                        std::uint64_t asked) {

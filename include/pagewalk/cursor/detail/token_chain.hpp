@@ -63,8 +63,10 @@ public:
         scroll,     ///< As `empty_page`, but one token may serve for every page.
     };
 
-    /// `sized`: the server is sent the size.
-    token_chain(ending end, std::uint64_t size, bool sized) : ending_(end), size_(size), sized_(sized) {}
+    /// `sized`: the server is sent the size. `lasting`: a token is a key or is durable, so it can be sent
+    /// again.
+    token_chain(ending end, std::uint64_t size, bool sized, bool lasting)
+        : ending_(end), size_(size), sized_(sized), lasting_(lasting) {}
 
     void start(position& at) {
         at.size = at.token && at.size > 0 ? std::min(at.size, size_) : size_;
@@ -86,6 +88,11 @@ public:
                                                          : ending_ == ending::same_token &&
                                                                page.rows.empty() && page.next == at.token))
             page.more = false;
+
+        if (asks_again(at, page)) {
+            proof_.take_early(at, page);
+            return {.discard = true, .evidence = proof_.shown()};
+        }
 
         // Past the end, a server may give a page again, or empty ones, without end. Inserts repeat a page
         // too.
@@ -146,11 +153,32 @@ private:
         hash_set tokens{};
         std::uint64_t steps = 0;
         std::uint64_t landmark = 0;
-        std::uint64_t idle_pages = 0; // In a row, since the total was met.
-        std::uint64_t end_offset = 0; // Where the first reading stopped, during a test.
+        std::uint64_t idle_pages = 0;  // In a row, since the total was met.
+        std::uint64_t short_pages = 0; // In a row. At so many...
+        std::uint64_t next_watch = 16; // ...the end may be growing.
+        unsigned readings = 0;         // Of the page that is watched for that.
+        std::uint64_t end_offset = 0;  // Where the first reading stopped, during a test.
         std::uint64_t end_page = 1;
         std::optional<std::string> end_token{};
     };
+
+    /// While a row is added before each request, no page is empty. A function may give its next page whatever
+    /// it is asked, and so is not asked again.
+    bool asks_again(const position& at, const page_info& page) {
+        if (walk_.readings == 1 && proof_.has_grown(page)) {
+            ++walk_.readings;
+            return true;
+        }
+        if (std::exchange(walk_.readings, 0) > 0)
+            walk_.next_watch = 2 * walk_.short_pages;
+        walk_.short_pages =
+            looks_like_tail(page.rows.size(), proof_.longest(), at.size) ? walk_.short_pages + 1 : 0;
+        walk_.readings = lasting_ && walk_.short_pages >= walk_.next_watch && !says_more(page) && page.next &&
+                                 page.notes.rows == nullptr && !page.rows.back().key.empty()
+                             ? 1
+                             : 0;
+        return walk_.readings > 0;
+    }
 
     /// Reads the chain again with half the size: a right description then shows a token.
     step begin_test(position& at) {
@@ -195,6 +223,7 @@ private:
     ending ending_;
     std::uint64_t size_;
     bool sized_;
+    bool lasting_;
     chain_proof proof_;
     walk_state walk_;
 };

@@ -22,11 +22,12 @@ public:
         std::string token_name; ///< Of the parameters, if there are any.
         std::string size_name;
         bool size_follows; ///< The size is sent beside a token too.
+        bool durable = false;
     };
 
     explicit token_walk(settings given)
         : settings_(std::move(given)),
-          chain_(settings_.ending, settings_.size, !settings_.size_name.empty()),
+          chain_(settings_.ending, settings_.size, !settings_.size_name.empty(), settings_.durable),
           windows_(false, {settings_.size, std::nullopt, 50}) {}
 
     PAGEWALK_DECL void start(position& at);

@@ -57,6 +57,7 @@ private:
         rejoin,  ///< It steps back, or resumes. Any window that joins will do.
         beyond,  ///< It is the page after the frontier.
         front,   ///< It is the first page, which that one seemed to be.
+        watch,   ///< It is the frontier again, which may be growing.
         recheck, ///< It is the frontier again, after the page beyond...
         tail,    ///< ...or a window that begins near its last row.
     };
@@ -85,6 +86,7 @@ private:
     PAGEWALK_DECL void after_nothing(position& at, const window_proof& proof);
     PAGEWALK_DECL bool step_back(position& at, const window_proof& proof, const page_info& page);
     PAGEWALK_DECL void aim_on(position& at, const window_proof& proof, std::uint64_t leap = 0);
+    PAGEWALK_DECL bool aim_at_growing_end(position& at, const window_proof& proof);
     PAGEWALK_DECL void aim_beyond(position& at, const window_proof& proof);
     PAGEWALK_DECL void try_stricter_grid(position& at, const window_proof& proof);
     PAGEWALK_DECL void ask(position& at, const place& wanted, purpose why);
@@ -102,13 +104,15 @@ private:
 
     purpose why_ = purpose::rejoin;
     effort tries_;
-    bool in_hand_ = false;      // The request in flight was read ahead.
-    unsigned rest_ = 0;         // Nothing is read ahead for so many new pages...
-    unsigned next_rest_ = 1;    // ...and for this many, if it fails again.
-    unsigned restarts_ = 0;     // Times that the list began with rows never seen.
-    unsigned idle_ = 0;         // Pages since the count of rows...
-    std::uint64_t counted_ = 0; // ...came to this.
-    std::int64_t furthest_ = 0; // In the stretch.
+    bool in_hand_ = false;         // The request in flight was read ahead.
+    unsigned rest_ = 0;            // Nothing is read ahead for so many new pages...
+    unsigned next_rest_ = 1;       // ...and for this many, if it fails again.
+    std::uint64_t tail_pages_ = 0; // Short or recent, with new rows. At so many...
+    std::uint64_t next_watch_ = 4; // ...the end may be growing.
+    unsigned restarts_ = 0;        // Times that the list began with rows never seen.
+    unsigned idle_ = 0;            // Pages since the count of rows...
+    std::uint64_t counted_ = 0;    // ...came to this.
+    std::int64_t furthest_ = 0;    // In the stretch.
     std::optional<std::uint64_t> last_total_;
 };
 

@@ -9,6 +9,7 @@ void window_planner::start(position& at, std::uint64_t learned) {
     in_hand_ = false;
     restarts_ = idle_ = 0;
     furthest_ = 0;
+    tail_pages_ = 0;
     last_total_.reset();
     if (at.offset == 0)
         ask(at, {1, size_}, purpose::rejoin);
@@ -31,6 +32,9 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
              (seen != sight::covered || !proof.frontier_moved() || why_ == purpose::rejoin ||
               proof.counted().reordered()))
         ++tries_.stalls;
+    if (seen == sight::waiting || (seen == sight::covered && proof.got_further()))
+        tail_pages_ +=
+            got.rows < got.size || (proof.numbered() && proof.latest().rows.back().unsettled) ? 1U : 0U;
     tries_.skips = seen == sight::waiting ? 0 : tries_.skips; // Rows lie beyond the empty pages.
     const bool counts_more = std::exchange(counted_, proof.counted().rows()) != proof.counted().rows();
     idle_ = counts_more || !proof.counted().exact() ? 0 : idle_ + (seen == sight::nothing ? 0U : 1U);
@@ -121,6 +125,8 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
     const bool goes_on = edge.goes_on() || (proof.hides_rows() && proof.got_further());
     if (edge.signs.stated) // The end must be read last.
         ask(at, edge.at, purpose::rejoin);
+    else if (aim_at_growing_end(at, proof))
+        return false;
     else if (odd_first || edge.at.rows == 0 ||
              (!goes_on && (edge.at.rows < edge.at.size || edge.signs.total_met)))
         aim_beyond(at, proof);
@@ -199,6 +205,32 @@ void window_planner::aim_on(position& at, const window_proof& proof, std::uint64
     }
     tries_.rung = grid::none;
     proof.waiting() != nullptr ? ask(at, edge.at, purpose::recheck) : aim_beyond(at, proof);
+}
+
+/// While a row is added before each request, the offset after the last row always has another. So the last
+/// page is watched as it grows, and then the walk looks beyond its room. Returns whether it has moved `at`.
+bool window_planner::aim_at_growing_end(position& at, const window_proof& proof) {
+    const place& edge = proof.frontier().at;
+    if (why_ == purpose::watch && proof.growths() == 0)
+        next_watch_ = 4 * tail_pages_;
+    // A first page that was short only because the list was has kept every page since as small.
+    if (proof.numbered() && tail_pages_ >= next_watch_ && known_size(proof) < size_) {
+        next_watch_ = 4 * tail_pages_;
+        ask(at, {1, size_}, purpose::front);
+        return true;
+    }
+    if (proof.numbered() || tail_pages_ < next_watch_ || proof.frontier().signs.denied || edge.rows == 0 ||
+        (proof.growths() == 0 && edge.rows * 2 > edge.asked))
+        return false;
+    // The longest page so far shows no room, so a short one is left to grow.
+    if (!proof.is_growing() ||
+        (edge.rows == edge.size && edge.rows < std::min<std::uint64_t>(edge.asked / 2, 32)))
+        ask(at, edge, purpose::watch);
+    else if (edge.rows * 2 <= edge.size)
+        ask(at, {edge.page + 1, edge.asked, edge.reach()}, purpose::beyond);
+    else
+        aim_on(at, proof);
+    return true;
 }
 
 void window_planner::aim_beyond(position& at, const window_proof& proof) {

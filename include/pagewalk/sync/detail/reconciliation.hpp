@@ -83,7 +83,7 @@ private:
         result_.differing += found.differing;
     }
 
-    /// No checkpoint is saved before the removals: after a restart, nothing else would make up for them.
+    /// No mark moves before the removals: after a restart, nothing else would make up for them.
     void repair(batch<Row>& listed) {
         if (!commits_see_)
             count(run_->target().see(listed));
