@@ -65,6 +65,28 @@ TEST_CASE_TEMPLATE("so does a sync of a list that is oldest first", Cursor, by_o
     }
 }
 
+TEST_CASE_TEMPLATE("a walk ends though each request finds a row deleted and another added", Cursor, by_offset,
+                   by_page) {
+    for (const std::int64_t rows : {8, 230}) {
+        for (const bool counts_more : {false, true}) {
+            CAPTURE(rows);
+            CAPTURE(counts_more);
+            bent_list list{bent_list::numbered(rows)};
+            list.before = [&list](std::size_t) {
+                list.rows.push_back({list.rows.back().id + 1, at(1'000'000)});
+                list.rows.erase(list.rows.begin() + 1, list.rows.begin() + 2);
+            };
+            list.total_for = [](std::uint64_t, std::uint64_t total) { return total + 1; };
+            const pagewalk::endpoint where{.rows = "/rows",
+                                           .total = counts_more ? "/total" : pagewalk::field()};
+            const outcome seen = walk(api_of(list).list(where, Cursor({.size_param = "size"}), stamped()));
+            for (const bent_row& row : list.rows)
+                CHECK((row.id > rows || seen.has(std::to_string(row.id))));
+            CHECK(list.requests < 100);
+        }
+    }
+}
+
 TEST_CASE("pages that are cut to a few rows are not taken for a growing end") {
     bent_list list{bent_list::numbered(400)};
     list.size_for = [&list](std::uint64_t asked) {

@@ -164,6 +164,17 @@ private:
         bool failed_idly = false;    ///< That has happened, with no new row, since the walk last got further.
     };
 
+    /// How a covered window stands to the frontier.
+    struct rereading {
+        bool begins = false;          ///< It begins the list.
+        bool again = false;           ///< It answers the same request...
+        bool unmoved = false;         ///< ...and ends on the same row...
+        bool grown = false;           ///< ...or has more rows after that one.
+        bool nothing_entered = false; ///< It is the first page, and begins with the same rows.
+        bool only_appends = false;    ///< The order lets rows enter only after the frontier.
+        bool no_entry = false;        ///< Either of those, and not from a cache.
+    };
+
     struct query {
         version since{};
         reading frontier{};
@@ -175,9 +186,10 @@ private:
         std::uint64_t first_row = 0;  ///< The identity of the row that last began the list.
         version first_newest{};
         std::optional<reading> waiting{};
-        unsigned bridges = 0; ///< How often in a row the edge before it was bridged.
-        unsigned leads = 0;   ///< How often a check of the end has found a new last row.
-        unsigned growths = 0; ///< How often running the frontier has come again with more rows at its end.
+        unsigned bridges = 0;    ///< How often in a row the edge before it was bridged.
+        unsigned end_checks = 0; ///< Windows that were read after an empty page beyond...
+        unsigned leads = 0;      ///< ...and those that found a new last row short of the total.
+        unsigned growths = 0;    ///< How often running the frontier has come again with more rows at its end.
         detail::beyond beyond = beyond::not_asked; ///< Of the pages after the frontier...
         std::optional<place> last_empty{};         ///< ...of which this was the last that came empty.
         bool unaligned = false; ///< A server that aligns offsets would have given just that.
@@ -323,57 +335,44 @@ private:
         return sight::waiting;
     }
 
-    void cover(const page_info& page, bool begins) {
-        query& q = query_;
-        reading& now = q.latest;
-        const reading& edge = q.frontier;
-        const bool again = same_request(now.at, edge.at);
-        const bool unmoved =
-            page.notes.in_turn && again && now.last() == edge.last() && now.at.rows >= edge.at.rows;
-        const bool grew = page.notes.in_turn && again && now.at.rows > edge.at.rows &&
-                          now.holds(edge.last()) && now.last() != edge.last();
+    [[nodiscard]] rereading compare_with_frontier(const page_info& page, bool begins) const {
+        const reading& now = query_.latest;
+        const reading& edge = query_.frontier;
+        rereading is{.begins = begins, .again = same_request(now.at, edge.at)};
+        const bool is_later = page.notes.in_turn && is.again;
+        is.unmoved = is_later && now.last() == edge.last() && now.at.rows >= edge.at.rows;
+        is.grown =
+            is_later && now.at.rows > edge.at.rows && now.holds(edge.last()) && now.last() != edge.last();
         // A page that is short, and not the last, may have taken in rows that are filtered out.
         const bool hides = now.at.rows < std::max(edge.at.rows, now.at.size) && now.goes_on();
-        const bool nothing_entered =
+        is.nothing_entered =
             begins && !hides &&
             std::all_of(now.rows.begin(),
                         now.rows.begin() + std::min(std::ssize(now.rows), std::ssize(edge.rows)),
                         [&edge](const window::row& each) { return edge.holds(each.identity); });
+        is.only_appends =
+            page.notes.order == order::oldest_first && !edge.rows.empty() && !edge.rows.back().unsettled;
+        is.no_entry = (is.nothing_entered || is.only_appends) && page.notes.age == duration::zero();
+        return is;
+    }
+
+    void cover(const page_info& page, bool begins) {
+        query& q = query_;
+        reading& now = q.latest;
+        const reading& edge = q.frontier;
+        const rereading is = compare_with_frontier(page, begins);
         const bool is_roomier = !asked_beyond() && !q.waiting && now.last() == edge.last() &&
                                 now.at.end() == edge.at.end() && now.at.reach() > edge.at.reach();
-        const bool only_appends =
-            page.notes.order == order::oldest_first && !edge.rows.empty() && !edge.rows.back().unsettled;
-        const bool no_entry = (nothing_entered || only_appends) && page.notes.age == duration::zero();
-        restless_ = restless_ || (again && !unmoved && edge.at.rows == edge.at.size && !only_appends);
+        restless_ =
+            restless_ || (is.again && !is.unmoved && edge.at.rows == edge.at.size && !is.only_appends);
         if (begins) {
             q.first_row = now.first();
             q.first_newest =
                 q.first_newest ? q.first_newest : check_order(page.rows, order::other, {}).newest;
         }
 
-        end_signs signs = now.signs;
-        // A new last row may lie behind hidden ones, and so may others, if a total still counts them. Writers
-        // and a total that is too high would keep that up for ever.
-        const bool leads_on =
-            asked_beyond() && now.promises_more && now.last() != edge.last() && ++q.leads <= 3;
-        if (shown_beyond() != beyond::not_asked && !leads_on &&
-            (edge.rows.empty() || now.holds(edge.last()))) {
-            // A first page that has grown or shrunk was not cut to its length.
-            const std::uint64_t size =
-                begins && again && now.at.rows != edge.at.rows && !page.size ? now.at.asked : now.at.size;
-            signs.beyond = q.beyond;
-            signs.promised = q.promised && (!grew || now.goes_on()); // Or the rows that it promised are here.
-            signs.total_met = signs.total_met && (!signs.denied || page.notes.age == duration::zero());
-            signs.half_empty = (now.at.rows * 2 <= size && (again || now.first() != edge.first())) ||
-                               (again && nothing_entered && now.at.rows > edge.at.rows);
-            signs.half_empty =
-                is_growing() ? (signs.half_empty || grew) && !now.promises_more : signs.half_empty;
-            signs.unmoved = unmoved || (is_growing() && grew);
-            signs.no_entry = no_entry && !q.skipped && !is_growing();
-            signs.only_page = begins;
-        }
-
-        q.growths = grew ? q.growths + 1 : (again || now.at.rows * 2 > now.at.size ? 0 : q.growths);
+        const end_signs signs = signs_after_beyond(page, is);
+        q.growths = is.grown ? q.growths + 1 : (is.again || now.at.rows * 2 > now.at.size ? 0 : q.growths);
         q.found.covered = true;
         q.further = !now.rows.empty() && !q.covered.holds(now.last());
         q.moved = false;
@@ -382,13 +381,13 @@ private:
             shared.strength >= needed()) {
             weigh_join({shared.strength}, page);
             cross(shared.start);
-        } else if (q.waiting && unmoved) {
-            bridge(no_entry);
-        } else if (q.further || (again && !unmoved) ||
+        } else if (q.waiting && is.unmoved) {
+            bridge(is.no_entry);
+        } else if (q.further || (is.again && !is.unmoved) ||
                    ((now.end() > edge.end() || now.holds(edge.last())) && now.last() != edge.last()) ||
                    edge.at.size == 0 || is_roomier) {
             stand_on(now);
-        } else if (again) {
+        } else if (is.again) {
             q.frontier = now;
         }
         if (q.count.reordered() && q.count.steady()) // Until a count at the end shows that none was lost.
@@ -404,6 +403,40 @@ private:
             q.count.note_short(page.notes.order == order::oldest_first && is_short);
         if (page.notes.in_turn)
             judge(signs, now);
+    }
+
+    /// The signs of the latest window, with what it shows as a check of the end after the page beyond.
+    end_signs signs_after_beyond(const page_info& page, const rereading& is) {
+        query& q = query_;
+        const reading& now = q.latest;
+        const reading& edge = q.frontier;
+        end_signs signs = now.signs;
+        if (shown_beyond() == beyond::not_asked)
+            return signs;
+        // A new last row may lie behind hidden ones, and so may others, if a total still counts them. Writers
+        // and a total that is too high would keep that up for ever.
+        if (now.promises_more && now.last() != edge.last() && ++q.leads <= 3)
+            return signs;
+        // An end that has moved at each of many checks is taken as a bridge, and so in doubt.
+        const bool never_rests = q.beyond == beyond::empty && ++q.end_checks > 20 && (is.begins || is.again);
+        if (!edge.rows.empty() && !now.holds(edge.last()) && !never_rests)
+            return signs;
+
+        // A first page that has grown or shrunk was not cut to its length.
+        const std::uint64_t size =
+            is.begins && is.again && now.at.rows != edge.at.rows && !page.size ? now.at.asked : now.at.size;
+        const bool has_room = (now.at.rows * 2 <= size && (is.again || now.first() != edge.first())) ||
+                              (is.again && is.nothing_entered && now.at.rows > edge.at.rows);
+        signs.beyond = q.beyond;
+        signs.promised = q.promised && (!is.grown || now.goes_on()); // Or the rows that it promised are here.
+        signs.total_met =
+            signs.total_met && (!signs.denied || page.notes.age == duration::zero()) && !never_rests;
+        signs.half_empty =
+            is_growing() ? (has_room || is.grown) && !now.promises_more : has_room && !never_rests;
+        signs.unmoved = is.unmoved || (is_growing() && is.grown) || never_rests;
+        signs.no_entry = is.no_entry && !q.skipped && !is_growing() && !never_rests;
+        signs.only_page = is.begins;
+        return signs;
     }
 
     /// On a list that was seen to slide, the edge must hold several times running.

@@ -109,6 +109,7 @@ private:
     unsigned next_rest_ = 1;       // ...and for this many, if it fails again.
     std::uint64_t tail_pages_ = 0; // Short or recent, with new rows. At so many...
     std::uint64_t next_watch_ = 4; // ...the end may be growing.
+    std::uint64_t end_checks_ = 0; // Times that nothing lay beyond the frontier.
     unsigned restarts_ = 0;        // Times that the list began with rows never seen.
     unsigned idle_ = 0;            // Pages since the count of rows...
     std::uint64_t counted_ = 0;    // ...came to this.

@@ -9,7 +9,7 @@ void window_planner::start(position& at, std::uint64_t learned) {
     in_hand_ = false;
     restarts_ = idle_ = 0;
     furthest_ = 0;
-    tail_pages_ = 0;
+    tail_pages_ = end_checks_ = 0;
     last_total_.reset();
     if (at.offset == 0)
         ask(at, {1, size_}, purpose::rejoin);
@@ -122,7 +122,9 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
     // The page after a first one of an odd length also tells whether that length is the server's size.
     const bool odd_first =
         edge.at.offset == 0 && edge.at.rows < edge.at.asked && !looks_like_page_size(edge.at.rows);
-    const bool goes_on = edge.goes_on() || (proof.hides_rows() && proof.got_further());
+    const bool goes_on = edge.signs.denied || (edge.promises_more && (edge.signs.owed || tail_pages_ < 8)) ||
+                         (proof.hides_rows() && proof.got_further() &&
+                          (edge.signs.owed || edge.at.rows * 2 > edge.at.size || tail_pages_ < 8));
     if (edge.signs.stated) // The end must be read last.
         ask(at, edge.at, purpose::rejoin);
     else if (aim_at_growing_end(at, proof))
@@ -152,8 +154,10 @@ void window_planner::after_nothing(position& at, const window_proof& proof) {
             goes_on ? std::min(2 * (now.at.offset - last.offset), last.asked) : last.asked;
         ask(at, {last.page + 1, last.asked, last.offset + step}, purpose::beyond);
     } else {
-        const place tail = holding(
-            proof, edge.end() - std::min<std::uint64_t>(edge.rows, edge.size > 3 ? 2 : 1), freest(proof));
+        // If the end has moved off before, the list is sliding, and the last rows may be gone again.
+        const std::uint64_t most = edge.size > 3 ? std::max<std::uint64_t>(edge.size / 3, 2) : 1;
+        const std::uint64_t overlap = std::min({edge.rows, most, 2 * ++end_checks_});
+        const place tail = holding(proof, edge.end() - overlap, freest(proof));
         const bool has_room = tail.offset > edge.offset && (edge.end() - tail.offset) * 2 <= tail.size;
         const bool is_enough = edge.rows * 2 <= edge.size || (edge.offset == 0 && proof.empty_beyond());
         has_room && !is_enough ? ask(at, tail, purpose::tail) : ask(at, edge, purpose::recheck);
