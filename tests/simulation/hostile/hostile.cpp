@@ -155,6 +155,7 @@ TEST_CASE("rare worlds") {
              164'302'209U, // A walk resumes on a rounded offset, which seems to meet the total.
              175'886'129U, // A plain listing tests a cap through a filter that compares text.
              178'785'908U, // The check of the end finds a row behind hidden ones, and more follow.
+             210'516'562U, // A resumed walk over cut pages has no need of the first.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

@@ -32,7 +32,7 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
              (seen != sight::covered || !proof.frontier_moved() || why_ == purpose::rejoin ||
               proof.counted().reordered()))
         ++tries_.stalls;
-    if (seen == sight::waiting || (seen == sight::covered && proof.got_further()))
+    if (!in_hand_ && (seen == sight::waiting || (seen == sight::covered && proof.got_further())))
         tail_pages_ +=
             got.rows < got.size || (proof.numbered() && proof.latest().rows.back().unsettled) ? 1U : 0U;
     tries_.skips = seen == sight::waiting ? 0 : tries_.skips; // Rows lie beyond the empty pages.
@@ -214,11 +214,14 @@ void window_planner::aim_on(position& at, const window_proof& proof, std::uint64
 /// While a row is added before each request, the offset after the last row always has another. So the last
 /// page is watched as it grows, and then the walk looks beyond its room. Returns whether it has moved `at`.
 bool window_planner::aim_at_growing_end(position& at, const window_proof& proof) {
+    constexpr std::uint64_t few_rows = 32;
     const place& edge = proof.frontier().at;
     if (why_ == purpose::watch && proof.growths() == 0)
         next_watch_ = 4 * tail_pages_;
-    // A first page that was short only because the list was has kept every page since as small.
-    if (proof.numbered() && tail_pages_ >= next_watch_ && known_size(proof) < size_) {
+    // A first page that was short only because the list was has kept every page since as small. To a resumed
+    // walk that page would be new, and it would go on from there.
+    if (proof.numbered() && tail_pages_ >= next_watch_ && known_size(proof) < std::min(size_, few_rows) &&
+        !proof.counted().resumed()) {
         next_watch_ = 4 * tail_pages_;
         ask(at, {1, size_}, purpose::front);
         return true;
@@ -227,8 +230,7 @@ bool window_planner::aim_at_growing_end(position& at, const window_proof& proof)
         (proof.growths() == 0 && edge.rows * 2 > edge.asked))
         return false;
     // The longest page so far shows no room, so a short one is left to grow.
-    if (!proof.is_growing() ||
-        (edge.rows == edge.size && edge.rows < std::min<std::uint64_t>(edge.asked / 2, 32)))
+    if (!proof.is_growing() || (edge.rows == edge.size && edge.rows < std::min(edge.asked / 2, few_rows)))
         ask(at, edge, purpose::watch);
     else if (edge.rows * 2 <= edge.size)
         ask(at, {edge.page + 1, edge.asked, edge.reach()}, purpose::beyond);
