@@ -156,6 +156,8 @@ TEST_CASE("rare worlds") {
              175'886'129U, // A plain listing tests a cap through a filter that compares text.
              178'785'908U, // The check of the end finds a row behind hidden ones, and more follow.
              210'516'562U, // A resumed walk over cut pages has no need of the first.
+             210'944'051U, // Steps back over hidden rows pin a quiet list.
+             210'979'535U, // A short first page is not the whole list, when the credential changes.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

@@ -70,6 +70,7 @@ private:
         unsigned steps_back = 0;     ///< ...and steps back in a row.
         unsigned skips = 0;          ///< Empty pages that were passed.
         std::uint64_t near_miss = 0; ///< The first row of the last window that was asked for again.
+        std::uint64_t last_lost = 0; ///< That of the last one that the walk stepped back from.
         bool asked_twice = false;
         bool leapt = false; ///< The list slid forward, and the walk has leapt after it.
     };

@@ -164,8 +164,8 @@ void window_planner::after_nothing(position& at, const window_proof& proof) {
     }
 }
 
-/// The window shares no row with the stretch: the list slid further than the overlap. Returns whether it has
-/// rows.
+/// The window shares no row with the stretch: the list slid further than the overlap. Returns whether its
+/// rows show that.
 bool window_planner::step_back(position& at, const window_proof& proof, const page_info& page) {
     const std::uint64_t size = known_size(proof);
     if (in_hand_) {
@@ -186,7 +186,9 @@ bool window_planner::step_back(position& at, const window_proof& proof, const pa
     const std::uint64_t from = proof.latest().at.offset;
     ask(at, holding(proof, from - std::min(from, back), std::min(freest(proof), grid::fixed)),
         purpose::rejoin);
-    return !page.rows.empty() && !in_hand_;
+    // The same rows again lie behind hidden ones, and show no slide.
+    return !page.rows.empty() && !in_hand_ &&
+           std::exchange(tries_.last_lost, proof.latest().first()) != proof.latest().first();
 }
 
 /// Aims past the frontier, or `leap` rows further, with as much overlap as the server allows.

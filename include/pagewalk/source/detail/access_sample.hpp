@@ -47,6 +47,15 @@ struct access_sample {
             top.push_back(print_of(id));
     }
 
+    /// Takes a later page of the first load. An old row there shows that the top was only short.
+    void take_rest(std::span<const row_id> rows) {
+        const version old = taken ? settled_before(taken.time()) : version();
+        whole = whole && std::none_of(rows.begin(), rows.end(), [&](const row_id& id) {
+                    return id.version.kind() == version_kind::time && id.version < old &&
+                           std::count(top.begin(), top.end(), print_of(id)) == 0;
+                });
+    }
+
     void take_recent(std::span<const row_id> rows) {
         for (const row_id& id : rows.last(std::min(rows.size(), most_recent))) {
             if (const std::uint32_t print = print_of(id);

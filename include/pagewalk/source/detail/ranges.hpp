@@ -119,6 +119,7 @@ private:
     access_sample sample_;
     bool access_known_ = false; // The first reply has told of the credential.
     bool has_news_ = false;     // For the checkpoint.
+    bool withheld_ = false;     // The last one did not say that the sample is the whole list.
     bool spelling_saved_;
     page_facts latest_facts_; // Of the last page before an errand.
 };

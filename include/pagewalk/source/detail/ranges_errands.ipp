@@ -79,6 +79,8 @@ std::optional<errand> ranges::take_errand(lane_type& lane, batch_state& page) {
         if (state.keeper && state.wanted.as_batches) {
             if (state.keeper->began.mark.empty() && state.pages_with_rows == 0 && !rows.empty())
                 sample_.take_top(lane.at, {page.facts, rows}, state.clock.date());
+            else if (state.keeper->began.mark.empty())
+                sample_.take_rest(rows);
             sample_.take_recent(rows);
         }
         return std::nullopt;
@@ -131,12 +133,18 @@ std::optional<errand> ranges::recover_errand(lane_type& lane, const error_detail
 
 std::optional<checkpoint> ranges::save() {
     const bool spelling_is_news = filter_.passed() && !spelling_saved_;
-    auto made = state_->keeper->save(state_->shown, filter_.allows_marks(), has_news_ || spelling_is_news);
+    // A first page is all of the list only once the walk has ended.
+    const bool withholds = sample_.whole && state_->keeper->began.mark.empty() && !state_->shown.closed();
+    const bool has_news = has_news_ || spelling_is_news || (withheld_ && !withholds && sample_.whole);
+    auto made = state_->keeper->save(state_->shown, filter_.allows_marks(), has_news);
     if (made) {
         has_news_ = false;
+        withheld_ = withholds;
         spelling_saved_ = filter_.passed();
+        access_sample kept = sample_;
+        kept.whole = kept.whole && !withholds;
         access::state(*made).bounds = spelling_saved_ ? filter_.spelling().to_string() : "";
-        access::state(*made).access = sample_.to_string();
+        access::state(*made).access = kept.to_string();
     }
     return made;
 }
