@@ -71,6 +71,10 @@ public:
         now.signs.is_poll = now.signs.is_poll && (begins || (now.start > 0 && !q.count.resumed()));
         q.alike = !joins && shared.strength != likeness::none;
 
+        // No two known rows are still side by side, and a resumed count would not show what that lost.
+        if (!joins && q.count.resumed() && shared.strength < likeness::neighbours && covered_in(now) > 2)
+            q.found.suspect(shuffled_rows);
+
         // An empty first page told nothing of the size, so the step from it may have been too long.
         const bool overshot = !numbered_ && q.frontier.rows.empty() &&
                               now.at.size < std::max(q.frontier.at.size, q.last_empty.value_or(place()).size);
@@ -157,6 +161,9 @@ public:
     void assume_rows_differ() { rows_differ_ = true; }
 
 private:
+    static constexpr const char* shuffled_rows =
+        "unchanged rows changed their order between requests; sort by something unique";
+
     /// The page after the frontier has repeated another. Past the end, so does the one after it.
     struct repeat_test {
         std::optional<place> open{}; ///< That page, until the one after it has come.
@@ -235,8 +242,7 @@ private:
 
     void count(const page_info& page, const overlap& shared) {
         if (query_.count.take(query_.latest, page, shared, query_.covered))
-            query_.found.suspect(
-                "unchanged rows changed their order between requests; sort by something unique");
+            query_.found.suspect(shuffled_rows);
     }
 
     [[nodiscard]] bool same_request(const place& a, const place& b) const {
@@ -298,7 +304,7 @@ private:
         if (q.repeat.failed && (rows.empty() || q.covered.holds(q.latest.last())) &&
             std::exchange(q.repeat.failed_idly, true)) {
             q.repeat.failed = false;
-            if (!q.frontier.signs.total_met)
+            if (!q.frontier.signs.total_met || q.frontier.at.offset == 0) // Or the total is only its length.
                 q.found.suspect("the page after the last repeats another, and the one after that does not",
                                 true);
         }

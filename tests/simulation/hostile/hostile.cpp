@@ -158,6 +158,8 @@ TEST_CASE("rare worlds") {
              210'516'562U, // A resumed walk over cut pages has no need of the first.
              210'944'051U, // Steps back over hidden rows pin a quiet list.
              210'979'535U, // A short first page is not the whole list, when the credential changes.
+             220'086'351U, // Recent rows are shuffled across a resume.
+             220'549'111U, // A cache keeps three shuffled pages that hold the same two rows.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");
