@@ -88,7 +88,7 @@ private:
         }
         note_versions(quiet, newest);
         if (std::any_of(page.rows.begin(), page.rows.end(),
-                        [](const row_id& id) { return bool(id.version); }))
+                        [](const row_id& id) { return static_cast<bool>(id.version); }))
             note_versioned();
     }
 

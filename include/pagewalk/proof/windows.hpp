@@ -378,7 +378,10 @@ private:
         }
 
         const end_signs signs = signs_after_beyond(page, is);
-        q.growths = is.grown ? q.growths + 1 : (is.again || now.at.rows * 2 > now.at.size ? 0 : q.growths);
+        if (is.grown)
+            ++q.growths;
+        else if (is.again || now.at.rows * 2 > now.at.size)
+            q.growths = 0;
         q.found.covered = true;
         q.further = !now.rows.empty() && !q.covered.holds(now.last());
         q.moved = false;
