@@ -147,6 +147,37 @@ TEST_CASE("`until` is not tested with a row at the turn of a minute, which round
     }
 }
 
+TEST_CASE(
+    "an `until` that is read as a date is found out, though the first rows lie in a day's last minute") {
+    bent_list list{.rows = bent_list::numbered(1300, at(0) + (100 * 24h) - 30s, 24h),
+                   .most_results = 500,
+                   .until_step = 24h};
+    std::reverse(list.rows.begin(), list.rows.end());
+    for (std::size_t i = 600; i < list.rows.size(); ++i)
+        list.rows[i].stamp = list.rows[599].stamp - (static_cast<int>(i - 599) * 1h) - 20min;
+    for (const auto& source : feeds(list, capped({.rows = 500}), newest_first(stamped()))) {
+        constexpr std::int64_t now = 200'000'000;
+        const outcome second = walk(source, walk(source, {}, now).saved, now);
+        CHECK(contains(second.report.reason, "`bounds.resolution`"));
+        CHECK(second.mark().empty());
+    }
+}
+
+TEST_CASE(
+    "slices are read again if the filter's test, which was refused at first, then widens their bounds") {
+    bent_list list{.rows = bent_list::numbered(700, at(1001), 7s), .most_results = 500, .until_step = 1min};
+    std::reverse(list.rows.begin(), list.rows.end());
+    bool has_refused = false;
+    const auto server = [&](const pagewalk::request& question) {
+        const bool refuses =
+            pagewalk::testing::query_value(question, "until") && !std::exchange(has_refused, true);
+        return refuses ? pagewalk::response{.status = 400} : list(question);
+    };
+    CHECK(
+        distinct(walk(api_of(server).list(capped({.rows = 500}), pagewalk::by_offset({.size_param = "size"}),
+                                          newest_first(stamped())))) == 700);
+}
+
 TEST_CASE("`until` is tested though the reader stops after every page") {
     bent_list list{.rows = bent_list::numbered(700, at(1001), 7s), .most_results = 500, .until_step = 1min};
     std::reverse(list.rows.begin(), list.rows.end());

@@ -361,6 +361,25 @@ TEST_CASE("a deletion and an insert that cancel out do not make a stale total th
     CHECK(seen.has("201"));
 }
 
+TEST_CASE("a shuffle that shows only when the first page is read again holds the mark") {
+    bent_list list{bent_list::numbered(150, at(1), 0s)};
+    list.rows.back().stamp = at(999'990);
+    list.before = [&list](std::size_t n) {
+        if (n > 2)
+            std::swap(list.rows[10], list.rows[11]);
+    };
+    const auto server = [&list](const pagewalk::request& question) {
+        const bool is_later = pagewalk::testing::query_value(question, "offset").value_or("0") != "0";
+        list.rows[120].id = is_later ? 50 : 121;
+        return list(question);
+    };
+    const auto source =
+        changes(api_of(server).list(counted, by_offset({.size_param = "size"}), stamped()), newest_seen());
+    const outcome second = attempt(source, attempt(source).saved);
+    CHECK_FALSE(second.has("121"));
+    CHECK(second.mark().empty());
+}
+
 TEST_CASE("a row that a shuffle loses is an error on a list with no versions") {
     bent_list list{bent_list::numbered(150)};
     list.before = [&list](std::size_t n) {

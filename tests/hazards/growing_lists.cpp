@@ -117,6 +117,15 @@ TEST_CASE("a walk by key ends on a growing list") {
     }
 }
 
+TEST_CASE("so does one by keyset") {
+    bent_list list{bent_list::numbered(250)};
+    keep_adding(list, 2);
+    auto server = after_key(list);
+    check_caught_up(
+        walk(api_of(server).list({.rows = "/rows"}, pagewalk::by_keyset({.parts = {{"/id", "after"}}}))),
+        250);
+}
+
 TEST_CASE("a durable feed ends its sync, and the next goes on from there") {
     bent_list list{bent_list::numbered(250)};
     keep_adding(list, 1);

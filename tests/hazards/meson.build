@@ -1,2 +1,3 @@
-paging_tests += files('caches.cpp', 'caps.cpp', 'credentials.cpp', 'doubt.cpp', 'growing_lists.cpp', 'hidden_positions.cpp', 'keys.cpp',
-                      'lost_rows.cpp', 'stuck_walks.cpp', 'times.cpp')
+paging_tests += files('busy_lists.cpp', 'caches.cpp', 'caps.cpp', 'counters.cpp', 'credentials.cpp', 'doubt.cpp',
+                      'growing_lists.cpp', 'hidden_positions.cpp', 'keys.cpp', 'lost_rows.cpp', 'stuck_walks.cpp',
+                      'times.cpp')

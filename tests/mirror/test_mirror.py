@@ -159,8 +159,12 @@ class Failures(Case):
                 self.assertEqual(len(self.server.heard), 1)
 
     def test_the_rows_before_a_failure_are_printed(self) -> None:
-        self.server.faults[2] = 404, {}, "{}"
+        self.server.faults = {n: (404, {}, "{}") for n in range(2, 99)}
         self.assertEqual(self.run_program(self.listing("/link --paging link"), 1)[0], self.server.rows[:10])
+
+    def test_a_page_that_is_absent_once_is_asked_for_again(self) -> None:
+        self.server.faults[2] = 404, {}, "{}"
+        self.assertEqual(self.run_program(self.listing("/link --paging link"))[0], self.server.rows)
 
     def test_a_transient_fault_is_retried_and_told(self) -> None:
         self.server.faults[2] = 200, {}, '[{"id": 11}, {"id'

@@ -32,7 +32,7 @@ public:
         found_.on_trust = at.token.has_value();
         pages_ = at.page - 1;
         count_.assume(rows_ = at.offset);
-        uneven_ = at.offset > 0;
+        uneven_ = resumed_ = at.offset > 0;
     }
 
     /// Takes a page, which counts only if it was asked for with the token of the one before.
@@ -172,15 +172,19 @@ private:
     }
 
     void count(const page_info& page) {
-        fresh_total_ = page.total || page.pages;
+        // Any number of rows may have entered behind a reader that paused.
+        total_binds_ = (page.total || page.pages) && (!resumed_ || page.notes.order == order::oldest_first);
         if (counts_)
             count_.note_total(page, longest_);
         if (!count_.total() || page.rows.empty() || page.rows.front().key.empty()) {
             count_.assume(page.rows.size());
         } else {
-            count_.note_versions(false);
-            for (const row_id& id : page.rows)
+            version newest;
+            for (const row_id& id : page.rows) {
                 count_.add(hash_bytes(id.key)); // Tokens keep their place among ties.
+                newest = std::max(newest, id.version);
+            }
+            count_.note_versions(false, newest);
         }
         signs_.total_met = count_.total()
                                ? count_.rows() >= *count_.total() && rows_ <= *count_.total() + longest_ &&
@@ -203,7 +207,7 @@ private:
         const bool may_hide =
             uneven_ || (longest_ < asked_ && (fits_size || !looks_like_page_size(longest_)));
         const std::uint64_t size = may_hide ? std::max(longest_, asked_) : longest_;
-        count_.close({rows_, rows_, pages_ * size, size, may_hide && pages_ > 1, fresh_total_}, found_);
+        count_.close({rows_, rows_, pages_ * size, size, may_hide && pages_ > 1, total_binds_}, found_);
         found_.shortfall = pages_ > 1 || sized_ ? found_.shortfall : shortfall(); // Its size is not known.
     }
 
@@ -226,7 +230,8 @@ private:
     bool sized_ = false;
     bool counts_ = true;
     bool uneven_ = false; // A page before the last was short.
-    bool fresh_total_ = false;
+    bool resumed_ = false;
+    bool total_binds_ = false;
 };
 
 } // namespace pagewalk::detail

@@ -39,9 +39,9 @@ public:
         return true;
     }
 
-    /// `quiet`: the versions of a page show that none of its rows has changed lately. `newest` is of those
-    /// that have not.
-    void note_versions(bool quiet, const version& newest = {}) {
+    /// `quiet`: the versions of a page show that none of its rows has changed lately. `newest` tells two
+    /// walks whether the list changed between them.
+    void note_versions(bool quiet, const version& newest) {
         quiet_ = quiet_ && quiet;
         newest_ = std::max(newest_, newest);
     }
@@ -83,7 +83,7 @@ public:
         std::uint64_t room;     ///< ...and on it, for all that is known.
         std::uint64_t size;     ///< Of a page.
         bool hides_rows;        ///< Pages before the last were short.
-        bool fresh_total;       ///< The total was read at the end, and not only at the start.
+        bool total_binds;       ///< A total was read at the end too, and counts only rows that are owed.
         bool on_repeat = false; ///< It is a full page, which the next one repeated.
     };
 
@@ -102,7 +102,7 @@ public:
         const bool is_cut = stops_short(whole);
         if (found.missing != nullptr)
             return;
-        if (is_cut && whole.fresh_total &&
+        if (is_cut && whole.total_binds &&
             lowest_ - std::min(lowest_, slack(whole)) > whole.room + (whole.room / 4) + 10) {
             found.missing =
                 "the list ends well before its total; declare the server's `cap` on results, or leave "
@@ -120,8 +120,10 @@ public:
             const bool shuffled = reordered_ || whole.on_repeat;
             // A deletion shows in an exact total, but not in a count of pages.
             const std::uint64_t state = total_ ? digest({.version = newest_}) : sequence_ << 28U;
+            // A cap cuts each walk at the same length.
+            const std::uint64_t lengths = found.total + (is_round ? whole.end << 10U : 0);
             if (!moved_ && (shuffled || is_round || (quiet_ && !whole.hides_rows)))
-                found.shortfall = {found.total, state, sequence_, shuffled, is_round};
+                found.shortfall = {lengths, state, sequence_, shuffled, is_round};
             found.has_holes = found.shortfall.bits != 0 && lacks(whole.places) && !lists_twice_;
         } else if (stays_short()) {
             found.suspect("the list gave fewer rows than its total, before new ones were added");

@@ -29,12 +29,12 @@ struct window {
         std::uint64_t content;  ///< Its `digest`, or in a saved row its `fingerprint`.
         bool recent = false;    ///< It changed so lately that an index may still have it in its old place...
         bool unsettled = false; ///< ...or it may have, if the client's clock is fast.
-        bool dated = false;     ///< An edit would show in its version.
+        version_kind kind = version_kind::none; ///< Of its version, in which an edit would show.
 
         /// Stands for key, version and content. Only rows that two windows share need it.
         [[nodiscard]] std::uint64_t exact() const { return key == 0 ? content : fingerprint(key, content); }
         /// Its version shows that it has not changed lately.
-        [[nodiscard]] bool is_old() const { return dated && !recent; }
+        [[nodiscard]] bool is_old() const { return kind == version_kind::time && !recent; }
     };
 
     std::vector<row> rows{};
@@ -48,9 +48,8 @@ struct window {
         for (row* out = made.rows.data(); const row_id& id : page.rows) {
             const std::uint64_t key = hash_bytes_inline(id.key);
             const bool unsettled = is_recent(id.version, surely);
-            *out++ = {key,        identity(key, id),
-                      digest(id), unsettled && is_recent(id.version, settled),
-                      unsettled,  id.version.kind() == version_kind::time};
+            *out++ = {key,       identity(key, id), digest(id), unsettled && is_recent(id.version, settled),
+                      unsettled, id.version.kind()};
         }
         return made;
     }
@@ -116,7 +115,7 @@ PAGEWALK_NOINLINE inline overlap compare(const window& earlier, const window& la
         if (i == a.size())
             continue;
         const bool equal = a[i].exact() == b[j].exact();
-        const bool at_rest = (equal || b[j].dated) && !b[j].recent;
+        const bool at_rest = (equal || b[j].kind != version_kind::none) && !b[j].recent;
         best.reordered = best.reordered || (at_rest && i < reached);
         reached = at_rest ? i : reached;
         likeness strength = paired ? likeness::neighbours : likeness::lone_row;

@@ -19,10 +19,10 @@ struct shortfall {
 
     shortfall() = default;
     explicit shortfall(std::uint64_t saved) : bits(saved) {}
-    /// `newest` and `keys` are hashes: one that moves when the list changes, and one of the keys in their
+    /// `state` and `keys` are hashes: one that moves when the list changes, and one of the keys in their
     /// order.
-    shortfall(std::uint64_t total, std::uint64_t newest, std::uint64_t keys, bool shuffled, bool is_round)
-        : bits((total << 40U) | (newest & of_newest) | (keys & of_keys) | 4U | (shuffled ? 2U : 0U) |
+    shortfall(std::uint64_t total, std::uint64_t state, std::uint64_t keys, bool shuffled, bool is_round)
+        : bits((total << 40U) | (state & of_state) | (keys & of_keys) | 4U | (shuffled ? 2U : 0U) |
                (is_round ? 1U : 0U)) {}
 
     /// Of one known row, by a hash of it.
@@ -34,12 +34,12 @@ struct shortfall {
     /// Whether the walk before, which gave `earlier`, got other rows under the same total. Unless the list
     /// changed between them, each has lost some.
     [[nodiscard]] bool differs_from(shortfall earlier) const {
-        return follows(earlier) && ((bits ^ earlier.bits) & ~of_newest) != 0;
+        return follows(earlier) && ((bits ^ earlier.bits) & ~of_state) != 0;
     }
 
     /// Why rows are missing; null if that is not known.
     [[nodiscard]] const char* cause_after(shortfall earlier) const {
-        const bool list_changed = ((bits ^ earlier.bits) & of_newest) != 0;
+        const bool list_changed = ((bits ^ earlier.bits) & of_state) != 0;
         if ((shuffled() && (earlier.shuffled() || follows(earlier))) ||
             (differs_from(earlier) && !list_changed && !earlier.shuffled()))
             return "rows change their order between requests, and two walks running have lost some; sort by something unique";
@@ -50,7 +50,7 @@ struct shortfall {
     }
 
 private:
-    static constexpr std::uint64_t of_newest = 0xFFF0000000;
+    static constexpr std::uint64_t of_state = 0xFFF0000000;
     static constexpr std::uint64_t of_keys = 0xFFFFFF8;
 
     [[nodiscard]] bool follows(shortfall earlier) const {

@@ -104,6 +104,11 @@ public:
             doubt_ = why;
         only_bridges_ = only_bridges_ && is_bridge;
     }
+    /// A second walk with the same doubt would not settle it.
+    void doubt_for_good(std::string_view why) {
+        doubt(why);
+        lasts_ = true;
+    }
     PAGEWALK_COLD void know_missing(std::string_view why, error_kind kind = error_kind::incomplete) {
         if (missing_.empty()) {
             missing_ = why;
@@ -149,10 +154,8 @@ public:
             return (each.to == top_ && sorted_ == order::oldest_first && stopped_) ||
                    (each.from.kind() == version_kind::time && each.from.time() >= started);
         };
-        if (!std::all_of(unread_.begin(), unread_.end(), is_left_over)) {
-            doubt("the walk stopped where nothing showed that the list ends");
-            lasts_ = true; // What was not read once is not read twice by the next walk.
-        }
+        if (!std::all_of(unread_.begin(), unread_.end(), is_left_over))
+            doubt_for_good("the walk stopped where nothing showed that the list ends");
     }
 
     /// The writers outrun the reader, which stops on purpose.
@@ -229,8 +232,7 @@ private:
         const char* const why =
             shown.missing != nullptr ? shown.missing : shown.shortfall.cause_after(earlier);
         // Rows that are listed twice leave the same holes each time.
-        const bool other_holes =
-            shown.has_holes && shortfall_ == 0 && earlier.bits != 0 && shown.shortfall.bits != earlier.bits;
+        const bool other_holes = shown.has_holes && shortfall_ == 0 && shown.shortfall.bits != earlier.bits;
         lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled() ||
                  shown.shortfall.differs_from(earlier) || other_holes;
         shortfall_ = shortfall_ == 0 || shown.shortfall.shuffled() ? shown.shortfall.bits : shortfall_;

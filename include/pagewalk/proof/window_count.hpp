@@ -81,14 +81,15 @@ private:
     void note_rest(const window& now, const page_info& page) {
         version newest;
         bool quiet = true;
+        bool versioned = false;
         for (std::size_t i = 0; i < now.rows.size(); ++i) {
             quiet = quiet && now.rows[i].is_old();
+            versioned = versioned || now.rows[i].kind != version_kind::none;
             if (now.rows[i].is_old() && page.rows[i].version > newest)
                 newest = page.rows[i].version;
         }
         note_versions(quiet, newest);
-        if (std::any_of(page.rows.begin(), page.rows.end(),
-                        [](const row_id& id) { return static_cast<bool>(id.version); }))
+        if (versioned)
             note_versioned();
     }
 

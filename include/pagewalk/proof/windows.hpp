@@ -283,10 +283,11 @@ private:
         query& q = query_;
         const reading& now = q.latest;
         q.waiting.reset();
-        q.skipped = q.last_empty && !same_request(*q.last_empty, now.at);
+        q.skipped = (q.last_empty && !same_request(*q.last_empty, now.at)) ||
+                    (q.unaligned && !q.frontier.signs.is_short);
         q.beyond = q.unaligned ? what : std::max(q.beyond, what);
-        q.unaligned =
-            !numbered_ && what != beyond::empty && now.at.offset < furthest().offset + furthest().asked;
+        q.unaligned = !numbered_ && what != beyond::empty && what != beyond::absent &&
+                      now.at.offset < furthest().offset + furthest().asked;
         if (!q.unaligned)
             q.last_empty = what == beyond::empty ? std::optional(now.at) : std::nullopt;
         q.repeat.open = what == beyond::repeated && !q.unaligned ? std::optional(now.at) : std::nullopt;
@@ -395,7 +396,11 @@ private:
         } else if (q.further || (is.again && !is.unmoved) ||
                    ((now.end() > edge.end() || now.holds(edge.last())) && now.last() != edge.last()) ||
                    edge.at.size == 0 || is_roomier) {
+            // It has slid into the page that waits, if not yet far enough to join it.
+            auto ahead = q.waiting && q.waiting->holds(now.last()) ? q.waiting : std::nullopt;
             stand_on(now);
+            q.waiting = std::move(ahead);
+            q.skipped = q.skipped || q.waiting;
         } else if (is.again) {
             q.frontier = now;
         }
@@ -547,7 +552,8 @@ private:
     sight close(const page_info* front) {
         query& q = query_;
         if (front != nullptr) {
-            count(*front, {likeness::unchanged}); // It joins by being the first.
+            // It joins by being the first.
+            count(*front, {.strength = likeness::unchanged, .reordered = q.covered.meet(q.latest).reordered});
             const auto is_newer = [&q](const row_id& id) { return id.version > q.first_newest; };
             if (q.latest.at.rows == q.latest.at.size &&
                 std::all_of(front->rows.begin(), front->rows.end(), is_newer))

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace pagewalk {
 
@@ -21,7 +22,7 @@ struct highest_seen_settings {
 
 /// `newest_seen` for integer versions. No clock says how far the counter stood when the walk began, so
 /// the mark stays the margin behind a version that is known to have existed by then: one on the first
-/// page, one that an earlier run saw, or on an oldest-first list one with a margin of rows behind it.
+/// page, one that an earlier run saw, or on an oldest-first list one with a margin of changes behind it.
 /// Where that is all that is known, the mark lags by a run.
 class highest_seen {
 public:
@@ -44,13 +45,18 @@ public:
 
     std::optional<std::string> advance(const page_info& page, const progress& now) {
         version in_page;
-        for (const row_id& id : page.rows)
+        for (const row_id& id : page.rows) {
             in_page = std::max(in_page, id.version);
+            tie_ = id.version == std::exchange(last_, id.version) ? tie_ + 1 : 1;
+            longest_tie_ = std::max(longest_tie_, tie_);
+        }
         mark_.head = std::max(mark_.head, in_page);
         if (settling_)
             settled_ = std::max(settled_, in_page);
+        // A total may count rows that are filtered out of the last page.
+        const std::uint64_t behind = std::max(now.remaining.value_or(0), now.next.size) - now.next.size;
         settling_ = settling_ && now.order == order::oldest_first &&
-                    now.remaining.value_or(0) >= static_cast<std::uint64_t>(settings_.margin);
+                    behind / longest_tie_ >= static_cast<std::uint64_t>(settings_.margin);
         if (!now.gap_free || (!now.caught_up && now.order != order::oldest_first))
             return std::nullopt;
 
@@ -69,6 +75,9 @@ private:
     detail::version_mark mark_;
     detail::passed_versions passed_;
     version settled_;
+    version last_;
+    std::uint64_t tie_ = 0;
+    std::uint64_t longest_tie_ = 1; // One change may give its number to many rows.
     bool settling_ = true;
 };
 

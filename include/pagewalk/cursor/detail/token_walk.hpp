@@ -37,6 +37,13 @@ public:
     PAGEWALK_DECL fate consider(position& at, const position& planned);
 
 private:
+    static bool goes_on(const page_info& page) {
+        return page.next && !page.next->empty() && says_more(page) != false;
+    }
+
+    [[nodiscard]] PAGEWALK_DECL std::optional<token_form> find_form(const position& at,
+                                                                    const page_info& page) const;
+    PAGEWALK_DECL void adopt(position& at, token_form form);
     PAGEWALK_DECL step follow(position& at, const page_info& page, bool watches);
     PAGEWALK_DECL step page_on(position& at, page_info page);
     PAGEWALK_DECL step start_over(position& at, std::string_view form);

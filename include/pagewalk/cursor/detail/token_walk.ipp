@@ -29,13 +29,12 @@ void token_walk::start(position& at) {
 step token_walk::advance(position& at, const page_info& page) {
     if (form_)
         return page_on(at, page);
-    const bool has_next = page.next && !page.next->empty() && says_more(page) != false;
     const bool has_keys = page.rows.empty() || !page.rows.front().key.empty();
     if (at.notes.form == opaque)
         return chain_.advance(at, page);
     if (at.page == 1 && !at.token) {
         return follow(at, page,
-                      has_next && has_keys && settings_.ending != token_chain::ending::scroll &&
+                      goes_on(page) && has_keys && settings_.ending != token_chain::ending::scroll &&
                           !chain_.is_testing() && !page.notes.trust.tokens &&
                           applies(rule::hidden_position) &&
                           token_form::might_be_in(*page.next, page.rows.size(), at.size));
@@ -43,25 +42,34 @@ step token_walk::advance(position& at, const page_info& page) {
     if (!at.notes.form.starts_with(watching) || !at.token || !has_keys)
         return follow(at, page, false);
 
-    const auto key = [&page](std::size_t i) {
-        return i < page.rows.size() ? page.rows[i].key : std::string_view();
-    };
-    auto found = token_form::find(
-        {*at.token, has_next ? std::optional<std::string_view>(*page.next) : std::nullopt,
-         settings_.token_name, at.page - 1, at.offset, page.rows.size(), at.size,
-         std::string_view(at.notes.form).substr(watching.size()), key(0), key(page.rows.size() - 1)});
+    auto found = find_form(at, page);
     if (!found || found->may_be_key)
         return follow(at, page, found.has_value());
     if (found->numbered && at.page > 2) // The pages so far were taken on trust, for a key that it never was.
         return start_over(at, found->to_string());
-    form_ = std::move(found);
+    adopt(at, std::move(*found));
+    return page_on(at, page);
+}
+
+/// `page` is the reply to a token that is being watched.
+std::optional<token_form> token_walk::find_form(const position& at, const page_info& page) const {
+    const auto key = [&page](std::size_t i) {
+        return i < page.rows.size() ? page.rows[i].key : std::string_view();
+    };
+    return token_form::find(
+        {*at.token, goes_on(page) ? std::optional<std::string_view>(*page.next) : std::nullopt,
+         settings_.token_name, at.page - 1, at.offset, page.rows.size(), at.size,
+         std::string_view(at.notes.form).substr(watching.size()), key(0), key(page.rows.size() - 1)});
+}
+
+void token_walk::adopt(position& at, token_form form) {
+    form_ = std::move(form);
     windows_.set_numbered(form_->numbered);
     sized_ = settings_.size_follows || form_->holds_size(settings_.size_name);
     at.notes.form = form_->to_string();
     if (!form_->numbered)
         at.offset =
             static_cast<std::uint64_t>(static_cast<std::int64_t>(form_->number.value) - form_->origin);
-    return page_on(at, page);
 }
 
 step token_walk::follow(position& at, const page_info& page, bool watches) {
@@ -144,13 +152,20 @@ void token_walk::write_token(position& at) const {
 }
 
 std::optional<step> token_walk::recover(position& at, const error_details& fault) {
+    // Deletions can take away the second page, once the first has named it.
+    if (at.token && at.page == 2 && at.notes.form.starts_with(watching) &&
+        kind_of_refusal(fault) == beyond::absent) {
+        if (auto found = find_form(at, {}))
+            adopt(at, std::move(*found));
+    }
     if (!form_)
         return at.token && !settings_.size_follows ? chain_.recover(at, fault, "")
                                                    : chain_.recover(at, fault, settings_.size_name);
     // A token that the server did not give may be refused in any way.
     const bool refused =
         at.notes.made_up && !fault.transient && fault.kind != error_kind::cancelled && !is_refusal(fault);
-    auto made = windows_.recover(at, refused ? error_details{.status = 400} : fault, false);
+    auto made = windows_.recover(at, refused ? error_details{.status = 400} : fault,
+                                 at.offset == 0 && refuses_size(fault, settings_.size_name, at.size));
     if (made && !made->last)
         write_token(at);
     return made;

@@ -44,6 +44,8 @@ bool window_planner::next(position& at, window_proof& proof, sight seen, const p
               "server does not page as described. An `until` filter pins a list that grows at the front"});
     }
 
+    if (refused && why_ == purpose::rejoin) // Any window will do, so the next is one that most servers take.
+        tries_.rung = std::max(tries_.rung, grid::aligned);
     bool outrun = restarted && !shrank;
     if (proof.owes_first_page())
         ask(at, {1, size_}, purpose::rejoin);
@@ -78,6 +80,7 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
     const reading& now = proof.latest();
     const reading& edge = proof.frontier();
     tries_.steps_back = 0;
+    tries_.asked_twice = false;
     bool slid = false;
     if (!proof.frontier_moved() && why_ == purpose::recheck && proof.waiting() != nullptr) {
         ask(at, proof.waiting()->at, purpose::beyond);
@@ -122,9 +125,10 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
     // The page after a first one of an odd length also tells whether that length is the server's size.
     const bool odd_first =
         edge.at.offset == 0 && edge.at.rows < edge.at.asked && !looks_like_page_size(edge.at.rows);
-    const bool goes_on = edge.signs.denied || (edge.promises_more && (edge.signs.owed || tail_pages_ < 8)) ||
-                         (proof.hides_rows() && proof.got_further() &&
-                          (edge.signs.owed || edge.at.rows * 2 > edge.at.size || tail_pages_ < 8));
+    const bool expects_rows = edge.signs.owed || tail_pages_ < 8; // After more, the end may be growing.
+    const bool goes_on =
+        edge.signs.denied || (edge.promises_more && expects_rows) ||
+        (proof.hides_rows() && proof.got_further() && (expects_rows || edge.at.rows * 2 > edge.at.size));
     if (edge.signs.stated) // The end must be read last.
         ask(at, edge.at, purpose::rejoin);
     else if (aim_at_growing_end(at, proof))

@@ -21,11 +21,12 @@ namespace pagewalk::detail {
 struct access_sample {
     static constexpr std::size_t most_top = 48;
     static constexpr std::size_t most_recent = 16;
+    static constexpr std::size_t fewest_to_tell = 8; ///< Fewer rows may all have gone since.
 
     std::uint32_t access = 0; ///< As in `page_notes`.
-    version taken{};          ///< When the top was read; nothing if it never was...
-    version since{};          ///< ...and from which version.
-    bool whole = false;       ///< It was all of the list.
+    version taken{};    ///< When the top was read, or the highest counter in it; nothing if it never was...
+    version since{};    ///< ...and from which version.
+    bool whole = false; ///< It was all of the list.
     std::vector<std::uint32_t> top{};
     std::vector<std::uint32_t> recent{}; ///< The last rows that were handed over.
 
@@ -38,7 +39,8 @@ struct access_sample {
     /// `now` is by the server's clock. Without that, the rows tell how far it had come.
     void take_top(const position& at, const page_info& page, std::optional<instant> now) {
         const version newest = check_order(page.rows, order::other, {}).newest;
-        taken = now.value_or(newest.kind() == version_kind::time ? newest.time() : instant());
+        taken = newest.kind() == version_kind::integer ? newest
+                                                       : now.value_or(newest ? newest.time() : instant());
         since = at.since;
         whole = page.rows.size() <= most_top && page.rows.size() < at.size &&
                 page.total <= page.rows.size() && !page.next && page.more != true;
@@ -47,12 +49,23 @@ struct access_sample {
             top.push_back(print_of(id));
     }
 
+    /// Whether the row has not changed since well before the top was read.
+    [[nodiscard]] bool is_old(const row_id& id) const {
+        return id.version && id.version.kind() == taken.kind() &&
+               id.version < (taken.kind() == version_kind::time ? settled_before(taken.time()) : taken);
+    }
+
+    /// Whether it may have been written since. Another account's counter may be higher too, so that is
+    /// believed only of a list so short that all of it may have changed.
+    [[nodiscard]] bool is_new(const row_id& id) const {
+        return id.version && !is_old(id) &&
+               (id.version.kind() == version_kind::time || (whole && top.size() < fewest_to_tell));
+    }
+
     /// Takes a later page of the first load. An old row there shows that the top was only short.
     void take_rest(std::span<const row_id> rows) {
-        const version old = taken ? settled_before(taken.time()) : version();
         whole = whole && std::none_of(rows.begin(), rows.end(), [&](const row_id& id) {
-                    return id.version.kind() == version_kind::time && id.version < old &&
-                           std::count(top.begin(), top.end(), print_of(id)) == 0;
+                    return is_old(id) && std::count(top.begin(), top.end(), print_of(id)) == 0;
                 });
     }
 
@@ -104,27 +117,25 @@ public:
     explicit access_check(access_sample saved) : saved_(std::move(saved)) {}
 
     PAGEWALK_COLD outcome take(std::span<const row_id> rows, bool last) {
-        const version old = saved_.taken ? settled_before(saved_.taken.time()) : version();
         bool met = false;
         bool stranger = false; // Since the last row of the top.
         for (const row_id& id : rows) {
             const std::uint32_t print = access_sample::print_of(id);
-            const bool dated = id.version.kind() == version_kind::time;
             const auto same_key = [print](std::uint32_t each) { return each >> 12U == print >> 12U; };
             if (std::count(saved_.top.begin(), saved_.top.end(), print) > 0) {
                 wider_ = wider_ || stranger;
                 met = true;
             } else if (std::count(saved_.recent.begin(), saved_.recent.end(), print) > 0) {
                 familiar_ = true;
-            } else if (dated && id.version >= old) {
+            } else if (saved_.is_new(id)) {
                 // It was edited. One such row may only share the bits of another's key.
                 edited_ += std::any_of(saved_.top.begin(), saved_.top.end(), same_key) ? 1U : 0U;
                 familiar_ = familiar_ || edited_ > saved_.top.size() / 16;
             } else {
-                // A row with no date is known to be old only if it stands between two that are.
-                stranger = stranger || dated || met;
+                // Where its version does not tell, a row is old if it stands between two that are.
+                stranger = stranger || saved_.is_old(id) || met;
                 ++old_rows_;
-                old_stranger_ = old_stranger_ || dated;
+                old_stranger_ = old_stranger_ || saved_.is_old(id);
             }
         }
         if (met)
@@ -135,10 +146,10 @@ public:
             return outcome::wider;
         if (!last)
             return outcome::open;
-        // A few rows of a longer list may all have gone since.
         const bool is_telling = saved_.whole
                                     ? old_rows_ > 0
-                                    : old_rows_ > 2 && std::max(saved_.top.size(), saved_.recent.size()) >= 8;
+                                    : old_rows_ > 2 && std::max(saved_.top.size(), saved_.recent.size()) >=
+                                                           access_sample::fewest_to_tell;
         return is_telling ? outcome::another : outcome::wider;
     }
 

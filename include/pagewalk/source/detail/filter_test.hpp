@@ -19,6 +19,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace pagewalk::detail {
@@ -53,23 +54,27 @@ public:
 
     [[nodiscard]] bool running() const { return phase_ == phase::sampling || phase_ == phase::asking; }
     [[nodiscard]] bool passed() const { return phase_ == phase::passed; }
+    /// No witness has come back, but each may have changed by the time it was asked for.
+    [[nodiscard]] bool undecided() const { return phase_ == phase::undecided; }
     [[nodiscard]] bool allows_marks() const { return passed() || phase_ == phase::not_needed; }
     [[nodiscard]] const bound_spelling& spelling() const { return spelling_; }
 
     /// Looks through a page of the walk, which was asked for from `since`.
     void observe(const page_bytes& page, const version& since, instant started) {
-        const bool is_open = phase_ == phase::untested || phase_ == phase::postponed;
+        const bool is_open = (phase_ == phase::untested || phase_ == phase::postponed) && !is_second_witness_;
         if (is_open || (until_ == until_test::possible && !running()))
             pick_witness(page, 0, page.ids.size(), started);
         const auto is_asked_for = [&](const row_id& id) { return bound_for(id.version) == since; };
         if (is_open && until_ != until_test::wanted && since &&
             std::any_of(page.ids.begin(), page.ids.end(), is_asked_for))
             phase_ = phase::passed;
+        if (passed() && until_ == until_test::wanted && spelling_.widen >= 60 && in_last_minute(witness_))
+            seek_second_witness(page);
     }
 
     /// Makes `until` part of the test, which must then be passed anew. A checkpoint does not keep that.
     void include_until() {
-        if (until_ == until_test::possible && !running()) {
+        if (until_ == until_test::possible && !running() && !undecided()) {
             until_ = until_test::wanted;
             passed_before_ = passed() ? std::optional(spelling_) : std::nullopt;
             phase_ = phase::untested;
@@ -134,7 +139,9 @@ public:
             else
                 phase_ = phase::passed;
         } else if (page == nullptr && may_postpone_) {
-            phase_ = phase::postponed; // Some filters take only recent times.
+            phase_ = phase::postponed;   // Some filters take only recent times.
+        } else if (is_second_witness_) { // The top of the list does not have it.
+            phase_ = phase::undecided;
         } else if (page != nullptr && !top_refused_) {
             phase_ = phase::sampling;
         } else {
@@ -144,7 +151,7 @@ public:
     }
 
 private:
-    enum class phase : std::uint8_t { not_needed, untested, postponed, sampling, asking, passed };
+    enum class phase : std::uint8_t { not_needed, untested, postponed, sampling, asking, passed, undecided };
     enum class until_test : std::uint8_t { never, possible, wanted };
 
     static constexpr unsigned most_samples = 12;
@@ -166,7 +173,9 @@ private:
     }
 
     /// Such a row comes back from an `until` that is rounded down to the hour or the day, once it is widened.
-    static bool in_last_minute(const version& of_row) { return second_of_hour(of_row) >= 3538; }
+    static bool in_last_minute(const version& of_row) {
+        return of_row.kind() == version_kind::time && second_of_hour(of_row) >= 3538;
+    }
 
     /// How well a row shows an `until` that is rounded down.
     static int sensitivity(const version& of_row) {
@@ -199,8 +208,23 @@ private:
         saw_rows_ = saw_rows_ || count > 0;
     }
 
+    /// Rows in an hour's last minute pass an `until` that is read as a date, so the first other row is tried
+    /// too.
+    void seek_second_witness(const page_bytes& page) {
+        const auto other = std::find_if(page.ids.begin(), page.ids.end(), [](const row_id& id) {
+            return id.version && !in_last_minute(id.version);
+        });
+        if (other == page.ids.end())
+            return;
+        witness_ = other->version;
+        is_second_witness_ = true;
+        phase_ = phase::untested;
+    }
+
     /// A row near the top of the list stays on the first page when the filter takes others away.
     void take_sample(const page_bytes* page, instant started) {
+        if (page == nullptr && !std::exchange(was_refused_, true))
+            return; // One refusal may be a passing one.
         phase_ = phase::asking;
         top_refused_ = page == nullptr;
         if (top_refused_) {
@@ -209,15 +233,13 @@ private:
             only_refused_ = false;
             try_next_spelling();
         } else if (++samples_ > most_samples) {
-            fail(error_kind::no_progress,
-                 {"the `since` filter cannot be tested: each row that is asked for by "
-                  "its own version has changed by then; see `trust.since`"});
+            phase_ = phase::undecided;
         } else {
             witness_ = has_version(*page, witness_) ? witness_ : version();
             // The very first rows may be those that go, as in a queue.
             pick_witness(*page, samples_ % 2 == 0 ? page->ids.size() / 4 : 0, (page->ids.size() + 1) / 2,
                          started);
-            if (until() && witness_.kind() == version_kind::time && in_last_minute(witness_))
+            if (until() && in_last_minute(witness_))
                 pick_witness(*page, 0, page->ids.size(), started);
             if (!witness_)
                 phase_ = page->ids.empty() ? phase::untested : phase::not_needed;
@@ -266,7 +288,9 @@ private:
     std::string text_; // As its row spells it.
     bool saw_rows_ = false;
     unsigned samples_ = 0; // Witnesses taken from the top of the list.
-    bool top_refused_ = false;
+    bool is_second_witness_ = false;
+    bool was_refused_ = false; // A sample was, once...
+    bool top_refused_ = false; // ...and so was the latest.
     bool may_postpone_ = false;
     bool only_refused_ = true;
 };

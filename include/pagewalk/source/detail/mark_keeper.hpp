@@ -61,6 +61,8 @@ struct mark_keeper {
     /// The checkpoint, if it is to move or there is `news` for it. Until `filter_holds`, no mark is relied
     /// on.
     virtual std::optional<checkpoint> save(const walk_proof& shown, bool filter_holds, bool news) = 0;
+    /// Where a run would start from the `offered` mark.
+    [[nodiscard]] virtual version offered_since() const = 0;
 
     std::unique_ptr<erased_policy> policy;
     standing began;

@@ -48,6 +48,13 @@ public:
         return made;
     }
 
+    [[nodiscard]] version offered_since() const override {
+        position next;
+        if (!offered.empty())
+            plan_->policy->clone()->start(offered, next);
+        return next.since;
+    }
+
 private:
     const walk_plan* plan_;
     standing saved_;

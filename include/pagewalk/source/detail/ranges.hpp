@@ -93,6 +93,7 @@ private:
     inline void plan_cap_test(const lane_type& lane, const findings& end);
     inline errand next_cap_test();
     inline errand after_cap_test(const std::optional<step>& last);
+    [[nodiscard]] inline version old_below() const;
     inline bool shows_cut(std::span<const row_id> rows);
     inline errand after_look(access_check::outcome seen);
     [[nodiscard]] inline bool relies_on_filter() const;
@@ -106,11 +107,12 @@ private:
     std::string_view no_slices_; // Why not.
     bool may_slice_ = false;
     bool has_read_ahead_ = false;
+    bool has_asked_slice_ = false;
     bool tail_begun_ = false;
     bool tail_owed_ = false; // A slice has ended after the highest, so the end must be read again.
     bool pinned_ = false;
     unsigned stalls_ = 0;
-    version newest_; // Of all that was read.
+    std::optional<version> first_median_; // Of the first page's last rows.
 
     std::optional<lane_type> probe_;
     purpose purpose_ = purpose::filter;

@@ -149,9 +149,9 @@ std::optional<checkpoint> ranges::save() {
     return made;
 }
 
-/// Whether rows were asked for by `since` or `until` before any test.
+/// Whether rows were asked for by `since` or `until`, as they were spelled before the test.
 bool ranges::relies_on_filter() const {
-    return state_->first.since || pinned_ ||
+    return state_->first.since || pinned_ || has_asked_slice_ ||
            (state_->resumed && (state_->plan.capped() || state_->wanted.options.from->notes.rest));
 }
 
@@ -170,7 +170,11 @@ errand ranges::after_filter_reply(const page_bytes* page) {
         send_errand(purpose::filter, filter_.since(), filter_.until());
         return errand::goes_on;
     }
-    if (filter_.spelling() == first_spelling_ || !relies_on_filter())
+    if (filter_.undecided())
+        state_->shown.doubt_for_good(
+            "a row that is asked for by its own version does not come, or has changed by "
+            "then, so the filter is untested; see `bounds.resolution` and `trust.since`");
+    if (filter_.undecided() || filter_.spelling() == first_spelling_ || !relies_on_filter())
         return next_cap_test();
     probe_.reset();
     return errand::start_again;
@@ -236,11 +240,20 @@ errand ranges::after_cap_test(const std::optional<step>& last) {
     return next_cap_test();
 }
 
+/// A row below this version was there before the walk began. A counter's later values say nothing of that,
+/// since a row may be written behind the reader before another is written ahead of it. And only a policy
+/// knows how late a change may show.
+version ranges::old_below() const {
+    const walk_state& state = *state_;
+    // Without a `Date`, the client's clock is believed to within a day.
+    if (state.plan.traits.versions == version_kind::time)
+        return settled_before(std::max(state.clock.at_least(), state.clock.about() - std::chrono::days(1)));
+    return state.keeper ? state.keeper->offered_since() : first_median_.value_or(version());
+}
+
 bool ranges::shows_cut(std::span<const row_id> rows) {
     walk_state& state = *state_;
-    // Without a `Date`, the client's clock is believed to within a day.
-    const version surely_old =
-        settled_before(std::max(state.clock.at_least(), state.clock.about() - std::chrono::days(1)));
+    const version old = old_below();
     for (const row_id& id : rows) {
         const bool is_wanted = id.version && id.version >= state.first.since &&
                                (!state.first.until || id.version <= state.first.until);
@@ -256,12 +269,11 @@ bool ranges::shows_cut(std::span<const row_id> rows) {
         const bool may_be_new = is_recent(id.version, state.clock.about()) && id.version >= seen.to;
         if (!is_wanted || !unread || id.key.empty() || may_be_new)
             continue;
-        const bool is_old =
-            id.version.kind() == version_kind::time ? id.version < surely_old : id.version <= newest_;
-        if (is_old || state.shown.lacks_again(identity(id))) {
-            state.shown.know_missing(cat({"the list ended without the row \"", excerpt(id.key),
-                                          "\", which a narrower query brings, so the "
-                                          "server cuts its results short; declare its `cap`"}));
+        if (id.version < old || state.shown.lacks_again(identity(id))) {
+            state.shown.know_missing(
+                cat({"the list ended without the row \"", excerpt(id.key),
+                     "\", which a narrower query brings; if the server cuts its results short, "
+                     "declare its `cap`"}));
             return true;
         }
     }

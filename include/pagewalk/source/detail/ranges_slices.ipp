@@ -74,8 +74,10 @@ std::optional<page_call> ranges::ask() {
         if (state.width == 1)
             break;
     }
-    if (next != nullptr)
+    if (next != nullptr) {
+        has_asked_slice_ = has_asked_slice_ || splits_ > 0;
         return spelled(*next);
+    }
     if (!reads_ahead)
         return std::nullopt;
     const auto ahead = lanes_.front().ask_ahead(state.tickets, state.width, state.wanted.stops_early);
@@ -143,7 +145,8 @@ void ranges::move_on(lane_type& lane, const batch_state& page, const step& made,
         if (may_slice_)
             lane.pace.note(rows, versions, state.plan.traits.order, made.remaining);
     }
-    newest_ = std::max(newest_, versions.newest);
+    if (!first_median_)
+        first_median_ = lane.read.last_median();
     // A filter that gives more than was asked for loses nothing, but slices would each read all of it.
     if (state.plan.filters_since && versions.oldest.kind() == page.before.since.kind() && versions.oldest &&
         versions.oldest <

@@ -49,6 +49,11 @@ void walk_state::annotate(lane_state& lane, batch_state& page, const read_span& 
     clock.note_reply(page.facts.time, notes.age);
     if (clock.is_stale())
         shown.note_stale();
+    // A mark in time is held back by the reply's age.
+    if (notes.age > duration::zero() && keeper && plan.traits.versions == version_kind::integer &&
+        !plan.misses_no_change && applies(rule::heed_age))
+        shown.doubt(
+            "a cache answered with an old reply, and nothing tells how far the counter has moved since");
     notes.stable_order = plan.stable_order;
     notes.order = plan.traits.order;
     notes.trust = plan.trust;
