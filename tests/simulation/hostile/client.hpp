@@ -13,15 +13,10 @@ struct sources {
     pagewalk::http_source changes; ///< The listing again, where the rows have no version.
 };
 
-template <class Cursor>
-sources described(const pagewalk::api& api, const habits& bent, const pagewalk::endpoint& where,
-                  const Cursor& cursor) {
-    const auto both = [](const auto& list) {
-        return sources{list, pagewalk::changes(list, pagewalk::newest_seen())};
-    };
-    const auto versions = pagewalk::timestamp("/v", {.zone = std::chrono::minutes(0)});
-    if (bent.is(stamping::none))
-        return {api.list(where, cursor), api.list(where, cursor)};
+template <class Cursor, class Versions, class Policy>
+sources versioned(const pagewalk::api& api, const habits& bent, const pagewalk::endpoint& where,
+                  const Cursor& cursor, const Versions& versions, const Policy& policy) {
+    const auto both = [&policy](const auto& list) { return sources{list, pagewalk::changes(list, policy)}; };
     if (bent.anchors())
         return both(api.list(where, pagewalk::reanchor(cursor), pagewalk::oldest_first(versions)));
     if (bent.sorting == sorting::oldest_first)
@@ -29,6 +24,21 @@ sources described(const pagewalk::api& api, const habits& bent, const pagewalk::
     if (bent.sorting == sorting::newest_first)
         return both(api.list(where, cursor, pagewalk::newest_first(versions)));
     return both(api.list(where, cursor, versions));
+}
+
+template <class Cursor>
+sources described(const pagewalk::api& api, const habits& bent, const pagewalk::endpoint& where,
+                  const Cursor& cursor) {
+    if (bent.is(stamping::none))
+        return {api.list(where, cursor), api.list(where, cursor)};
+    if (bent.counts) {
+        // Nothing but the margin tells a counter's reader how late a change may show.
+        const std::int64_t margin = (bent.commits_late ? 3 : 0) + (bent.is(replicas::lagging) ? 100 : 0);
+        return versioned(api, bent, where, cursor, pagewalk::sequence("/v"),
+                         pagewalk::highest_seen({.margin = margin}));
+    }
+    return versioned(api, bent, where, cursor, pagewalk::timestamp("/v", {.zone = std::chrono::minutes(0)}),
+                     pagewalk::newest_seen());
 }
 
 inline sources describe(pagewalk::any_transport http, const habits& bent, const std::string& token) {

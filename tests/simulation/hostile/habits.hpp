@@ -88,6 +88,8 @@ struct habits {
     bool with_until = true;
     bool plans_at_random = false; ///< The client's planner is replaced by one that does.
     std::uint64_t cap = 0;        ///< On results or on the total, where there is one.
+    bool counts = false;          ///< Versions come from a counter, and not from a clock...
+    bool commits_late = false;    ///< ...and up to three later ones show before an earlier one.
 
     static inline const std::array<std::vector<std::string_view>, 11> names{{
         {"", "hides_some", "hides_page"},
@@ -125,6 +127,9 @@ struct habits {
     [[nodiscard]] std::chrono::hours longest_span() const {
         return std::chrono::hours(is(filtering::until_in_days) ? 5 * 24 : 6);
     }
+    [[nodiscard]] bool fixes_size() const {
+        return is(sizing::fixed) || is(sizing::menu) || is(sizing::menu_refused);
+    }
     [[nodiscard]] bool anchors() const { return paging >= paging::anchor_offset; }
     /// The client is told that the server takes a position.
     [[nodiscard]] bool by_position() const {
@@ -143,6 +148,32 @@ struct habits {
         paging = static_cast<hostile::paging>(choose.below(14));
         if (paging != paging::last_key)
             sorting = anchors() ? sorting::oldest_first : static_cast<hostile::sorting>(choose.below(4));
+    }
+
+    /// Keeps only the habits of a server that never misleads.
+    void make_honest() {
+        const auto keep = [this](std::size_t kind, auto... allowed) {
+            quirks[kind] = (is(allowed) || ...) ? quirks[kind] : 0;
+        };
+        quirks[0] = quirks[4] = quirks[8] = quirks[9] = 0;
+        keep(1, signal::none, signal::flag, signal::pages, signal::first_total);
+        keep(2, past_end::status_404, past_end::status_416);
+        keep(3, sizing::cut, sizing::cut_with_echo, sizing::fixed, sizing::refused, sizing::menu,
+             sizing::menu_refused, sizing::refuses_offset);
+        keep(6, stamping::whole_seconds, stamping::none);
+        keep(7, filtering::exclusive, filtering::until_in_minutes);
+        keep(10, dating::behind, dating::ahead); // With no `Date`, the client's clock is wrong too.
+        paging = paging == paging::sealed_offset ? paging::token : paging;
+    }
+
+    /// Gives it a counter, and takes away the habits that need a clock.
+    void count_versions(bool late) {
+        counts = true;
+        commits_late = late;
+        quirks[6] = 0;
+        quirks[7] = is(filtering::exclusive) ? quirks[7] : 0;
+        if (is(capping::declared_span) || (declares_cap() && sorting < sorting::oldest_first))
+            quirks[4] = 0;
     }
 
     /// Takes back what cannot be, such as a list sorted by a version that it does not have.
@@ -171,7 +202,8 @@ struct habits {
         for (std::size_t i = 0; i < quirks.size(); ++i)
             text += quirks[i] > 0 ? ' ' + std::string(names[i][quirks[i]]) : "";
         return text + " size=" + std::to_string(size) + " limit=" + std::to_string(limit) +
-               " cap=" + std::to_string(cap) + (with_until ? "" : " no_until");
+               " cap=" + std::to_string(cap) + (with_until ? "" : " no_until") + (counts ? " counts" : "") +
+               (commits_late ? " commits_late" : "");
     }
 
 private:

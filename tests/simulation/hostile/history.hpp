@@ -59,6 +59,11 @@ public:
     pagewalk::duration latency = 100ms;
     std::size_t width = 1;
     bool has_widened = false; ///< The credential has been replaced by one that sees more.
+    struct {
+        std::uint64_t request = 0; ///< Its number in the history, from 1.
+        int status = 0;
+    } whim;               ///< A refusal that has no reason.
+    bool may_fail = true; ///< Otherwise any error is a fault, while the writers go on too.
     std::size_t remember = pagewalk::options().remember;
 
     /// Call it once the table is filled.
@@ -108,7 +113,7 @@ public:
             return machine.report();
         });
         const instant mark =
-            saved_ && !saved_->mark().empty() ? pagewalk::parse_instant(saved_->mark()) : instant::min();
+            saved_ && !saved_->mark().empty() ? stamp_in(bent, saved_->mark()) : instant::min();
         // Until a run under a new credential has ended, the checkpoint may still be that of the old.
         for (const item& row : rows.rows) {
             if (row.stamp < mark && !holds(row) &&
@@ -227,10 +232,28 @@ private:
         // narrower query shows up.
         const bool looks_cut =
             hides && (last_error_.starts_with("two walks running") || bent.is(signal::visible_total));
-        if (!has_reason && !looks_cut)
+        if (!has_reason && !looks_cut && !looks_like_another_list())
             throw broken_promise(cat({"a quiet list fails: ", last_error_}));
         ++tally_->never_settled;
         return false;
+    }
+
+    /// Once every row has a higher number, nothing tells the list from that of another account.
+    [[nodiscard]] bool looks_like_another_list() const {
+        const auto has_changed = [this](const item& row) {
+            return row.written > opened_ || rows.hidden(row);
+        };
+        return bent.counts && last_error_.starts_with("the credential has changed") &&
+               std::all_of(rows.rows.begin(), rows.rows.end(), has_changed);
+    }
+
+    /// Where no two pages overlap, a row can be lost at an edge. An error that names it is right.
+    [[nodiscard]] bool names_lost_row(instant began) const {
+        const auto is_named = [&](const item& row) {
+            return row.written < began &&
+                   last_error_.starts_with(cat({"the list ended without the row \"", row.id, "\""}));
+        };
+        return bent.fixes_size() && std::any_of(rows.rows.begin(), rows.rows.end(), is_named);
     }
 
     response serve(const pagewalk::request& question) {
@@ -239,7 +262,8 @@ private:
         clock.advance(latency);
         if (write)
             write();
-        response answer = (*server_)(question);
+        response answer =
+            write && --whim.request == 0 ? response{.status = whim.status} : (*server_)(question);
         if (trace)
             trace(cat({pagewalk::detail::percent_decoded(question.url.substr(19)), " -> ", answer.status, " ",
                        answer.body}));
@@ -289,6 +313,7 @@ private:
 
     template <class Work>
     pagewalk::report attempt(Work work) {
+        const instant began = clock.now();
         ++tally_->walks;
         requests_ = 0;
         last_error_.clear();
@@ -301,6 +326,8 @@ private:
         } catch (const pagewalk::error& problem) {
             ++tally_->failed;
             note(last_error_ = problem.what());
+            if (!may_fail && !looks_like_another_list() && !names_lost_row(began))
+                throw broken_promise(cat({"an honest list fails: ", last_error_}));
             return {};
         }
     }
@@ -356,6 +383,7 @@ private:
     choices* choose_;
     tally* tally_;
     choices server_luck_;
+    instant opened_ = clock.now();
     std::optional<server> server_;
     std::optional<sources> sources_;
     std::map<std::uint64_t, std::uint64_t> mirror_; // Revisions by id.

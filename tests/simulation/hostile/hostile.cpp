@@ -39,11 +39,11 @@ void sum_up(const tally& seen) {
 
 /// Returns the first broken promise, if `stop`. Otherwise each is a failure of the test.
 std::optional<std::string> run_large(std::uint64_t first, std::uint64_t count, tally& seen, bool stop,
-                                     bool plans_at_random = false) {
+                                     variety kind = variety::usual) {
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
         std::string about;
         try {
-            large_world(seed, seen, about, count == 1 && !stop ? print : tracer(), plans_at_random);
+            large_world(seed, seen, about, count == 1 && !stop ? print : tracer(), kind);
         } catch (const broken_promise& problem) {
             std::string what = cat({"seed ", seed, ": ", about, ": ", problem.what()});
             if (stop)
@@ -98,6 +98,30 @@ TEST_CASE("large worlds") {
     searched_rule = rule::none;
     sum_up(seen);
     CHECK(seen.removed >= count / 10);
+}
+
+TEST_CASE("counted worlds, whose versions have no clock") {
+    tally seen;
+    run_large(from_environment("PAGEWALK_FIRST_SEED", 1), from_environment("PAGEWALK_HISTORIES", 2000), seen,
+              false, variety::counter);
+    sum_up(seen);
+}
+
+TEST_CASE("fickle worlds, where one request is refused for no reason") {
+    tally seen;
+    run_large(from_environment("PAGEWALK_FIRST_SEED", 1), from_environment("PAGEWALK_HISTORIES", 2000), seen,
+              false, variety::fickle);
+    MESSAGE(seen.failed, " of ", seen.walks, " walks failed, and ", seen.excused,
+            " histories needed an excuse");
+    CHECK((seen.proven * 4 > seen.walks || seen.histories < 100));
+}
+
+TEST_CASE("busy worlds, whose honest servers give no walk a reason to fail") {
+    tally seen;
+    run_large(from_environment("PAGEWALK_FIRST_SEED", 1), from_environment("PAGEWALK_HISTORIES", 2000), seen,
+              false, variety::busy);
+    sum_up(seen);
+    CHECK(seen.excused == 0);
 }
 
 TEST_CASE("rare worlds") {
@@ -169,7 +193,7 @@ TEST_CASE("rare worlds") {
 TEST_CASE("with a planner that asks at random, no walk is wrongly proven") {
     tally seen;
     const std::uint64_t count = from_environment("PAGEWALK_HISTORIES", 1000);
-    run_large(from_environment("PAGEWALK_FIRST_SEED", 1), count, seen, false, true);
+    run_large(from_environment("PAGEWALK_FIRST_SEED", 1), count, seen, false, variety::random_planner);
     MESSAGE(seen.proven, " of ", seen.walks, " walks were proven, and ", seen.excused, " needed an excuse");
     CHECK((seen.proven * 3 > seen.walks || count < 100));
 }
@@ -179,12 +203,12 @@ TEST_CASE("without any one rule of evidence, the oracle finds a fault") {
         tally seen;
         searched_rule = pagewalk::detail::waived_rule = static_cast<rule>(i);
         // The real planners seldom ask for a page that only such a row could join.
-        const bool at_random = searched_rule == rule::settled_row;
-        const auto found = run_large(1, 20'000, seen, true, at_random);
+        const variety kind = searched_rule == rule::settled_row ? variety::random_planner : variety::usual;
+        const auto found = run_large(1, 20'000, seen, true, kind);
         pagewalk::detail::waived_rule = rule::none;
         MESSAGE("rule ", i, ": ", found.value_or("no fault"));
         CHECK(found.has_value());
-        CHECK(run_large(seen.histories, 1, seen, true, at_random).value_or("no fault") ==
+        CHECK(run_large(seen.histories, 1, seen, true, kind).value_or("no fault") ==
               "no fault"); // With the rule, it holds.
     }
     searched_rule = rule::none;

@@ -71,12 +71,15 @@ private:
         return given ? std::stoull(*given) : usual;
     }
 
+    /// As JSON.
     [[nodiscard]] std::string shown(instant at) const {
+        if (bent_->counts)
+            return cat({at.whole_seconds().time_since_epoch().count()});
         if (bent_->is(stamping::rounded))
             at = (at + 500ms).whole_seconds();
         if (bent_->is(stamping::shown_in_minutes))
             at = std::chrono::floor<std::chrono::minutes>(at.whole_seconds());
-        return spelled(at);
+        return cat({"\"", spelled(at), "\""});
     }
 
     [[nodiscard]] std::string spelled(instant at) const {
@@ -93,11 +96,8 @@ private:
         const bool as_text = bent_->is(filtering::text_with_space) || bent_->is(filtering::text_with_millis);
         const auto since = text("since");
         const auto until = text("until");
-        const auto parsed = [](const std::optional<std::string>& bound, instant usual) {
-            return bound ? pagewalk::parse_instant(*bound, {.zone = 0min}) : usual;
-        };
-        const instant low = parsed(since, instant::min());
-        instant high = parsed(until, instant::max());
+        const instant low = since ? stamp_in(*bent_, *since) : instant::min();
+        instant high = until ? stamp_in(*bent_, *until) : instant::max();
         if (until && bent_->is(filtering::until_in_minutes))
             high = std::chrono::floor<std::chrono::minutes>(high.whole_seconds());
         if (until && bent_->is(filtering::until_in_days))
@@ -209,8 +209,8 @@ private:
             const bool differs =
                 bent_->is(content::all_differ) || (bent_->is(content::later_differ) && row.id > bent_->size);
             if (row.json.empty())
-                row.json = cat({R"({"id":)", row.id, R"(,"rev":)", row.revision, R"(,"v":")",
-                                shown(row.stamp), R"(","url":)"});
+                row.json = cat({R"({"id":)", row.id, R"(,"rev":)", row.revision, R"(,"v":)", shown(row.stamp),
+                                R"(,"url":)"});
             rows.append(cut.given++ > 0 ? "," : "")
                 .append(row.json)
                 .append(differs ? cat({requests, "}"}) : "0}");

@@ -30,6 +30,15 @@ inline constexpr auto replica_lag = 4s;
 inline constexpr auto index_lag = 20s;
 inline constexpr auto cache_time = 30min;
 
+inline instant counted(std::uint64_t value) {
+    return instant() + std::chrono::seconds(value);
+}
+
+/// Reads a bound or a mark.
+inline instant stamp_in(const habits& bent, const std::string& text) {
+    return bent.counts ? counted(std::stoull(text)) : pagewalk::parse_instant(text, {.zone = 0min});
+}
+
 /// The rows of a hostile server, and what they were a little earlier.
 class table {
 public:
@@ -41,21 +50,23 @@ public:
     bool is_narrow = false; ///< The credential sees only two rows in three.
 
     void add_old(instant at) {
+        const instant given = !rows.empty() && rows.back().written == at ? rows.back().stamp : stamp(at);
         ++ids_;
-        rows.push_back({ids_, ids_ * 1000, stamp(at), stamp(at), at});
+        rows.push_back({ids_, ids_ * 1000, given, given, at});
     }
 
     /// `name` places it where the list is sorted by name.
     void insert(std::uint64_t name) {
         remember();
-        rows.push_back({++ids_, name, stamp(clock_.now()), stamp(clock_.now()), clock_.now()});
+        const instant given = stamp(clock_.now());
+        rows.push_back({++ids_, name, given, given, clock_.now()});
     }
 
     void edit(std::size_t index, std::uint64_t name) {
         remember();
         item& row = rows[index];
         row.indexed = indexed_stamp(row);
-        row = {row.id, name, stamp(clock_.now()), row.indexed, clock_.now(), row.revision + 1};
+        row = {row.id, name, stamp(clock_.now(), row.stamp), row.indexed, clock_.now(), row.revision + 1};
     }
 
     void remove(std::size_t index) {
@@ -88,7 +99,13 @@ public:
     }
 
 private:
-    [[nodiscard]] instant stamp(instant at) const {
+    /// A counter's value is kept as so many seconds. It is above the one that it `replaces`.
+    instant stamp(instant at, instant replaces = {}) {
+        while (bent_->counts) {
+            const instant drawn = counted(++counter_ ^ (bent_->commits_late ? 3U : 0U));
+            if (drawn > replaces)
+                return drawn;
+        }
         const bool coarse = bent_->is(stamping::whole_seconds) || bent_->is(filtering::text_with_space);
         return coarse ? instant(at.whole_seconds())
                       : instant(std::chrono::floor<std::chrono::milliseconds>(at.to_sys_time()));
@@ -105,6 +122,7 @@ private:
     const habits* bent_;
     pagewalk::testing::virtual_clock clock_;
     std::uint64_t ids_ = 0;
+    std::uint64_t counter_ = 3;
     std::vector<std::pair<instant, std::vector<item>>> history_;
 };
 

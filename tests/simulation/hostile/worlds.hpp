@@ -98,13 +98,47 @@ inline void favour_searched_rule(habits& bent) {
     }
 }
 
+enum class variety : std::uint8_t {
+    usual,
+    random_planner,
+    counter, ///< Versions are a counter's.
+    fickle,  ///< One request is refused for no reason.
+    busy,    ///< The server is honest, and its writers never tire. No walk may fail.
+};
+
+/// Its writers will change up to a tenth of a page between two requests.
+inline void make_busy(habits& bent, choices& choose) {
+    bent.make_honest();
+    bent.size = choose.among({10, 10, 20, 25, 100});
+    bent.limit = std::max<std::uint64_t>(bent.size / 2, 10);
+    if (choose.one_in(2))
+        bent.count_versions(choose.one_in(2));
+}
+
+/// As if the rows had been edited long ago, in no order.
+inline void scramble(table& rows, choices& choose) {
+    for (item& row : rows.rows) {
+        item& other = rows.rows[choose.below(rows.rows.size())];
+        std::swap(row.stamp, other.stamp);
+        std::swap(row.indexed, other.indexed);
+        std::swap(row.written, other.written);
+    }
+}
+
 /// A longer list with writers, crashes, resumes, requests in flight and a credential that changes.
 inline void large_world(std::uint64_t seed, tally& counts, std::string& about, const tracer& trace,
-                        bool plans_at_random = false) {
+                        variety kind = variety::usual) {
+    const bool plans_at_random = kind == variety::random_planner;
+    const bool is_busy = kind == variety::busy;
     choices choose(seed);
     choices network = choose.stream(2);
     choices writers = choose.stream(3);
+    choices twists = choose.stream(4);
     habits bent = any_habits(choose);
+    if (is_busy)
+        make_busy(bent, twists);
+    if (kind == variety::counter)
+        bent.count_versions(twists.one_in(3));
     if (plans_at_random) {
         bent.plans_at_random = true;
         bent.paging = choose.one_in(2) ? paging::offset : paging::page;
@@ -115,13 +149,18 @@ inline void large_world(std::uint64_t seed, tally& counts, std::string& about, c
 
     history world(bent, network, counts, seed);
     world.trace = trace;
+    world.may_fail = !is_busy;
+    if (kind == variety::fickle)
+        world.whim = {2 + twists.below(12), static_cast<int>(twists.among({400, 404}))};
     world.width = choose.among({1, 1, 2, 6});
     world.latency = std::chrono::milliseconds(choose.among({20, 300, 300, 9000}));
     world.remember = bent.cap >= 100 && choose.one_in(3) ? 256 : world.remember;
-    const std::uint64_t length =
+    std::uint64_t length =
         bent.size == 1000 && choose.one_in(20)
             ? 20'000
             : choose.below(std::min<std::uint64_t>(bent.size * (bent.cap >= 100 ? 12 : 6), 2500));
+    if (is_busy && twists.one_in(2)) // Near a length that a cap might have.
+        length = twists.among({100, 100, 120, 200}) - 8 + twists.below(12);
     const std::uint64_t tie = choose.among({1, 1, 3, 30});
     std::chrono::milliseconds step(choose.among({400, 7000, length < 150 ? 900'000U : 60'000U}) /
                                    (length > 2500 ? 10 : 1));
@@ -130,22 +169,27 @@ inline void large_world(std::uint64_t seed, tally& counts, std::string& about, c
                                                              static_cast<std::int64_t>(length + 1));
     for (std::uint64_t i = 0; i < length; ++i)
         world.rows.add_old(world.clock.now() - 1min - (static_cast<std::int64_t>((length - i) / tie) * step));
+    if (kind >= variety::counter && twists.one_in(2))
+        scramble(world.rows, twists);
     const std::uint64_t reader = choose.below(plans_at_random ? 2 : 8);
     // Nothing shows that a row is old unless it is dated well before the first run.
-    world.rows.is_narrow = reader == 7 && step >= 1min && length >= 10 * tie &&
+    world.rows.is_narrow = reader == 7 && kind == variety::usual && step >= 1min && length >= 10 * tie &&
                            bent.sorting <= sorting::oldest_first && bent.is(dating::right) &&
                            bent.is(hiding::none) && bent.is(capping::none) && bent.is(ties::stable) &&
                            bent.limit >= 4;
     world.open();
 
-    const std::uint64_t pace = choose.among({1, 2, 6, 1'000'000});
+    // An edge that no page overlaps is bridged only between two writes.
+    const std::uint64_t pace =
+        std::max<std::uint64_t>(choose.among({1, 2, 6, 1'000'000}), is_busy && bent.fixes_size() ? 2 : 1);
     const std::array<std::uint64_t, 3> weights{choose.among({0, 1, 2}), choose.among({0, 1, 3}),
                                                choose.among({0, 1, 1})};
-    std::uint64_t budget = world.rows.is_narrow ? 0 : 40; // Writers that never tired could outrun any reader.
+    std::uint64_t budget = world.rows.is_narrow ? 0 : 40; // Tireless writers could outrun small pages.
     world.write = [&] {
         auto& rows = world.rows;
-        for (std::uint64_t n = writers.one_in(pace) ? writers.among({1, 1, 1, 2, 3, 12}) : 0;
-             n > 0 && budget > 0; --n, --budget) {
+        const std::uint64_t wanted = writers.one_in(pace) ? writers.among({1, 1, 1, 2, 3, 12}) : 0;
+        budget = is_busy ? std::min<std::uint64_t>(bent.limit / 10, 3) : budget;
+        for (std::uint64_t n = wanted; n > 0 && budget > 0; --n, --budget) {
             const std::uint64_t what = writers.below(weights[0] + weights[1] + weights[2] + 1);
             const std::uint64_t name = writers.below((length + 1) * 1000);
             if (what < weights[0] || rows.rows.empty())
