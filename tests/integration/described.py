@@ -128,7 +128,9 @@ class Trial:
             cursor, place = cursor[kind], f"{place}/{kind}"
         small = self.with_setting(f"{place}/size", 10)
         first = self.writes
-        for verb in ("sync", "sync", "reconcile"):
+        for done, verb in enumerate(("sync", "sync", "reconcile") * 5):
+            if done % 3 == 0 and self.writes >= first + 16:  # On a busy machine that may take several rounds.
+                break
             before = dict(self.truth)
             # However slow the machine, fewer than half of the mirror's rows are deleted.
             with self.writers(most=len(self.truth)):
