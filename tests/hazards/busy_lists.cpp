@@ -19,6 +19,39 @@ TEST_CASE("a deletion takes away the second page, after the first has named it")
     CHECK(seen.proven());
 }
 
+TEST_CASE("a short only page may name a next one that is not there") {
+    bent_list list{bent_list::numbered(7)};
+    const auto server = [&list](const pagewalk::request& question) {
+        pagewalk::response answer = list(question);
+        answer.headers.add("Link", R"(<?page=2>; rel="next")");
+        return pagewalk::testing::query_value(question, "page") ? pagewalk::response{.status = 404} : answer;
+    };
+    CHECK(distinct(walk(api_of(server).list({.rows = "/rows", .total = "/total"}, pagewalk::by_link()))) ==
+          7);
+}
+
+TEST_CASE("one refusal after a short page that says more is no end") {
+    bent_list list{.rows = bent_list::numbered(9), .size_for = [](std::uint64_t) { return 3U; }};
+    bool has_refused = false;
+    const auto server = [&](const pagewalk::request& question) {
+        const bool refuses = list.requests == 1 && !std::exchange(has_refused, true);
+        return refuses ? pagewalk::response{.status = 404} : list(question);
+    };
+    CHECK(distinct(walk(api_of(server).list({.rows = "/rows", .more = "/more"},
+                                            pagewalk::by_offset({.size_param = "size"})))) == 9);
+}
+
+TEST_CASE("a 404 at an odd offset is no end, where rows are filtered out") {
+    bent_list list{.rows = bent_list::numbered(250), .hides = [](std::int64_t id) { return id % 33 == 0; }};
+    const auto server = [&list](const pagewalk::request& question) {
+        const int offset = std::stoi(pagewalk::testing::query_value(question, "offset").value_or("0"));
+        const int size = std::stoi(pagewalk::testing::query_value(question, "size").value());
+        return offset % size != 0 ? pagewalk::response{.status = 404} : list(question);
+    };
+    CHECK(distinct(walk(api_of(server).list({.rows = "/rows"}, pagewalk::by_offset({.size_param = "size"}),
+                                            stamped()))) == 243);
+}
+
 TEST_CASE("one refusal after a page that was cut to the server's size is no end") {
     for (const int status : {400, 404}) {
         CAPTURE(status);
@@ -32,7 +65,7 @@ TEST_CASE("one refusal after a page that was cut to the server's size is no end"
         };
         const outcome seen = walk(
             api_of(server).list({.rows = "/rows"}, pagewalk::by_offset({.size_param = "size"}), stamped()));
-        CHECK((distinct(seen) == 25 || seen.unproven()));
+        CHECK(distinct(seen) == 25);
     }
 }
 

@@ -1,6 +1,7 @@
 #include <support/bent_list.hpp>
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 #include <string>
 
@@ -176,6 +177,34 @@ TEST_CASE(
     CHECK(
         distinct(walk(api_of(server).list(capped({.rows = 500}), pagewalk::by_offset({.size_param = "size"}),
                                           newest_first(stamped())))) == 700);
+}
+
+TEST_CASE("a bulk import across the hour does not leave the filter in doubt") {
+    bent_list list{bent_list::numbered(1500, at(3598), 10ms)};
+    std::mutex turn;
+    const auto server = [&](const pagewalk::request& question) {
+        const std::scoped_lock mine(turn);
+        return list(question);
+    };
+    const auto source =
+        changes(api_of(server).list(capped({}), pagewalk::by_token({.next = "/cursor", .param = "cursor"}),
+                                    stamped()),
+                newest_seen());
+    timed_mirror copy{.concurrency = 4};
+    CHECK(copy.sync(source).completeness > pagewalk::completeness::unproven);
+    CHECK(copy.store.size(source.stream()) == 1500);
+}
+
+TEST_CASE("two walks that stop short at different round lengths move no mark") {
+    bent_list list{.rows = bent_list::numbered(1100), .most_results = 1000};
+    std::reverse(list.rows.begin(), list.rows.end());
+    const auto source =
+        changes(api_of(list).list({.rows = "/rows", .total = "/total"},
+                                  pagewalk::by_offset({.size_param = "size"}), newest_first(stamped())),
+                newest_seen());
+    const outcome first = attempt(source);
+    list.most_results = 990;
+    CHECK(attempt(source, first.saved).mark().empty());
 }
 
 TEST_CASE("`until` is tested though the reader stops after every page") {

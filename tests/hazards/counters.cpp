@@ -15,10 +15,9 @@ auto numbers() {
     return pagewalk::sequence("/v");
 }
 
-/// Keeps a list's order while its rows change.
-item& row_of(paged_list& list, const std::string& key) {
-    return *std::find_if(list.items.begin(), list.items.end(),
-                         [&key](const item& each) { return each.key == key; });
+pagewalk::http_source signed_in(paged_list& list, std::string_view token) {
+    const pagewalk::api remote(std::ref(list), {.base_url = base_url, .auth = pagewalk::bearer(token)});
+    return changes(remote.list(counted, by_offset({.size_param = "size"}), numbers()), highest_seen());
 }
 
 TEST_CASE("a change behind the reader and a later one ahead of it are no sign of a cap") {
@@ -27,7 +26,7 @@ TEST_CASE("a change behind the reader and a later one ahead of it are no sign of
         if (n != 6)
             return;
         list.items[2] = {"new", 101};
-        row_of(list, "99").version = 102;
+        list.items[98].version = 102;
     };
     const auto listing = api_of(list).list(filtered, tens, numbers());
     SUBCASE("to a sync") {
@@ -100,18 +99,34 @@ TEST_CASE("a list whose only row changes before each request is read, and gets n
 
 TEST_CASE("under a renewed credential, a few rows may all have changed, but not many") {
     paged_list list;
-    const auto feed = [&list](std::string_view token) {
-        const pagewalk::api remote(std::ref(list), {.base_url = base_url, .auth = pagewalk::bearer(token)});
-        return changes(remote.list(counted, by_offset({.size_param = "size"}), numbers()), highest_seen());
-    };
     const auto renew = [&](std::int64_t rows) {
         list.items = paged_list::numbered(rows);
-        const outcome first = walk(feed("first-token"));
+        const outcome first = walk(signed_in(list, "first-token"));
         list.items = paged_list::numbered(rows, 500);
-        return attempt(feed("renewed-token"), first.saved);
+        return attempt(signed_in(list, "renewed-token"), first.saved);
     };
     CHECK(renew(3).keys == "1 2 3");
     fails(renew(30), error_kind::bad_checkpoint, "`scope`");
+}
+
+TEST_CASE("wider rights bring a row that is above the first load's, and below the mark") {
+    paged_list list{paged_list::parse("A@1 C@2")};
+    const outcome first = walk(signed_in(list, "narrow-token"));
+    list.put("D", 10);
+    const outcome second = walk(signed_in(list, "narrow-token"), first.saved);
+    list.items = paged_list::parse("A@1 B@3 C@2 D@10");
+    CHECK(walk(signed_in(list, "wide-token"), second.saved).has("B"));
+}
+
+TEST_CASE("`reanchor` goes on anchoring where the server cuts every page short") {
+    paged_list list{paged_list::numbered(200), {.order = pagewalk::order::oldest_first, .most = 5}};
+    const auto server = [&list](const pagewalk::request& question) {
+        REQUIRE(std::stoi(pagewalk::testing::query_value(question, "offset").value_or("0")) < 50);
+        return list(question);
+    };
+    const auto listing = api_of(server).list(filtered, pagewalk::reanchor(by_offset({.size_param = "size"})),
+                                             oldest_first(numbers()));
+    CHECK(walk(listing).keys == run_of(1, 200));
 }
 
 TEST_CASE("`reanchor` ends on a list that gains two rows before each request") {

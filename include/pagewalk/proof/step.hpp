@@ -21,15 +21,18 @@ struct shortfall {
     explicit shortfall(std::uint64_t saved) : bits(saved) {}
     /// `state` and `keys` are hashes: one that moves when the list changes, and one of the keys in their
     /// order.
-    shortfall(std::uint64_t total, std::uint64_t state, std::uint64_t keys, bool shuffled, bool is_round)
+    shortfall(std::uint64_t total, std::uint64_t state, std::uint64_t keys, bool shuffled, bool round)
         : bits((total << 40U) | (state & of_state) | (keys & of_keys) | 4U | (shuffled ? 2U : 0U) |
-               (is_round ? 1U : 0U)) {}
+               (round ? 1U : 0U)) {}
 
     /// Of one known row, by a hash of it.
     static shortfall of_row(std::uint64_t identity) { return shortfall((identity & ~std::uint64_t{7}) | 8U); }
 
     /// Rows were seen to change places, so those that it lacks are not merely filtered out.
     [[nodiscard]] bool shuffled() const { return (bits & 2U) != 0; }
+
+    /// It ended at a length that may be a cap.
+    [[nodiscard]] bool is_round() const { return (bits & 1U) != 0; }
 
     /// Whether the walk before, which gave `earlier`, got other rows under the same total. Unless the list
     /// changed between them, each has lost some.
@@ -43,7 +46,7 @@ struct shortfall {
         if ((shuffled() && (earlier.shuffled() || follows(earlier))) ||
             (differs_from(earlier) && !list_changed && !earlier.shuffled()))
             return "rows change their order between requests, and two walks running have lost some; sort by something unique";
-        return !follows(earlier) || (bits & earlier.bits & 1U) == 0
+        return !follows(earlier) || !is_round() || !earlier.is_round()
                    ? nullptr
                    : "two walks running gave a round number of rows, and fewer than the list's total; declare the "
                      "server's `cap` on results, or leave `total` out if it counts another list";

@@ -234,7 +234,8 @@ private:
         // Rows that are listed twice leave the same holes each time.
         const bool other_holes = shown.has_holes && shortfall_ == 0 && shown.shortfall.bits != earlier.bits;
         lasts_ = lasts_ || shown.lasts || shown.shortfall.shuffled() ||
-                 shown.shortfall.differs_from(earlier) || other_holes;
+                 shown.shortfall.differs_from(earlier) || other_holes ||
+                 (shown.shortfall.is_round() && earlier.is_round());
         shortfall_ = shortfall_ == 0 || shown.shortfall.shuffled() ? shown.shortfall.bits : shortfall_;
         if (why != nullptr)
             know_missing(shown.ended

@@ -199,7 +199,8 @@ private:
         unsigned growths = 0;    ///< How often running the frontier has come again with more rows at its end.
         detail::beyond beyond = beyond::not_asked; ///< Of the pages after the frontier...
         std::optional<place> last_empty{};         ///< ...of which this was the last that came empty.
-        bool unaligned = false; ///< A server that aligns offsets would have given just that.
+        bool unaligned = false;      ///< A server that aligns offsets would have given just that.
+        bool passed_refusal = false; ///< The walk asked further on, though rows may have lain there.
         repeat_test repeat{};
         bool skipped = false; ///< Places lie between the frontier and the latest page after it.
         std::optional<row_count::extent> closing{}; ///< The list has ended, and the count lacks rows.
@@ -283,11 +284,12 @@ private:
         query& q = query_;
         const reading& now = q.latest;
         q.waiting.reset();
-        q.skipped = (q.last_empty && !same_request(*q.last_empty, now.at)) ||
-                    (q.unaligned && !q.frontier.signs.is_short);
+        const bool looks_last = q.frontier.signs.is_short && !q.frontier.goes_on();
+        q.passed_refusal = q.passed_refusal || (q.unaligned && !looks_last);
+        q.skipped = (q.last_empty && !same_request(*q.last_empty, now.at)) || q.passed_refusal;
         q.beyond = q.unaligned ? what : std::max(q.beyond, what);
-        q.unaligned = !numbered_ && what != beyond::empty && what != beyond::absent &&
-                      now.at.offset < furthest().offset + furthest().asked;
+        q.unaligned =
+            !numbered_ && what != beyond::empty && now.at.offset < furthest().offset + furthest().asked;
         if (!q.unaligned)
             q.last_empty = what == beyond::empty ? std::optional(now.at) : std::nullopt;
         q.repeat.open = what == beyond::repeated && !q.unaligned ? std::optional(now.at) : std::nullopt;
@@ -492,7 +494,7 @@ private:
         query_.last_empty.reset();
         query_.repeat.open.reset();
         query_.beyond = beyond::not_asked;
-        query_.unaligned = false;
+        query_.unaligned = query_.passed_refusal = false;
     }
 
     /// How many rows must have come by the end of a window. Where pages may hide rows, only joins can tell.
@@ -534,7 +536,7 @@ private:
         const bool rests_on_beyond =
             !signs.half_empty &&
             (signs.total_met ? signs.beyond != beyond::not_asked && !signs.is_short && !signs.no_entry
-                             : signs.beyond > beyond::empty);
+                             : signs.beyond > beyond::empty || q.passed_refusal);
         if ((outcome.missing != nullptr || outcome.owes_cap_test || rests_on_beyond) && !signs.stated &&
             !std::exchange(q.second_round, true)) {
             q.closing.reset();

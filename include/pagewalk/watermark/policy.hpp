@@ -36,7 +36,7 @@ struct policy_needs {
 /// Where the next run starts, and when that is safe to save.
 ///
 /// - `name` is stored in checkpoints, so that no policy reads another's mark. It must never change.
-/// - `start(saved, at)` sets the first position from the saved mark.
+/// - `start(saved, at)` sets the first position from a mark. It may be called on a copy, only to read one.
 /// - `advance(page, progress)` sees each page that is handed over. It returns a mark only if a run that
 ///   starts there misses nothing that this one has yet to hand over. The walk withholds the mark while
 ///   there is a gap.

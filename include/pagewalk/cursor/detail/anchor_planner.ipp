@@ -43,7 +43,8 @@ bool anchor_planner::moves_on(position& at, const page_info& page, const step& m
     longest_ = std::max<std::uint64_t>(longest_, page.rows.size());
     // The inner cursor is left to confirm an end, and to account for rows that its count lacks.
     const findings* const found = made.evidence.get();
-    const bool may_be_new = last_.rows.back().unsettled || last_.rows.back().kind != version_kind::time;
+    const bool may_be_new = last_.rows.back().unsettled ||
+                            (last_.rows.back().kind != version_kind::time && page.rows.size() < longest_);
     if (made.last || made.missing.value_or(false) || (found != nullptr && found->lacking) || gave_up_ ||
         (first_page && page.rows.size() < longest_) ||
         (may_be_new && looks_like_tail(page.rows.size(), longest_, at.size)))

@@ -152,15 +152,17 @@ void token_walk::write_token(position& at) const {
 }
 
 std::optional<step> token_walk::recover(position& at, const error_details& fault) {
-    // Deletions can take away the second page, once the first has named it.
-    if (at.token && at.page == 2 && at.notes.form.starts_with(watching) &&
-        kind_of_refusal(fault) == beyond::absent) {
-        if (auto found = find_form(at, {}))
-            adopt(at, std::move(*found));
+    if (!form_) {
+        auto made = at.token && !settings_.size_follows ? chain_.recover(at, fault, "")
+                                                        : chain_.recover(at, fault, settings_.size_name);
+        // Deletions can take away the second page, once the first has named it.
+        const bool is_gone = !made && at.token && at.page == 2 && at.notes.form.starts_with(watching) &&
+                             kind_of_refusal(fault) == beyond::absent;
+        auto found = is_gone ? find_form(at, {}) : std::nullopt;
+        if (!found)
+            return made;
+        adopt(at, std::move(*found));
     }
-    if (!form_)
-        return at.token && !settings_.size_follows ? chain_.recover(at, fault, "")
-                                                   : chain_.recover(at, fault, settings_.size_name);
     // A token that the server did not give may be refused in any way.
     const bool refused =
         at.notes.made_up && !fault.transient && fault.kind != error_kind::cancelled && !is_refusal(fault);

@@ -21,7 +21,6 @@ namespace pagewalk::detail {
 struct access_sample {
     static constexpr std::size_t most_top = 48;
     static constexpr std::size_t most_recent = 16;
-    static constexpr std::size_t fewest_to_tell = 8; ///< Fewer rows may all have gone since.
 
     std::uint32_t access = 0; ///< As in `page_notes`.
     version taken{};    ///< When the top was read, or the highest counter in it; nothing if it never was...
@@ -53,13 +52,6 @@ struct access_sample {
     [[nodiscard]] bool is_old(const row_id& id) const {
         return id.version && id.version.kind() == taken.kind() &&
                id.version < (taken.kind() == version_kind::time ? settled_before(taken.time()) : taken);
-    }
-
-    /// Whether it may have been written since. Another account's counter may be higher too, so that is
-    /// believed only of a list so short that all of it may have changed.
-    [[nodiscard]] bool is_new(const row_id& id) const {
-        return id.version && !is_old(id) &&
-               (id.version.kind() == version_kind::time || (whole && top.size() < fewest_to_tell));
     }
 
     /// Takes a later page of the first load. An old row there shows that the top was only short.
@@ -127,7 +119,7 @@ public:
                 met = true;
             } else if (std::count(saved_.recent.begin(), saved_.recent.end(), print) > 0) {
                 familiar_ = true;
-            } else if (saved_.is_new(id)) {
+            } else if (id.version.kind() == version_kind::time && !saved_.is_old(id)) {
                 // It was edited. One such row may only share the bits of another's key.
                 edited_ += std::any_of(saved_.top.begin(), saved_.top.end(), same_key) ? 1U : 0U;
                 familiar_ = familiar_ || edited_ > saved_.top.size() / 16;
@@ -146,10 +138,11 @@ public:
             return outcome::wider;
         if (!last)
             return outcome::open;
-        const bool is_telling = saved_.whole
-                                    ? old_rows_ > 0
-                                    : old_rows_ > 2 && std::max(saved_.top.size(), saved_.recent.size()) >=
-                                                           access_sample::fewest_to_tell;
+        // A few rows of a longer list may all have gone since, and a few with a counter may all have changed.
+        const bool is_few = std::max(saved_.top.size(), saved_.whole ? 0 : saved_.recent.size()) < 8;
+        const bool may_be_new = saved_.taken.kind() == version_kind::integer && !old_stranger_;
+        const bool is_telling =
+            saved_.whole ? old_rows_ > 0 && !(may_be_new && is_few) : old_rows_ > 2 && !is_few;
         return is_telling ? outcome::another : outcome::wider;
     }
 

@@ -141,7 +141,7 @@ public:
         } else if (page == nullptr && may_postpone_) {
             phase_ = phase::postponed;   // Some filters take only recent times.
         } else if (is_second_witness_) { // The top of the list does not have it.
-            phase_ = phase::undecided;
+            phase_ = is_full ? phase::passed : phase::undecided;
         } else if (page != nullptr && !top_refused_) {
             phase_ = phase::sampling;
         } else {
@@ -212,7 +212,8 @@ private:
     /// too.
     void seek_second_witness(const page_bytes& page) {
         const auto other = std::find_if(page.ids.begin(), page.ids.end(), [](const row_id& id) {
-            return id.version && !in_last_minute(id.version);
+            // Its widened `since` stays within the hour, so a date would leave that page empty.
+            return id.version && !in_last_minute(id.version) && second_of_hour(id.version) > 61;
         });
         if (other == page.ids.end())
             return;
