@@ -61,6 +61,7 @@ public:
     }
 
     [[nodiscard]] bool exact() const { return !declined_ && keys_.size() < most_keys; }
+    [[nodiscard]] bool lists_twice() const { return lists_twice_; }
     [[nodiscard]] bool reordered() const { return reordered_; }
     /// It fell short, and the rows that have made up for that may be others than those which it lacked.
     [[nodiscard]] bool stays_short() const { return short_for_good_ && !quiet_; }
@@ -98,6 +99,7 @@ public:
         found.rows = exact() && rows() > 0 ? rows() : whole.places;
         found.total = lowest_ == UINT64_MAX ? 0 : lowest_;
         const bool ends_round = looks_like_cap(whole.end, 100, 100);
+        found.has_holes = false;
         found.may_be_cut = found.total > whole.end || ends_round;
         const bool is_cut = stops_short(whole);
         if (found.missing != nullptr)

@@ -30,9 +30,9 @@ class query_record {
 
     std::optional<interval> asked_; // The narrowest bounds that it was asked with.
     std::uint64_t rows_ = 0;
-    std::uint64_t pages_ = 0;
     std::string missing_;  // Why, while its cursor says that rows are.
     bool has_room_ = true; // Its pages were full, and the last ends short of a declared cap.
+    bool went_on_ = false; // Past its first page.
     bool gap_ = false;
     std::optional<findings> lacking_; // While its count is short.
 };
@@ -51,7 +51,7 @@ public:
         asked.to = at.until && (!asked.to || at.until < asked.to) ? at.until : asked.to;
         if (!made.discard && (!page.rows.empty() || at.token))
             query.rows_ = std::max(query.rows_, at.offset + page.rows.size());
-        query.pages_ += !made.discard && (at.offset > 0 || query.pages_ == 0) ? 1U : 0U;
+        query.went_on_ = query.went_on_ || (!made.discard && at.offset > 0);
         const bool is_short =
             page.rows.size() < at.size &&
             (page.next || page.total > at.offset + page.rows.size() || page.pages > at.page);
@@ -95,6 +95,8 @@ public:
             know_missing(query.missing_);
         if (query.lacking_) {
             doubt("the list gave fewer rows than it has before the place where the walk left it");
+            lasts_ =
+                lasts_ || query.lacking_->has_holes; // No end has told which rows the next walk must match.
             note_end(*query.lacking_);
         }
     }
@@ -197,7 +199,7 @@ private:
     [[nodiscard]] bool may_be_cap(const query_record& query, const page_info& page,
                                   const findings& shown) const {
         const std::uint64_t total = page.total.value_or(shown.total);
-        const bool pushed = sorted_ == order::newest_first && query.pages_ > 1;
+        const bool pushed = sorted_ == order::newest_first && query.went_on_;
         const bool under_cap =
             total < cap_.rows && query.has_room_ && !shown.rejected &&
             (sorted_ == order::other ? total >= query.rows_ : total == query.rows_ && !pushed);

@@ -415,8 +415,10 @@ private:
         const std::uint64_t further_on = q.frontier.last() == now.last() ? q.count.keys_after(now) : 0;
         const bool is_short = q.count.lacks(places(q.frontier) + further_on);
         q.found.lacking = is_short || q.count.reordered() || q.count.stays_short();
+        const bool is_for_good = page.notes.order == order::oldest_first && is_short;
+        q.found.has_holes = is_for_good && !q.count.lists_twice();
         if (q.found.lacking)
-            q.count.note_short(page.notes.order == order::oldest_first && is_short);
+            q.count.note_short(is_for_good);
         if (page.notes.in_turn)
             judge(signs, now);
     }

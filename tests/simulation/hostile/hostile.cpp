@@ -184,6 +184,10 @@ TEST_CASE("rare worlds") {
              210'979'535U, // A short first page is not the whole list, when the credential changes.
              220'086'351U, // Recent rows are shuffled across a resume.
              220'549'111U, // A cache keeps three shuffled pages that hold the same two rows.
+             240'018'215U, // Two walks lose one row of a shuffled tie, and the newest rows are recent.
+             241'154'986U, // Two walks lose one row of a shuffled tie, in a slice that they leave early.
+             241'303'666U, // A listing's second page is an anchor's, from a replica that lacks a moved row.
+             241'760'711U, // Inserts push a resumed token past a declared cap.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

@@ -141,7 +141,8 @@ private:
         const std::size_t fresh = page.kept.size();
         picker.finish(page, counts);
         count_idle(fresh == 0);
-        pages_with_rows += fresh > 0 || (!page.bytes->ids.empty() && page.before.offset > 0) ? 1U : 0U;
+        const bool is_later = page.before.offset > 0 || page.before.since > first.since;
+        pages_with_rows += fresh > 0 || (!page.bytes->ids.empty() && is_later) ? 1U : 0U;
 
         bool leaves = made.last || !shown.lacks(lane.range);
         if (!leaves && covered && lane.range.to == first.until &&
