@@ -325,7 +325,9 @@ private:
         q.moved = q.further = false;
         end_signs signs = q.frontier.signs;
         signs.promised = q.promised;
-        signs.total_met = signs.total_met && (!q.promised || q.count.steady()); // Or it has risen since.
+        // The total may have risen or fallen since.
+        const bool total_moved = q.promised || q.count.total().value_or(UINT64_MAX) < q.frontier.at.end();
+        signs.total_met = signs.total_met && (!total_moved || q.count.steady());
         signs.stated = signs.is_poll = false; // Those need a window that was read last.
         signs.denied = signs.denied || q.latest.signs.denied;
         signs.beyond = shown_beyond();

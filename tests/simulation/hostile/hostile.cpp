@@ -188,6 +188,8 @@ TEST_CASE("rare worlds") {
              241'154'986U, // Two walks lose one row of a shuffled tie, in a slice that they leave early.
              241'303'666U, // A listing's second page is an anchor's, from a replica that lacks a moved row.
              241'760'711U, // Inserts push a resumed token past a declared cap.
+             242'578'515U, // A menu of sizes misplaces the last page, before a 400.
+             242'696'116U, // A misplaced page meets the total, and deletions empty the one after it.
          }) {
         tally seen;
         CHECK(run_large(seed, 1, seen, true).value_or("") == "");

@@ -82,6 +82,10 @@ bool window_planner::after_covered(position& at, window_proof& proof) {
     tries_.steps_back = 0;
     tries_.asked_twice = false;
     bool slid = false;
+    // A size that the server passes over has misplaced the frontier, and the usual one meets the total.
+    if (proof.numbered() && now.at.asked == size_ && now.last() == edge.last() && now.signs.total_met &&
+        !edge.signs.total_met)
+        proof.stand_on_latest();
     if (!proof.frontier_moved() && why_ == purpose::recheck && proof.waiting() != nullptr) {
         ask(at, proof.waiting()->at, purpose::beyond);
         return false;
